@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from treadle.platform import system
 pytestmark = pytest.mark.cold
 
 EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"]
-LITTLE = {"__future__", "contextlib", "errno", "fcntl", "gc"}
+CHEAP_MODULES = {"__future__", "contextlib", "errno", "fcntl", "gc"}
 SAMPLES = Path(__file__).parents[2] / "shared/samples/hosts"
 
 
@@ -37,7 +38,7 @@ def test_with_no_store_hooks_are_silent_and_create_nothing(blank):
     assert not blank.home.exists()
 
 
-def test_outside_a_project_hooks_are_silent_and_enrol_nobody(local):
+def test_outside_a_project_hooks_are_silent_and_register_nobody(local):
     assert replies(local.session(cwd=local.make_repo("other"), start=False)) == {}
     assert local.sql("SELECT * FROM sessions") == []
 
@@ -52,16 +53,16 @@ def test_pause_silences_everything_until_resume(local):
     assert not session.edit("src/cart.py")[0]
 
 
-@pytest.mark.parametrize("fault", ["corrupt", "unreachable"])
-def test_with_a_broken_store_an_edit_goes_ahead_with_a_warning_and_doctor_knows(local, fault):
+@pytest.mark.parametrize("problem", ["corrupt", "unreachable"])
+def test_with_a_broken_store_an_edit_goes_ahead_with_a_warning_and_doctor_knows(local, problem):
     session = local.session(start=False)
-    if fault == "corrupt":
+    if problem == "corrupt":
         (local.home / "treadle.db").write_bytes(b"garbage" * 1000)
     else:
         session.env["TREADLE_DATABASE_URL"] = f"postgresql://ann:hunter2@/x?host={local.root}"
-    said = replies(session)
-    assert list(said) == ["PreToolUse"]
-    assert "could not be checked" in said["PreToolUse"]["additionalContext"]
+    sent = replies(session)
+    assert list(sent) == ["PreToolUse"]
+    assert "could not be checked" in sent["PreToolUse"]["additionalContext"]
     assert "hunter2" not in log(local)
     assert "6 hooks failed" in local.cli("doctor").out
 
@@ -187,7 +188,18 @@ def test_hooks_load_the_standard_library_only_and_per_tool_ones_little_of_it(loc
     others = {name.partition(".")[0] for name in loaded} - {"treadle"}
     assert others <= sys.stdlib_module_names
     if "Tool" in event:
-        assert others <= LITTLE
+        assert others <= CHEAP_MODULES
+
+
+@pytest.mark.parametrize("event", ["PreToolUse", "UserPromptSubmit"])
+def test_the_hooks_of_an_agent_alone_skip_what_only_claims_mail_and_teams_need(local, event):
+    session = local.session()
+    payload = {"session_id": session.id, "hook_event_name": event, **session.edit_tool("a.py")}
+    loaded = imported(local, [TREADLE, "hook", "--host", "claude"], json.dumps(payload))
+    assert "treadle.hooks.dispatch" in loaded
+    unneeded = ("board.aliases", "claims.globs", "mail.messages", "projects.homes")
+    assert all(find_spec(f"treadle.{name}") for name in unneeded)
+    assert loaded.isdisjoint(f"treadle.{name}" for name in unneeded)
 
 
 def test_an_orchestrators_hook_loads_as_little(local):
@@ -196,7 +208,7 @@ def test_an_orchestrators_hook_loads_as_little(local):
     loaded = imported(local, [TREADLE, "hook", "--host", "claude"], payload)
     loaded -= imported(local, ["-c", "import json, sqlite3"])
     assert "treadle.hosts.transcripts" in loaded
-    assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= LITTLE
+    assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= CHEAP_MODULES
 
 
 @pytest.mark.parametrize("host", ["gemini", "kimi", "opencode", "pi"])
@@ -210,4 +222,4 @@ def test_the_other_hosts_hooks_load_as_little(local, host):
     loaded = imported(local, [TREADLE, "hook", "--host", host], payload)
     loaded -= imported(local, ["-c", "import json, sqlite3"])
     assert "treadle.hooks.deferred_output" in loaded
-    assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= LITTLE
+    assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= CHEAP_MODULES

@@ -40,7 +40,7 @@ def test_a_new_host_waits_hears_nothing_and_is_briefed_once_allowed(asking):
     assert refusal(asking.session("codex"), "task", "list") == "access_pending"
 
 
-def test_a_denial_stands_until_cleared_whatever_the_setting(asking):
+def test_a_denial_lasts_until_cleared_whatever_the_setting(asking):
     session, operator = asking.session(), asking.client()
     operator.access_set("claude", "deny")
     assert "denied" in session.prompt()
@@ -76,7 +76,7 @@ def test_the_setting_is_the_main_checkouts_or_a_personal_default(local):
     assert "You are" in local.session(cwd=worktree).briefing
 
 
-def test_a_slip_for_a_host_is_pointed_out(local):
+def test_a_mistyped_host_is_pointed_out(local):
     local.session()
     with refused("unknown_host"):
         local.client().access_set("claude-1", "deny")

@@ -7,7 +7,7 @@ from support.world import TREADLE, refused
 
 @pytest.fixture
 def ann(world):
-    """Has asked leave, as E-0001."""
+    """An agent that has asked for approval, as E-0001."""
     client = world.client("ann")
     for _ in range(2):
         with refused("approval_required") as caught:
@@ -74,7 +74,7 @@ def test_a_message_or_an_answer_is_never_an_approval(world, ann):
         ann.effect_request("publish", "shop 1.4")
 
 
-def test_the_default_tools_can_ask_leave_and_none_can_grant_it(local):
+def test_the_default_tools_can_ask_for_approval_and_none_can_grant_it(local):
     server = local.mcp("--toolset", "all")
     arguments = {"text": "Stale", "effect": "delete", "target": "the staging bucket"}
     assert server.call("ask", **arguments)["error"]["code"] == "approval_required"

@@ -11,7 +11,7 @@ STATUSES = ["backlog", "running", "review", "done", "cancelled"]
 
 
 def require_right_counts(client):
-    """Against what each task says of itself, which no pile has a part in."""
+    """Compare the index with each task's own state, which uses no bucket."""
     tasks = client.task_list(all=True)["items"]
     ready = sorted((t for t in tasks if t["ready"]), key=lambda t: (t["priority"], t["id"]))
     assert client.task_list(ready=True) == {"items": ready, "total": len(ready)}
@@ -52,7 +52,7 @@ def test_counts_follow_any_mix_of_changes(world):
     assert operator.audit()["problems"] == []
 
 
-def test_a_new_workflow_decides_anew_what_is_ready(world):
+def test_a_new_workflow_changes_what_is_ready(world):
     operator = world.client()
     (first,) = world.add()
     second = operator.task_add("Second", after=[first])["id"]
@@ -62,7 +62,7 @@ def test_a_new_workflow_decides_anew_what_is_ready(world):
     assert require_right_counts(operator) == [second]
 
 
-def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_pile(world):
+def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_bucket(world):
     world.add(2)
     (row,) = world.sql("SELECT pile FROM piles")
     for damage, repair in (
@@ -77,7 +77,7 @@ def test_the_audit_finds_a_wrong_count_or_a_task_in_the_wrong_pile(world):
         assert world.client().audit()["ok"]
 
 
-def test_a_restore_mends_wrong_counts(local):
+def test_a_restore_repairs_wrong_counts(local):
     local.add(2)
     local.sql("UPDATE piles SET size = 3")
     backup, home = str(local.root / "backup.db"), str(local.root / "restored")

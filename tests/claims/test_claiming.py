@@ -61,7 +61,7 @@ def test_blocked_and_closed_tasks_cannot_be_claimed(world):
         ann.claim(first, force=True, reason="no")
 
 
-def test_a_takeover_is_recorded_and_told_and_frees_the_paths(world):
+def test_a_takeover_is_recorded_and_reported_and_frees_the_paths(world):
     (task,), ann, bob = world.add(), world.client("ann"), world.client("bob")
     ann.claim(task, touches=["src"], exclusive=True)
     assert bob.claim(task, force=True, reason="ann is stuck")["task"]["claim"]["touches"] == []
@@ -95,7 +95,7 @@ def test_asking_tells_the_holder_once_and_the_asker_when_the_task_is_free(world)
         ({"to": "bob"}, "running", "bob"),
     ],
 )
-def test_the_three_releases(world, how, status, holder):
+def test_a_release_finishes_hands_over_or_lets_go(world, how, status, holder):
     (task,), ann = world.add(), world.client("ann")
     with refused("not_held"):
         ann.release(task, **how)
@@ -135,7 +135,7 @@ def test_overlapping_exclusive_claims_are_refused_whichever_side_is_the_glob(wor
     assert (warning["kind"], warning["agent"], warning["task"]) == ("paths", "ann", first)
 
 
-def test_paths_that_cannot_meet_draw_no_warning(world):
+def test_paths_that_cannot_meet_cause_no_warning(world):
     first, second = world.add(2)
     world.client("ann").claim(first, touches=["**/*.py"], exclusive=True)
     assert (
@@ -256,7 +256,7 @@ def test_status_points_out_work_that_has_lost_its_holder(local):
     assert f"treadle claim {task}" in local.client().status()["next"]
 
 
-def test_a_slip_in_a_sessions_handle_does_not_invent_a_holder(local):
+def test_a_typo_in_a_sessions_handle_does_not_invent_a_holder(local):
     (task,), ann = local.add(), local.client("ann")
     local.session()
     ann.claim(task)
@@ -277,7 +277,7 @@ def test_guard_sees_folders_and_links(local):
 def test_paths_cannot_be_claimed_from_another_projects_folder(local):
     other = local.make_repo("other")
     local.client(folder=other).init()
-    visitor, (task,) = local.client("ann", other, project="shop"), local.add()
+    outsider, (task,) = local.client("ann", other, project="shop"), local.add()
     with refused("invalid_path"):
-        visitor.claim(task, touches=["src"], exclusive=True)
-    assert visitor.claim(task)["task"]["assignee"] == "ann"
+        outsider.claim(task, touches=["src"], exclusive=True)
+    assert outsider.claim(task)["task"]["assignee"] == "ann"

@@ -33,7 +33,7 @@ def matched(glob, paths):
     return {path for path in paths if fits(tuple(glob.split("/")), tuple(path.split("/")))}
 
 
-# Each list of paths is long and varied enough to hold a witness for any two globs that overlap.
+# Each list of paths is long and varied enough to hold a match for any two globs that overlap.
 FAMILIES = {
     "names": (
         joined(TOKENS, 2) + random.Random(1).sample(joined(TOKENS, 3)[72:], 60) + ["*a*", "a*b"],

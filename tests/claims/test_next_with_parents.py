@@ -57,7 +57,7 @@ def test_children_that_wait_for_their_parent_are_no_deadlock(local, tasks, order
     assert handed_out(local) == order
 
 
-def test_by_label_too(world):
+def test_a_label_filter_also_skips_parents(world):
     add(world, p=[None], a=["p", "p"], b=["p"])
     assert handed_out(world, label="x") == "b p a"
 

@@ -196,13 +196,13 @@ def test_namesakes_that_race_to_start_get_a_project_each(engine, blank, race):
     assert sorted(ids[:4]) == ["shop", "shop-2", "shop-3", "shop-4"]
 
 
-def test_one_session_that_enrols_many_times_at_once_gets_one_handle(world, race):
+def test_one_session_that_registers_many_times_at_once_gets_one_handle(world, race):
     outcomes = race([order(world.repo, None, "whoami", {"CODEX_SESSION_ID": "one"})] * RACERS)
     assert [outcome.get("handle") for outcome in outcomes] == ["codex-1"] * RACERS
     assert len(world.sql("SELECT * FROM actors WHERE session IS NOT NULL")) == 1
 
 
-def test_many_sessions_that_enrol_at_once_get_a_handle_each(world, race):
+def test_many_sessions_that_register_at_once_get_a_handle_each(world, race):
     outcomes = race(order(world.repo, None, "whoami", {"CODEX_SESSION_ID": h}) for h in HANDLES)
     assert {o.get("handle") for o in outcomes} == {f"codex-{n + 1}" for n in range(RACERS)}
 

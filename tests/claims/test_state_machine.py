@@ -304,7 +304,7 @@ class Machine(RuleBasedStateMachine):
         priorities=st.lists(st.integers(1, 2), min_size=4, max_size=4), away=agents, glob=globs
     )
     def fill_the_board(self, priorities, away, glob):
-        """A run starts in the thick of things, which chance alone would seldom reach."""
+        """A run starts on a busy board, which chance alone would seldom reach."""
         for priority in priorities:
             task = self.operator.task_add("Task", priority=priority)["id"]
             self.model.cards[task] = Card(self.model.flow.initial, priority)

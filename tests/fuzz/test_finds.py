@@ -1,4 +1,4 @@
-"""What fuzzing has turned up."""
+"""Regression tests for the bugs that fuzzing found."""
 
 import json
 

@@ -12,39 +12,39 @@ LIMITS = {"start": 2_000, "prompt": 4_000, "before_tool": 600, "after_tool": 600
 
 
 class Model:
-    """A session on one host. Whatever it is told is held to the limits."""
+    """A session on one host. Whatever it is shown must be within the limits."""
 
     def __init__(self, world, host):
         self.world, self.host, self.is_briefed = world, host, False
 
-    def at(self, moment, **fields):
-        event = next(name for name, meant in self.host.event_types.items() if meant == moment)
+    def at(self, event_type, **fields):
+        event = next(name for name, meant in self.host.event_types.items() if meant == event_type)
         payload = {"session_id": "s", "cwd": str(self.world.repo), "hook_event_name": event}
         stdin = json.dumps(payload | fields)
         ran = self.world.cli("hook", "--host", self.host.name, stdin=stdin)
         assert (ran.status, ran.err) == (0, "")
-        told = ran.out
-        if told.startswith("{"):
+        shown = ran.out
+        if shown.startswith("{"):
             reply = ran.json.get("hookSpecificOutput", ran.json)
-            (told,) = (text for text in reply.values() if text.startswith("Treadle: "))
-        first, *others = [f"Treadle: {part}".strip() for part in told.split("Treadle: ")[1:]] or [
+            (shown,) = (text for text in reply.values() if text.startswith("Treadle: "))
+        first, *others = [f"Treadle: {part}".strip() for part in shown.split("Treadle: ")[1:]] or [
             ""
         ]
-        size = len(told.encode())
-        if first.startswith("Treadle: You are "):  # a host may have had to put the start off
+        size = len(shown.encode())
+        if first.startswith("Treadle: You are "):  # a host may have had to defer the start
             assert len(first.encode()) <= LIMITS["start"]
             size -= len(first.encode()) + 1
         elif others and "before_tool" in self.host.silent_event_types:  # or a warning
             assert len(first.encode()) <= LIMITS["before_tool"]
             size -= len(first.encode()) + 1
-        assert size <= LIMITS.get(moment, 0), (self.host.name, moment, told)
-        return told
+        assert size <= LIMITS.get(event_type, 0), (self.host.name, event_type, shown)
+        return shown
 
-    def edit(self, moment, path):
+    def edit(self, event_type, path):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n+x\n*** End Patch\n"
         given = dict.fromkeys(("file_path", "filePath", "path"), path) | {"command": patch}
         tool = next(tool for tool in self.host.edit_tools if tool != self.host.write_tool)
-        return self.at(moment, tool_name=tool, tool_input=given)
+        return self.at(event_type, tool_name=tool, tool_input=given)
 
     def begin(self):
         return self.at("start", source="startup") + self.at("prompt", prompt="Carry on")

@@ -49,7 +49,7 @@ def test_a_start_hook_that_comes_after_the_prompts_repeats_nothing(local):
     assert kimi("SessionStart", source="startup") == kimi("UserPromptSubmit") == ""
 
 
-def test_news_stays_untold_until_the_host_can_show_it(world, kimi):
+def test_news_stays_pending_until_the_host_can_show_it(world, kimi):
     give_news(world, "kimi-1")
     assert kimi("PostToolUse", tool_name="Read") == ""
     assert world.sql("SELECT told FROM alerts") == [{"told": 0}]
@@ -108,14 +108,14 @@ def test_a_tool_that_failed_leaves_no_footprint_and_uses_up_no_news(local, gemin
     assert gemini("AfterTool", tool_name="glob").count(ASKS) == 1
 
 
-def test_an_edit_that_a_broken_store_could_not_check_is_owned_up_to_after_it(local, gemini):
+def test_an_edit_that_a_broken_store_could_not_check_is_reported_after_it(local, gemini):
     (local.home / "treadle.db").write_bytes(b"garbage" * 1000)
     assert gemini("BeforeTool", **WRITE_FILE) == ""
     assert "could not be checked" in gemini("AfterTool", **WRITE_FILE)
     assert gemini("AfterTool", **WRITE_FILE) == ""
 
 
-def test_outside_a_project_nothing_is_put_off(local):
+def test_outside_a_project_nothing_is_deferred(local):
     kimi, elsewhere = hooks(local, "kimi"), str(local.make_repo("other"))
     assert kimi("SessionStart", source="resume", cwd=elsewhere) == ""
     assert kimi("UserPromptSubmit", cwd=elsewhere) == ""

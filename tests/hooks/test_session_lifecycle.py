@@ -85,7 +85,7 @@ def test_a_crowded_briefing_is_bounded_puts_reservations_first_and_says_what_it_
     assert f"({40 - briefing.count('; holds ')} more left out" in briefing
 
 
-def test_news_of_my_task_is_told_once_at_the_next_hook_but_not_to_a_subagent(world, holder):
+def test_news_of_my_task_is_shown_once_at_the_next_hook_but_not_to_a_subagent(world, holder):
     world.cli("claim", "1", "--ask", "--note", "I have the fix", "--as", "bob")
     assert holder.says("PostToolUse", tool_name="Read", agent_id="helper") == ""
     assert holder.ok("whoami")["waiting"][0]["reason"] == "asked"

@@ -53,7 +53,7 @@ def test_a_waiter_leaves_quietly(local, ending):
 
 
 @pytest.mark.parametrize("hindrance", ["paused", "headless", "codex cannot be run"])
-def test_mail_that_woke_nobody_is_told_at_the_next_prompt(local, hindrance):
+def test_mail_that_woke_nobody_is_announced_at_the_next_prompt(local, hindrance):
     session = local.session("codex" if "codex" in hindrance else "claude")
     local.client("ann").mail_send("ping", to=f"@{session.host}-1")
     local.ok("pause" if hindrance == "paused" else "resume")

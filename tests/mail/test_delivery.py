@@ -7,21 +7,21 @@ from treadle.mail import maintenance
 READ = {"tool_name": "Read"}
 
 
-@pytest.mark.parametrize("moment", ["PostToolUse", "UserPromptSubmit"])
-def test_one_line_when_unread_mail_rose_and_never_the_body(world, moment):
+@pytest.mark.parametrize("event", ["PostToolUse", "UserPromptSubmit"])
+def test_one_line_when_unread_mail_rose_and_never_the_body(world, event):
     session, ann = world.session("codex"), world.client("ann")
-    assert session.says(moment, **READ) == ""
+    assert session.says(event, **READ) == ""
     sent = ann.mail_send("the body", to="@codex-1", subject="the subject")
-    assert session.says(moment, **READ) == (
+    assert session.says(event, **READ) == (
         "Treadle: 1 unread message, from ann. Read your mail with mail_inbox(), then mail_ack."
     )
     assert ann.mail_show(sent["id"])["delivery"] == "shown"
     assert session.says("PostToolUse", **READ) == session.prompt() == ""
     ann.mail_send("more", to="project:shop", request=True)
-    assert "2 unread messages, the latest a request from ann." in session.says(moment, **READ)
+    assert "2 unread messages, the latest a request from ann." in session.says(event, **READ)
 
 
-def test_new_mail_is_told_though_the_count_is_the_same_and_read_mail_never_is(local):
+def test_new_mail_is_announced_though_the_count_is_the_same_and_read_mail_never_is(local):
     session, ann = local.session(), local.client("ann")
     first = ann.mail_send("a", to="@claude-1")["id"]
     assert session.prompt()
@@ -41,7 +41,7 @@ def test_neither_a_peek_nor_a_subagent_uses_up_the_line(local):
     assert "1 unread" in session.says("PostToolUse", **READ)
 
 
-def test_parallel_tool_calls_tell_it_once(world):
+def test_parallel_tool_calls_announce_it_once(world):
     session = world.session()
     world.client("ann").mail_send("a", to="@claude-1")
     with ThreadPoolExecutor(6) as pool:

@@ -232,10 +232,10 @@ def test_8_processes_sending_1000_messages_lose_and_repeat_none(world, billing, 
     assert world.client().audit()["ok"]
 
 
-@pytest.mark.parametrize("fault", ["corrupt", "unreachable"])
-def test_an_unreadable_store_says_so_and_never_no_mail(local, fault):
+@pytest.mark.parametrize("problem", ["corrupt", "unreachable"])
+def test_an_unreadable_store_says_so_and_never_no_mail(local, problem):
     env = {}
-    if fault == "corrupt":
+    if problem == "corrupt":
         (local.home / "treadle.db").write_bytes(b"garbage" * 1000)
     else:
         env["TREADLE_DATABASE_URL"] = f"postgresql://ann@/x?host={local.root}"
@@ -263,7 +263,7 @@ def test_audit_notices_lost_mail(world, tampering):
     assert [problem["code"] for problem in world.client().audit()["problems"]] == ["mail_mismatch"]
 
 
-def test_a_visit_to_another_project_takes_no_mail_away_from_a_session(world, billing, member):
+def test_a_call_in_another_project_takes_no_mail_away_from_a_session(world, billing, member):
     session, cy = world.session(), member("cy", billing)
     session.ok("--project", "billing", "whoami")
     assert cy.mail_send("all", to="project:billing")["recipients"] == []

@@ -1,10 +1,7 @@
-import os
-import shutil
-
 import pytest
 
 
-class Desk:
+class Workspace:
     """A worktree with a plain handle at work in it."""
 
     def __init__(self, world, handle, folder):
@@ -27,23 +24,9 @@ class Desk:
 
 
 @pytest.fixture
-def desk(local):
-    """Seats a handle in a folder, or in a new worktree. The repository has two longer files."""
+def workspace(local):
+    """A factory of workspaces, in a folder or a new worktree. It commits two longer files."""
     for path in ("long.txt", "lib/util.txt"):
         local.write(path, "".join(f"{path} line {number}\n" for number in range(30)))
     local.commit()
-    return lambda handle, folder=None: Desk(local, handle, folder or local.worktree(handle))
-
-
-@pytest.fixture
-def wrap_git(tmp_path, monkeypatch):
-    """Puts some lines of shell in front of the real git."""
-
-    def wrap(script):
-        path = tmp_path / "wrapped/git"
-        path.parent.mkdir()
-        path.write_text(f'#!/bin/sh\n{script}\nexec "{shutil.which("git")}" "$@"\n')
-        path.chmod(0o755)
-        monkeypatch.setenv("PATH", f"{path.parent}{os.pathsep}{os.environ['PATH']}")
-
-    return wrap
+    return lambda handle, folder=None: Workspace(local, handle, folder or local.worktree(handle))

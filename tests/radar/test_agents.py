@@ -15,8 +15,8 @@ def conflicts(world):
     return {tuple(item["agents"]): item["conflicts"] for item in found["items"]}
 
 
-def test_every_door_gives_the_same_pages_with_conflicts_first(world, desk):
-    ann, bob, cat = desk("ann"), desk("bob"), desk("cat")
+def test_every_interface_gives_the_same_pages_with_conflicts_first(world, workspace):
+    ann, bob, cat = workspace("ann"), workspace("bob"), workspace("cat")
     assert "No two agents" in world.cli("radar").out
     ann.change("long.txt", 0, "ann")
     bob.change("long.txt", 20, "bob")
@@ -39,18 +39,18 @@ def test_every_door_gives_the_same_pages_with_conflicts_first(world, desk):
     assert "bob and cat  would conflict" in world.cli("radar").out
 
 
-def test_over_mcp(local, desk):
-    for each in (desk("ann"), desk("bob")):
+def test_conflicts_are_reported_over_mcp(local, workspace):
+    for each in (workspace("ann"), workspace("bob")):
         each.write("README.md", str(each.folder))
     assert local.mcp("--toolset", "all").call("radar")["items"][0]["conflict"]
 
 
-def test_an_agent_that_is_gone_counts_until_its_work_is_merged_or_removed(world, desk):
+def test_an_agent_that_is_gone_counts_until_its_work_is_merged_or_removed(world, workspace):
     gone = world.session(cwd=world.worktree("side"))
     world.write("README.md", "side", gone.cwd)
     world.commit(gone.cwd)
     gone.hook("SessionEnd")
-    for each in (desk("ann"), desk("bob")):
+    for each in (workspace("ann"), workspace("bob")):
         each.write("README.md", "the same")
     world.idle("ann", 600)
     shutil.rmtree(world.root / "bob")
@@ -59,11 +59,11 @@ def test_an_agent_that_is_gone_counts_until_its_work_is_merged_or_removed(world,
     assert conflicts(world) == {}
 
 
-def test_in_a_shared_worktree_a_file_is_its_editors_or_else_everyones(local, desk):
+def test_in_a_shared_worktree_a_file_is_its_editors_or_else_everyones(local, workspace):
     editor, _ = local.session(), local.session("codex")
     editor.edit("README.md")
     local.write("long.txt", "from a shell")
-    ann = desk("ann")
+    ann = workspace("ann")
     for path in ("README.md", "long.txt"):
         ann.write(path, "ann")
     assert conflicts(local) == {
@@ -72,7 +72,7 @@ def test_in_a_shared_worktree_a_file_is_its_editors_or_else_everyones(local, des
     }
 
 
-def test_a_worktree_that_an_agent_edits_from_outside_is_its_own(local, desk):
+def test_a_worktree_that_an_agent_edits_from_outside_is_its_own(local, workspace):
     session, side = local.session(), local.worktree("side")
     session.edit(side / "README.md")
     session.edit("README.md")
@@ -80,24 +80,26 @@ def test_a_worktree_that_an_agent_edits_from_outside_is_its_own(local, desk):
     local.git("checkout", "README.md")
     local.commit(side)
     local.ok("who")  # which forgets the footprint
-    desk("ann").write("README.md", "ann")
+    workspace("ann").write("README.md", "ann")
     assert conflicts(local) == {("ann", "claude-1"): ["README.md"]}
 
 
-def test_an_agent_that_has_stepped_out_of_its_worktree_still_answers_for_it(world, desk):
-    for each in (desk("ann"), desk("bob")):
+def test_an_agent_that_has_stepped_out_of_its_worktree_is_still_responsible_for_it(
+    world, workspace
+):
+    for each in (workspace("ann"), workspace("bob")):
         each.write("README.md", str(each.folder))
-    desk("ann", world.repo)
+    workspace("ann", world.repo)
     assert conflicts(world) == {("ann", "bob"): ["README.md"]}
 
 
-def test_commits_that_merely_arrived_are_nobodys(local, desk):
-    ann, boss = desk("ann"), desk("boss", local.repo)
+def test_commits_that_merely_arrived_are_nobodys(local, workspace):
+    ann, boss = workspace("ann"), workspace("boss", local.repo)
     ann.write("README.md", "ann")
     local.write("README.md", "landed", other := local.worktree("other"))
     local.commit(other)
     boss.git("merge", "--quiet", "other")
-    bob = desk("bob")
+    bob = workspace("bob")
     bob.write("unrelated", "bob")
     bob.commit()
     assert conflicts(local) == {}
@@ -107,19 +109,19 @@ def test_commits_that_merely_arrived_are_nobodys(local, desk):
     assert conflicts(local) == {("ann", "boss"): ["long.txt"]}
 
 
-def test_clones_are_compared_and_other_repositories_never(local, desk):
+def test_clones_are_compared_and_other_repositories_never(local, workspace):
     local.git("clone", "--quiet", ".", "../co:py")
     local.client(folder=(other := local.make_repo("other"))).init(id="shop")
-    for each in (desk("ann"), desk("bob", local.root / "co:py"), desk("cat", other)):
+    for each in (workspace("ann"), workspace("bob", local.root / "co:py"), workspace("cat", other)):
         each.write("README.md", str(each.folder))
         each.commit()
     assert conflicts(local) == {("ann", "bob"): ["README.md"]}
 
 
 @pytest.mark.parametrize("whose", ["project", "personal"])
-def test_ignored_files_are_neither_listed_nor_conflicts(local, desk, whose):
+def test_ignored_files_are_neither_listed_nor_conflicts(local, workspace, whose):
     ignored = ["uv.lock", "a/uv.lock", "a/b.snap", "gen/a/b", "a/vendor/b", "top"]
-    ann, bob = desk("ann"), desk("bob")
+    ann, bob = workspace("ann"), workspace("bob")
     for path in [*ignored, "a/gen/b", "a/top"]:
         ann.write(path, "ann")
         bob.write(path, "bob" if path in ignored else "ann")

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from support.git_wrapper import wrap_git
 from treadle.agents import actors
 from treadle.git.read_only import ReadOnlyGit
 from treadle.git.runner import GitTimeout
@@ -52,7 +53,7 @@ def test_each_hears_once_of_each_file_and_again_if_it_comes_back(world, two):
 @pytest.mark.parametrize(
     ("engine", "how"), [("sqlite", "agreed"), ("postgresql", "removed")], indirect=["engine"]
 )
-def test_a_conflict_that_is_over_before_the_prompt_is_not_told(world, two, how):
+def test_a_conflict_that_is_over_before_the_prompt_is_not_reported(world, two, how):
     claude, codex = two
     claude.hook("Stop")
     assert len(world.sql("SELECT * FROM conflicts")) == 2
@@ -64,9 +65,11 @@ def test_a_conflict_that_is_over_before_the_prompt_is_not_told(world, two, how):
     assert world.sql("SELECT * FROM conflicts") == []
 
 
-def test_what_the_command_found_is_told_even_if_the_hook_cannot_look(local, two, wrap_git):
+def test_what_the_command_found_is_reported_even_if_the_hook_cannot_run_git(
+    local, two, monkeypatch
+):
     local.ok("radar")
-    wrap_git("exit 128")
+    wrap_git(local, monkeypatch, "exit 128")
     assert "README.md" in two[0].prompt()
     assert not (local.home / "hooks.log").exists()
 
@@ -83,8 +86,8 @@ def test_a_merge_that_is_given_up_does_not_make_the_conflict_new(local, two):
     assert codex.prompt()
 
 
-def test_while_the_shared_files_stay_the_same_nothing_is_merged_again(local, two, wrap_git):
-    wrap_git(f'echo "$*" >> {local.root}/calls')
+def test_while_the_shared_files_stay_the_same_nothing_is_merged_again(local, two, monkeypatch):
+    wrap_git(local, monkeypatch, f'echo "$*" >> {local.root}/calls')
     for text in ("one edit", "and another"):
         local.write("elsewhere", text, two[0].cwd)
         two[0].prompt()
@@ -92,8 +95,8 @@ def test_while_the_shared_files_stay_the_same_nothing_is_merged_again(local, two
 
 
 @pytest.mark.cold
-def test_a_git_that_hangs_is_stopped_before_the_hook_is(local, two, wrap_git):
-    wrap_git("exec sleep 60")
+def test_a_git_that_hangs_is_stopped_before_the_hook_is(local, two, monkeypatch):
+    wrap_git(local, monkeypatch, "exec sleep 60")
     two[0].env["TREADLE_HOOK_TIMEOUT_MS"] = "3000"
     assert two[0].prompt() == ""
     assert not (local.home / "hooks.log").exists()
@@ -108,11 +111,11 @@ def look(handle):
         ]
 
 
-def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, desk, monkeypatch):
+def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, workspace, monkeypatch):
     for number in range(12):
         world.write(f"big/part{number}/file", "one\n")
     world.commit()
-    ann, bob = desk("ann"), desk("bob")
+    ann, bob = workspace("ann"), workspace("bob")
     for each in (ann, bob):
         each.write("big/part7/file", str(each.folder))
     (ann.folder / "long.txt").unlink()
@@ -138,8 +141,10 @@ def test_a_worktree_too_large_for_one_hook_is_read_over_several(world, desk, mon
     assert world.sql("SELECT * FROM radar_sweeps") == []
 
 
-def test_a_pair_that_takes_all_the_time_does_not_keep_the_others_waiting(local, desk, monkeypatch):
-    for each in (desk("ann"), desk("bob"), desk("cat")):
+def test_a_pair_that_takes_all_the_time_does_not_keep_the_others_waiting(
+    local, workspace, monkeypatch
+):
+    for each in (workspace("ann"), workspace("bob"), workspace("cat")):
         each.write("README.md", str(each.folder))
     real = Scan.run
 

@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from support.git_wrapper import wrap_git
+
 ODD = 'a "b"\n\t[c]*\\é:.txt'
 
 
@@ -20,10 +22,10 @@ def verdicts(world):
     return {tuple(item["agents"]): (item["paths"], item["conflicts"]) for item in found["items"]}
 
 
-def shell(desk, line):
+def shell(workspace, line):
     path = os.environ["PATH"] + os.pathsep + os.defpath
     subprocess.run(
-        ["sh", "-ec", line], cwd=desk.folder, env=os.environ | {"PATH": path}, check=True
+        ["sh", "-ec", line], cwd=workspace.folder, env=os.environ | {"PATH": path}, check=True
     )
 
 
@@ -62,8 +64,8 @@ CASES = {
 
 
 @pytest.mark.parametrize(("ours", "theirs", "paths", "conflicts"), CASES.values(), ids=CASES)
-def test_committed_or_not_the_verdict_is_gits(local, desk, ours, theirs, paths, conflicts):
-    ann, bob = desk("ann"), desk("bob")
+def test_committed_or_not_the_verdict_is_gits(local, workspace, ours, theirs, paths, conflicts):
+    ann, bob = workspace("ann"), workspace("bob")
     shell(ann, ours)
     shell(bob, theirs)
     expected = {("ann", "bob"): (paths.split(), conflicts.split())} if paths else {}
@@ -94,22 +96,22 @@ def scramble(folder, chance):
             continue
 
 
-def test_random_changes_conflict_exactly_when_git_says_so(local, desk):
-    chance, desks = random.Random(0), {name: desk(name) for name in "abcdefg"}
-    for each in desks.values():
+def test_random_changes_conflict_exactly_when_git_says_so(local, workspace):
+    chance, workspaces = random.Random(0), {name: workspace(name) for name in "abcdefg"}
+    for each in workspaces.values():
         scramble(each.folder, chance)
         each.commit()
         scramble(each.folder, chance)
     found = {pair for pair, (_, conflicts) in verdicts(local).items() if conflicts}
-    for each in desks.values():
+    for each in workspaces.values():
         each.commit()
-    pairs = [(a, b) for a in desks for b in desks if a < b]
+    pairs = [(a, b) for a in workspaces for b in workspaces if a < b]
     assert found == {pair for pair in pairs if git_conflicts(local, *pair)}
 
 
-def test_odd_names_and_one_that_is_not_utf8(local, desk):
+def test_odd_names_and_one_that_is_not_utf8(local, workspace):
     names = [ODD, "-x", os.fsdecode(b"\xff")]
-    for each in (desk("ann"), desk("bob")):
+    for each in (workspace("ann"), workspace("bob")):
         for name in names:
             each.write(name, str(each.folder))
     expected = ["-x", ODD, "\\udcff"]
@@ -117,8 +119,8 @@ def test_odd_names_and_one_that_is_not_utf8(local, desk):
     assert "\t" not in local.cli("radar").out
 
 
-def test_a_change_that_was_put_back_or_is_ignored_by_git_is_none(local, desk):
-    ann, bob = desk("ann"), desk("bob")
+def test_a_change_that_was_put_back_or_is_ignored_by_git_is_none(local, workspace):
+    ann, bob = workspace("ann"), workspace("bob")
     local.write(".git/info/exclude", "*.log\n")
     for each in (ann, bob):
         each.write("x.log", str(each.folder))
@@ -128,8 +130,8 @@ def test_a_change_that_was_put_back_or_is_ignored_by_git_is_none(local, desk):
     assert verdicts(local) == {}
 
 
-def test_after_merges_in_both_directions_all_bases_count(local, desk):
-    ann, bob = desk("ann"), desk("bob")
+def test_after_merges_in_both_directions_all_bases_count(local, workspace):
+    ann, bob = workspace("ann"), workspace("bob")
     for line, each in ((0, ann), (20, bob)):
         each.change("long.txt", line, "first")
         each.commit()
@@ -144,27 +146,27 @@ def test_after_merges_in_both_directions_all_bases_count(local, desk):
 
 
 @pytest.mark.parametrize("committed", ["\n", "\r\n"])
-def test_line_ends_are_converted_as_git_add_would(local, desk, committed):
+def test_line_ends_are_converted_as_git_add_would(local, workspace, committed):
     local.write("dos.txt", committed.join(map(str, range(30))))
     local.commit()
     local.git("config", "core.autocrlf", "true")
-    for line, each in ((b"11", desk("ann")), (b"22", desk("bob"))):
+    for line, each in ((b"11", workspace("ann")), (b"22", workspace("bob"))):
         content = (each.folder / "dos.txt").read_bytes()
         assert b"\r\n" in content
         each.write("dos.txt", content.replace(line, b"changed"))
     assert verdicts(local) == {("ann", "bob"): (["dos.txt"], [])}
 
 
-def test_gits_own_merge_attributes_count(local, desk):
+def test_gits_own_merge_attributes_count(local, workspace):
     local.write(".gitattributes", "*.txt merge=union\nlib/* -merge\n")
     local.commit()
-    for line, each in ((0, desk("ann")), (20, desk("bob"))):
+    for line, each in ((0, workspace("ann")), (20, workspace("bob"))):
         each.write(ODD, str(line))
         each.change("lib/util.txt", line, "changed")
     assert verdicts(local) == {("ann", "bob"): ([ODD, "lib/util.txt"], ["lib/util.txt"])}
 
 
-def test_sha256_repositories(blank):
+def test_sha256_repositories_are_compared(blank):
     shutil.rmtree(blank.repo / ".git")
     blank.git("init", "--quiet", "--object-format=sha256")
     blank.commit()
@@ -188,11 +190,11 @@ def everything(world):
 
 
 @pytest.mark.parametrize("index", ["plain", "split", "sparse"])
-def test_not_a_byte_or_a_time_changes_and_none_of_the_users_commands_runs(local, desk, index):
+def test_not_a_byte_or_a_time_changes_and_none_of_the_users_commands_runs(local, workspace, index):
     local.write(".gitattributes", "*.py filter=spy\nREADME.md merge=spy\n")
     local.commit()
     local.git("gc", "--quiet")
-    ann, bob = desk("ann"), desk("bob")
+    ann, bob = workspace("ann"), workspace("bob")
     if index == "split":
         ann.git("update-index", "--split-index")
     if index == "sparse":
@@ -223,17 +225,17 @@ def test_not_a_byte_or_a_time_changes_and_none_of_the_users_commands_runs(local,
     assert "filter" in reasons["src/cart.py"]
 
 
-def test_a_submodule_that_both_moved_has_no_verdict_and_its_files_are_not_ours(local, desk):
+def test_a_submodule_that_both_moved_has_no_verdict_and_its_files_are_not_ours(local, workspace):
     inner = str(local.make_repo("inner"))
     local.git("clone", "--quiet", inner)
     local.commit()
-    desks = [desk("ann"), desk("bob")]
-    for each in desks:
+    workspaces = [workspace("ann"), workspace("bob")]
+    for each in workspaces:
         each.git("clone", "--quiet", inner)
         each.write("inner/README.md", str(each.folder))
         each.git("init", "--quiet", "nested")
     assert verdicts(local) == {}
-    for each in desks:
+    for each in workspaces:
         local.commit(each.folder / "inner")
     (unchecked,) = radar(local)["unchecked"]
     assert unchecked["paths"] == ["inner"]
@@ -250,39 +252,43 @@ def test_a_submodule_that_both_moved_has_no_verdict_and_its_files_are_not_ours(l
         ('echo broken > "$(git rev-parse --git-path index)"', "git status failed"),
     ],
 )
-def test_what_cannot_be_checked_is_said_and_the_rest_is_checked(local, desk, line, reason):
-    desks = [desk(name) for name in ("ann", "bob", "cat")]
-    for each in desks:
+def test_what_cannot_be_checked_is_reported_and_the_rest_is_checked(local, workspace, line, reason):
+    workspaces = [workspace(name) for name in ("ann", "bob", "cat")]
+    for each in workspaces:
         each.write("README.md", str(each.folder))
         each.commit()
-    shell(desks[0], line)
+    shell(workspaces[0], line)
     found = radar(local)
     assert [item["agents"] for item in found["items"]] == [["bob", "cat"]]
     assert [each["agents"] for each in found["unchecked"]] == [["ann", "bob"], ["ann", "cat"]]
     assert reason in found["unchecked"][0]["reason"]
 
 
-def test_an_old_git_is_named_with_the_files_that_it_left_unchecked(local, desk, wrap_git):
-    for each in (desk("ann"), desk("bob")):
+def test_an_old_git_is_named_with_the_files_that_it_left_unchecked(local, workspace, monkeypatch):
+    for each in (workspace("ann"), workspace("bob")):
         each.write("README.md", str(each.folder))
-    wrap_git('case "$*" in *merge-tree*) exit 129;; *version) echo git version 2.34.1; exit;; esac')
+    wrap_git(
+        local,
+        monkeypatch,
+        'case "$*" in *merge-tree*) exit 129;; *version) echo git version 2.34.1; exit;; esac',
+    )
     said = " ".join(local.cli("radar").out.split())
     assert "ann and bob not checked" in said
     assert "README.md because git 2.34.1 is too old: runs and the radar need 2.38" in said
 
 
-def test_a_partial_clone_fetches_nothing(local, desk):
+def test_a_partial_clone_fetches_nothing(local, workspace):
     local.git("config", "uploadpack.allowFilter", "true")
     local.git("remote", "add", "origin", local.repo.as_uri())
-    desk("bob").write("long.txt", "bob")
+    workspace("bob").write("long.txt", "bob")
     local.write("long.txt", "moved on")
     local.commit()
     local.git("clone", "--quiet", "--filter=blob:none", local.repo.as_uri(), "../thin")
     local.git(
         "worktree", "add", "--quiet", "--no-checkout", "../cat", "main~", cwd=local.root / "thin"
     )
-    desk("ann", local.root / "thin").write("long.txt", "ann")
-    desk("cat", local.root / "cat")
+    workspace("ann", local.root / "thin").write("long.txt", "ann")
+    workspace("cat", local.root / "cat")
     before = everything(local)
     found = radar(local)
     assert everything(local) == before

@@ -58,7 +58,7 @@ def test_a_claim_has_one_winner_across_hubs(engine, team):
 
     with ThreadPoolExecutor(len(rivals)) as pool:
         for task in team.world.add(3):
-            with team.world.locked():  # until all of them are at the very door
+            with team.world.locked():  # until all of them wait for the lock
                 tries = [pool.submit(claim, handle, task) for handle in rivals]
                 wait_until(lambda: team.world.sql(waiting)[0]["n"] == len(rivals))
             outcomes = sorted(each.result() for each in tries)

@@ -105,7 +105,7 @@ def test_the_environment_is_a_login_and_an_operator_makes_a_project_with_it(team
     assert not list(box.home.glob("*.db"))
 
 
-def test_a_login_that_cannot_work_says_why_and_ties_nothing(team):
+def test_a_login_that_cannot_work_says_why_and_binds_nothing(team):
     ana, token = Machine(team, "ana"), team.token("ana")
     for url, secret, code in [
         (team.hub.url, "", "token_required"),

@@ -114,7 +114,7 @@ def test_files_are_guarded_where_their_own_project_is(team):
         assert session.edit(other / "README.md")[0]
 
 
-def test_a_neighbour_tells_the_hub_of_a_session_that_has_died(team):
+def test_another_session_tells_the_hub_of_a_session_that_has_died(team):
     ana, bob = team.machine("ana"), team.machine("bob")
     (task,) = team.world.add()
     doomed, neighbour = ana.session(), ana.session()
@@ -247,7 +247,7 @@ def test_a_hanging_hub_is_given_up_at_the_deadline_and_no_command_or_secret_was_
     assert (b"PRIVATE" in impostor.heard, key.encode() in impostor.heard) == (False, False)
 
 
-def test_a_hub_can_ask_only_listed_questions_and_only_about_the_projects_checkouts(team):
+def test_a_hub_can_make_only_listed_client_calls_and_only_about_the_projects_checkouts(team):
     ana = team.machine("ana")
     private = ana.make_repo("private")
     ana.write("PRIVATE.md", "two\n", private)

@@ -26,8 +26,8 @@ def refs(found):
 
 def over_http(token, operation, home=None, **arguments):
     """As a hub with this home would run it for a caller that has no machine."""
-    with closing(HubConnection(Home(home), "own")) as reception:
-        return reception.run(HubCaller(token, project="shop"), OPERATIONS[operation], arguments)
+    with closing(HubConnection(Home(home), "own")) as connection:
+        return connection.run(HubCaller(token, project="shop"), OPERATIONS[operation], arguments)
 
 
 def test_what_one_machine_writes_another_recalls_against_its_own_files(engine, team, monkeypatch):

@@ -72,7 +72,7 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
 
 
 @on_postgresql
-def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_bear_out(
+def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_confirm(
     engine, crew, shop, team, monkeypatch
 ):
     crew.configure(reviewers=["judge"])
@@ -96,9 +96,11 @@ def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_bear_out(
         "reviewers": lambda true: with_settings(true, run=replace(true.settings.run, reviewers=())),
         "commits": lambda true: replace(true, base=eve.git("rev-parse", "mine^").strip()),
     }
-    survey, runs = repo_state.read_state, {}
+    read_state, runs = repo_state.read_state, {}
     for word, lie in lies.items():
-        monkeypatch.setattr(repo_state, "read_state", lambda *given, lie=lie: lie(survey(*given)))
+        monkeypatch.setattr(
+            repo_state, "read_state", lambda *given, lie=lie: lie(read_state(*given))
+        )
         branch = "mine" if word == "commits" else None
         runs[word] = agent.run_start(shop.task(CHANGE), branch=branch, detach=True)["id"]
     assert bob.ok("work", "--anyone", "--until-idle")["runs"] == []
@@ -118,12 +120,14 @@ def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_bear_out(
         ("invalid_config", lambda true: with_settings(true, lanes={"x": settings.Lane("none")})),
     ]
     for code, lie in nonsense:
-        monkeypatch.setattr(repo_state, "read_state", lambda *given, lie=lie: lie(survey(*given)))
+        monkeypatch.setattr(
+            repo_state, "read_state", lambda *given, lie=lie: lie(read_state(*given))
+        )
         with refused(code):
             agent.run_stage(shop.task(CHANGE))
 
     # The truth is run, but the same files get no second review, and bob's branch stays his.
-    monkeypatch.setattr(repo_state, "read_state", survey)
+    monkeypatch.setattr(repo_state, "read_state", read_state)
     bob.git("branch", "mine")
     shop.script("review", """echo '{"verdict": "block", "findings": ["No."]}'""")
     run = agent.run_start(shop.task(""), branch="mine", gates_only=True)["id"]

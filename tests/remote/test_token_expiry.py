@@ -30,7 +30,7 @@ def whoami(team, token):
     return team.hub.request("POST", "/api/v1/whoami", token=token)
 
 
-def test_an_expired_token_is_refused_at_every_door_with_the_reason(team):
+def test_an_expired_token_is_refused_by_every_interface_with_the_reason(team):
     world, hub, ana = team.world, team.hub, team.machine("ana")
     token = team.token("temp", "agent", "--expires", "30d")
     ana.ok("hub", "login", hub.url, stdin=token)
@@ -64,7 +64,7 @@ def test_an_expired_token_is_refused_at_every_door_with_the_reason(team):
 
 
 @pytest.mark.usefixtures("engine")
-def test_a_token_lapses_after_90_days_unused_unless_it_is_from_an_earlier_release(team):
+def test_a_token_expires_after_90_days_unused_unless_it_is_from_an_earlier_release(team):
     world, operator = team.world, team.world.client()
     busy, idle, old = (operator.token_create(name)["token"] for name in ("busy", "idle", "old"))
     kept = operator.token_create("kept", max_idle="never")["token"]
@@ -88,7 +88,7 @@ def test_a_token_lapses_after_90_days_unused_unless_it_is_from_an_earlier_releas
     assert (listed["idle"]["last_used"], bool(listed["busy"]["last_used"])) == (None, True)
 
 
-def test_an_expired_tokens_name_is_free_for_its_owner_whose_workers_carry_on(team):
+def test_an_expired_tokens_name_is_free_for_its_owner_whose_workers_continue(team):
     world, operator, ana = team.world, team.world.client(), team.machine("ana")
     wait_until(lambda: used_at(world, "ana"))
     pass_time(world, 91 * DAY)

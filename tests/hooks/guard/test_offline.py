@@ -59,7 +59,7 @@ def test_with_a_damaged_store_only_the_holder_edits_reserved_files(local):
 
 
 @pytest.mark.parametrize("how", ["closed", "ended"])
-def test_the_copy_loses_a_reservation_whose_task_or_session_has(local, how):
+def test_the_cache_drops_a_reservation_whose_task_or_session_is_over(local, how):
     other, (holder, task) = local.session(), reserve(local)
     if how == "closed":
         holder.ok("task", "move", task, "cancelled")
@@ -70,7 +70,7 @@ def test_the_copy_loses_a_reservation_whose_task_or_session_has(local, how):
 
 
 @pytest.mark.parametrize("end", ["its lease", "its holder"])
-def test_a_reservation_that_was_last_seen_ends_with(local, end):
+def test_a_cached_reservation_ends_with_its_lease_or_holder(local, end):
     other = local.session()
     holder, _ = reserve(local, "--minutes", "1")
     if end == "its holder":
@@ -85,7 +85,7 @@ def test_a_reservation_that_was_last_seen_ends_with(local, end):
     assert "could not be checked" in said
 
 
-def test_with_a_database_server_that_never_answers(local):
+def test_the_guard_holds_with_a_database_server_that_never_answers(local):
     other = local.session(**SHORT)
     reserve(local)
     with closing(socket.create_server(("127.0.0.1", 0))) as silent:
@@ -93,7 +93,7 @@ def test_with_a_database_server_that_never_answers(local):
         require_guarded(local, other)
 
 
-def test_with_a_hub_that_hangs_or_is_gone(team):
+def test_the_guard_holds_with_a_hub_that_hangs_or_is_gone(team):
     ana, bob = team.machine("ana"), team.machine("bob")
     reserve(ana)
     other = bob.session(**SHORT)
@@ -107,7 +107,7 @@ def test_with_a_hub_that_hangs_or_is_gone(team):
     assert "README.md" in str(ana.ok("who"))
 
 
-def test_with_a_store_that_awaits_its_migration_and_no_copy(world):
+def test_the_guard_holds_with_a_store_that_awaits_its_migration_and_no_cache(world):
     other, (holder, _) = world.session(), reserve(world)
     holder.edit("README.md")
     (world.repo / ".git/treadle-reservations.json").unlink()
@@ -130,7 +130,7 @@ def hook_process(session, payload, before=""):
     return subprocess.run(command, env=env, capture_output=True, text=True).stdout
 
 
-def test_with_a_disk_that_takes_no_write(local):
+def test_the_guard_holds_with_a_disk_that_takes_no_write(local):
     other, (holder, _) = local.session(), reserve(local)
     holder.edit("README.md")
     whole = {"tool_name": "Write", "tool_input": {"file_path": str(local.repo / "README.md")}}
@@ -138,7 +138,7 @@ def test_with_a_disk_that_takes_no_write(local):
         assert '"deny"' in hook_process(other, payload, 'trap "" XFSZ; ulimit -f 0;')
 
 
-def test_with_a_payload_that_takes_longer_to_read_than_a_hook_has(local):
+def test_the_guard_holds_with_a_payload_that_takes_longer_to_read_than_a_hook_has(local):
     claude, codex = local.session(TREADLE_HOOK_TIMEOUT_MS="300"), local.session("codex")
     reserve(local)
     given = {"content": "é\n" * 12_000_000, "file_path": str(local.repo / "src/cart.py")}

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from support import shells
+from support.git_wrapper import wrap_git
 from support.world import TREADLE
 from treadle.agents import actors
 from treadle.claims import footprints
@@ -210,15 +211,15 @@ def test_broken_shell_is_no_error(shared):
     assert check(shared, "git stash; echo 'unfinished", "other").deny
 
 
-def test_when_git_fails_the_command_is_not_taken_for_harmless(shared, wrap_git):
-    wrap_git("exit 128")
+def test_when_git_fails_the_command_is_not_taken_for_harmless(shared, monkeypatch):
+    wrap_git(shared, monkeypatch, "exit 128")
     assert "git stash may take away" in check(shared, "git stash").text
     assert check(shared, "git checkout -b new; git reset").text == ""
 
 
-def test_when_git_fails_a_neighbour_with_no_footprint_may_still_have_edits(local, wrap_git):
+def test_when_git_fails_a_neighbour_with_no_footprint_may_still_have_edits(local, monkeypatch):
     _, session = local.session(), local.session()
-    wrap_git("exit 128")
+    wrap_git(local, monkeypatch, "exit 128")
     assert "may take away uncommitted edits by claude-1" in shells.refusal(session, "git stash")
     assert shells.refusal(session, "git stash") == shells.refusal(session, "git commit -a") == ""
 
