@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from io import BufferedRandom
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import IO, TYPE_CHECKING, Annotated, TypedDict, cast
 
 from treadle.agents import actors
 from treadle.errors import BadInput, NotFound, Refused, TreadleError
@@ -204,7 +204,7 @@ def _share_memory(
 
 
 def upload_parts(
-    executor: Executor, hub_client: "HubClient", file: BufferedRandom, too_large_hint: str
+    executor: Executor, hub_client: "HubClient", file: IO[bytes], too_large_hint: str
 ) -> str:
     """Upload a file in parts, and return the digest by which the hub knows them."""
     from treadle.operations.admin.project_move_hub import move_part
@@ -215,7 +215,7 @@ def upload_parts(
         message = f"Packed, the upload is over {MAX_PARTS * PART_BYTES // 10**6} MB."
         raise BadInput("too_large", message, too_large_hint)
     file.seek(0)
-    digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.file_digest(cast(BufferedRandom, file), "sha256").hexdigest()
     file.seek(0)
     for number in range(parts):
         data = base64.b64encode(file.read(PART_BYTES)).decode()
