@@ -23,9 +23,9 @@ PARAMETERS = {
     "clones_of": "found",
     "scan_pairs": "found, *, sides, pairs, sweeps, seconds",
     "anchors_in": "checkout, stores, project",
-    "grounds_for_run": "checkout, context, is_teams, *, request",
-    "settings_of_target": "checkout, context, is_teams, fetch",
-    "proofs_of_links": "checkout, context, is_teams, tasks",
+    "grounds_for_run": "checkout, context, is_team, *, request",
+    "settings_of_target": "checkout, context, is_team, fetch",
+    "proofs_of_links": "checkout, context, is_team, tasks",
 }
 """Those before a `*` are sent by position, and those after it by name."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from treadle.agents.actors import Actor
 from treadle.board.model import Board
-from treadle.claims import reservation_cache
-from treadle.hooks.guard import edits
+from treadle.claims import guard, reservation_cache
+from treadle.git import layout
 from treadle.hosts.base import HookEvent
-from treadle.projects import resolve
+from treadle.projects import resolve, superprojects
 from treadle.projects.resolve import ProjectLocation
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
@@ -24,6 +24,29 @@ def may_have_steps(event: HookEvent) -> bool:
     from treadle.hooks.guard import shell_heuristics
 
     return bool(event.replaced) or shell_heuristics.may_discard(event.command)
+
+
+def _group_by_checkout(
+    db: Database, home: str, here: ProjectLocation | None, files: list[str]
+) -> list[tuple[ProjectLocation, list[str]]]:
+    """Group files by the checkouts that hold them and are in a project.
+
+    A repository in no project belongs to the one around it, and so does any submodule.
+    """
+    locations: dict[str, ProjectLocation | None] = {}
+    if here and here.checkout:
+        locations[here.checkout.root] = here
+    paths: dict[str, list[str]] = {}
+    for group in guard.group_by_folder(files):
+        for checkout in layout.enclosing_checkouts(group[0], home):
+            root = checkout.root
+            if root not in locations:
+                locations[root] = resolve.find(db, checkout, None, forgiving=True)
+            if locations[root]:
+                paths.setdefault(root, []).extend(filter(None, map(checkout.relative_path, group)))
+                if superprojects.enclosing_project(checkout, home) is None:
+                    break
+    return [(location, paths[root]) for root in paths if (location := locations[root])]
 
 
 class HookContext:
@@ -43,9 +66,11 @@ class HookContext:
         """Return the project of the folder that the agent is in, if any."""
         return resolve.for_hook(self.db, event.cwd, self.home.folder)
 
-    def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
+    def edit_targets(
+        self, event: HookEvent, here: ProjectLocation | None
+    ) -> list[tuple[ProjectLocation, list[str]]]:
         """Return the files that an edit tool names, grouped by checkout."""
-        return edits.group_by_checkout(self.db, self.home.folder, here, event.edits or [])
+        return _group_by_checkout(self.db, self.home.folder, here, event.edits or [])
 
     def shell_locations(
         self, event: HookEvent, here: ProjectLocation | None, session: str

@@ -10,16 +10,11 @@ from treadle.board.model import Task
 from treadle.claims import footprints, guard
 from treadle.claims.footprints import Footprint
 from treadle.errors import Unavailable
-from treadle.git import layout
+from treadle.hooks.hook_context import HookContext
 from treadle.hooks.reply import MAX_TOOL_BYTES, Reply, SeenTracker
-from treadle.projects import resolve, superprojects
 from treadle.projects.resolve import ProjectLocation
 from treadle.store.database import SHORT_TIMEOUT, Database
 from treadle.util.text import TemplateLine, abbreviate_list, format_duration
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from treadle.hooks.hook_context import HookContext
 
 EditTargets = list[tuple[ProjectLocation, list[str]]]
 """Edited files, grouped by their checkout, which need not be the one that the agent is in."""
@@ -33,29 +28,6 @@ def warn_unchecked(reply: Reply, cause: str) -> None:
         cause,
     )
     reply.set_lines([line], MAX_TOOL_BYTES)
-
-
-def group_by_checkout(
-    db: Database, home: str, here: ProjectLocation | None, files: list[str]
-) -> EditTargets:
-    """Group files by the checkouts that hold them and are in a project.
-
-    A repository in no project belongs to the one around it, and so does any submodule.
-    """
-    locations: dict[str, ProjectLocation | None] = {}
-    if here and here.checkout:
-        locations[here.checkout.root] = here
-    paths: dict[str, list[str]] = {}
-    for group in guard.group_by_folder(files):
-        for checkout in layout.enclosing_checkouts(group[0], home):
-            root = checkout.root
-            if root not in locations:
-                locations[root] = resolve.find(db, checkout, None, forgiving=True)
-            if locations[root]:
-                paths.setdefault(root, []).extend(filter(None, map(checkout.relative_path, group)))
-                if superprojects.enclosing_project(checkout, home) is None:
-                    break
-    return [(location, paths[root]) for root in paths if (location := locations[root])]
 
 
 def _refusal_lines(reserved: list[tuple[str, Task]]) -> list[TemplateLine]:
