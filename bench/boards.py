@@ -1,4 +1,4 @@
-"""Boards of any size with the same make-up, and filling a store with one quickly."""
+"""Generated boards of any size with the same proportions, written quickly to a store."""
 
 import json
 import random
@@ -14,7 +14,6 @@ from speed import AGENTS, NOUNS, VERBS
 
 from treadle import Client
 from treadle.agents import actors
-from treadle.agents.actors import Actor
 from treadle.board import readiness_index, search
 from treadle.board.model import Board, Task
 from treadle.operations.core.executor import Executor
@@ -23,22 +22,24 @@ from treadle.store import journal
 from treadle.store.database import placeholders
 
 RARE, RARE_TASKS = "zeppelin", 20
-"""A word of so many open tasks, whatever the board's size."""
+"""A word, and the number of open tasks that contain it whatever the board's size."""
 COMMON = "login"
-"""A word of a tenth of the titles, and of more bodies."""
-EVENTS_A_TASK = 10
+"""A word that is in a tenth of the titles, and in more of the bodies."""
+EVENTS_PER_TASK = 10
 PEOPLE = [f"person{number}" for number in range(20)]
 
-_MIX = {"done": 57, "cancelled": 3, "review": 2, "running": 1, "assigned": 4, "backlog": 33}
+_WEIGHTS = {"done": 57, "cancelled": 3, "review": 2, "running": 1, "assigned": 4, "backlog": 33}
 _WORDS = ["".join(w) for w in product(*["bdfgkmnprstv", "aeiou"] * 2, "lmn")]
 _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
-_AT_ONCE = 100
-"""So many tasks have their events mixed in the journal."""
+_BATCH_SIZE = 100
+"""The number of tasks whose events are interleaved in the journal."""
 
-Event = tuple[Actor, str, dict[str, Any], dict[str, str], int]
+Event = tuple[journal.Author, str, dict[str, Any], dict[str, str], int]
 
 
-class Planned(NamedTuple):
+class TaskSpec(NamedTuple):
+    """A generated task, independent of the tool that will store it."""
+
     num: int
     title: str
     body: str
@@ -50,8 +51,8 @@ class Planned(NamedTuple):
     notes: list[str]
 
 
-class Copy(NamedTuple):
-    """A repository with a store of its own."""
+class BenchProject(NamedTuple):
+    """A repository with its own home and store."""
 
     repository: Path
     home: Path
@@ -63,37 +64,39 @@ class Copy(NamedTuple):
         return Client(self.repository, home=self.home, handle=handle)
 
 
-def plan(count: int) -> Iterator[Planned]:
-    """Two in three tasks of the backlog come after others, and about half of those are blocked."""
-    chance = random.Random(0)
+def generate_tasks(count: int) -> Iterator[TaskSpec]:
+    """Generate tasks. Two thirds of the backlog have dependencies, and about half of those wait."""
+    rng = random.Random(0)
     statuses, rare = [""], 0
 
     def prose(length: int) -> str:
-        return " ".join(chance.choices(_WORDS, cum_weights=_ZIPF, k=length))
+        return " ".join(rng.choices(_WORDS, cum_weights=_ZIPF, k=length))
 
     for num in range(1, count + 1):
-        (kind,) = chance.choices(list(_MIX), list(_MIX.values()))
+        (kind,) = rng.choices(list(_WEIGHTS), list(_WEIGHTS.values()))
         statuses.append(status := "backlog" if kind == "assigned" else kind)
-        body = f"{' '.join(chance.choices(VERBS + NOUNS, k=3))} {prose(40)}"
+        body = f"{' '.join(rng.choices(VERBS + NOUNS, k=3))} {prose(40)}"
         if status == "backlog" and rare < min(num * (RARE_TASKS + 1) // count, RARE_TASKS):
             body, rare = f"{body} {RARE}", rare + 1
         earlier = range(max(num - 200, 1), num)
-        after = chance.sample(earlier, min(chance.randrange(3), len(earlier)))
-        yield Planned(
+        after = rng.sample(earlier, min(rng.randrange(3), len(earlier)))
+        yield TaskSpec(
             num,
-            f"{chance.choice(VERBS)} the {chance.choice(NOUNS)} of {prose(2)}",
+            f"{rng.choice(VERBS)} the {rng.choice(NOUNS)} of {prose(2)}",
             body,
-            chance.randrange(5),
-            chance.choice(VERBS).replace(" ", "-"),
+            rng.randrange(5),
+            rng.choice(VERBS).replace(" ", "-"),
             status,
-            chance.choice(PEOPLE) if kind in ("assigned", "running") else None,
+            rng.choice(PEOPLE) if kind in ("assigned", "running") else None,
             sorted(other for other in after if status == "backlog" or statuses[other] == "done"),
             [prose(10) for _ in range(2)],
         )
 
 
-def _story(task: Task, planned: Planned, author: Actor, holder: Actor | None) -> Iterator[Event]:
-    """Takes the task through its life. What its agents report makes up the number of events."""
+def _task_events(
+    task: Task, spec: TaskSpec, author: journal.Author, holder: journal.Author | None
+) -> Iterator[Event]:
+    """Yield a task's events, padded with agents' reports to `EVENTS_PER_TASK`."""
 
     def step(action: str, texts: dict[str, str], **changed: object) -> Event:
         task.rev += 1
@@ -102,38 +105,41 @@ def _story(task: Task, planned: Planned, author: Actor, holder: Actor | None) ->
             data["from"], task.status = task.status, str(changed["status"])
         return author, f"task.{action}", data, texts, task.num
 
-    task.priority, task.labels, task.after = planned.priority, [planned.label], planned.after
+    task.priority, task.labels, task.after = spec.priority, [spec.label], spec.after
     state = {name: value for name, value in task.state().items() if name != "title"}
-    yield step("create", {"title": task.title, "body": planned.body}, **state)
+    yield step("create", {"title": task.title, "body": spec.body}, **state)
     claim = {"assignee": (holder or author).id, "claimed_at": task.created_at}
-    if planned.status not in ("backlog", "cancelled"):
+    if spec.status not in ("backlog", "cancelled"):
         yield step("claim", {}, status="running", **claim)
     elif holder:
         yield step("assign", {}, **claim)
-    for note in planned.notes:
+    for note in spec.notes:
         yield step("note", {"note": note})
-    if planned.status in ("review", "done"):
+    if spec.status in ("review", "done"):
         yield step("finish", {}, status="review", assignee=None, claimed_at=None)
-    if planned.status in ("done", "cancelled"):
-        yield step("move", {}, status=planned.status)
-    for _ in range(EVENTS_A_TASK - task.rev):
+    if spec.status in ("done", "cancelled"):
+        yield step("move", {}, status=spec.status)
+    for _ in range(EVENTS_PER_TASK - task.rev):
         yield author, "agent.report", {}, {"stage": f"working on {task.id}"}, 0
 
 
-def _store(board: Board, some: list[Planned], at: int, statuses: dict[int, str]) -> None:
+def _store_batch(board: Board, specs: list[TaskSpec], at: int, statuses: dict[int, str]) -> None:
     db, project = board.db, board.project
-    people = {handle: actors.get_or_create(db, handle) for handle in PEOPLE}
-    tasks, stories, rows = [], [], []
-    for planned in some:
-        task, holder = Task.blank(planned.num, planned.title, "backlog"), people.get(planned.holder)
-        task.created_at, statuses[task.num] = at, planned.status
-        stories.append(list(_story(task, planned, people[PEOPLE[task.num % len(PEOPLE)]], holder)))
-        tasks.append((task, [planned.body, *planned.notes]))
+    people = {
+        handle: actors.get_or_create(db, handle).as_author(board.context) for handle in PEOPLE
+    }
+    tasks, histories, rows = [], [], []
+    for spec in specs:
+        task, holder = Task.blank(spec.num, spec.title, "backlog"), people.get(spec.holder)
+        task.created_at, statuses[task.num] = at, spec.status
+        author = people[PEOPLE[task.num % len(PEOPLE)]]
+        histories.append(list(_task_events(task, spec, author, holder)))
+        tasks.append((task, [spec.body, *spec.notes]))
         claim = (holder and holder.id, holder and at, "[]", 0)
-        what = (task.status, task.priority, task.title, planned.body)
-        rows.append((project, task.num, task.rev, at, at, *what, *claim))
+        columns = (task.status, task.priority, task.title, spec.body)
+        rows.append((project, task.num, task.rev, at, at, *columns, *claim))
     batch = journal.Batch(db, project)
-    for turn in zip_longest(*stories):
+    for turn in zip_longest(*histories):
         for author, kind, data, texts, num in turn:
             batch.add(author, kind, data, texts, num or None, at)
     batch.flush()
@@ -142,35 +148,35 @@ def _store(board: Board, some: list[Planned], at: int, statuses: dict[int, str])
         f" body, assignee, claimed_at, touches, is_exclusive) VALUES {placeholders(rows[0])}",
         rows,
     )
-    db.run_many("INSERT INTO labels VALUES (?, ?, ?)", [(project, p.num, p.label) for p in some])
+    db.run_many("INSERT INTO labels VALUES (?, ?, ?)", [(project, p.num, p.label) for p in specs])
     db.run_many(
         "INSERT INTO dependencies VALUES (?, ?, ?, ?, ?)",
-        [(project, p.num, other, p.status, statuses[other]) for p in some for other in p.after],
+        [(project, p.num, other, p.status, statuses[other]) for p in specs for other in p.after],
     )
     search.index_new(board, tasks)
 
 
-def fill(folder: Path, count: int) -> Copy:
-    """A task a minute, up to now. Then eight agents each reserve some paths."""
-    made = Copy(folder / "shop", folder / "home")
-    subprocess.run(["git", "init", "--quiet", made.repository], check=True)
-    with made.client() as client:
+def fill(folder: Path, count: int) -> BenchProject:
+    """Create a project with a task for each minute up to now, and eight agents' reservations."""
+    project = BenchProject(folder / "shop", folder / "home")
+    subprocess.run(["git", "init", "--quiet", project.repository], check=True)
+    with project.client() as client:
         client.init()
-    planned, statuses, began = plan(count), {}, system.now() - count * 60_000
-    with closing(Executor(str(made.repository), home=str(made.home))) as executor:
+    remaining, statuses, began = generate_tasks(count), {}, system.now() - count * 60_000
+    with closing(Executor(str(project.repository), home=str(project.home))) as executor:
         board = executor.open_board(writes=True)
-        while some := list(islice(planned, _AT_ONCE)):
+        while specs := list(islice(remaining, _BATCH_SIZE)):
             with board.db.write(board.project, durable=False):
-                _store(board, some, began + some[-1].num * 60_000, statuses)
+                _store_batch(board, specs, began + specs[-1].num * 60_000, statuses)
         with board.db.write(board.project):
             readiness_index.update(board.db, board.project)
     for agent in range(AGENTS):
-        with made.client(f"agent{agent}") as client:
+        with project.client(f"agent{agent}") as client:
             client.claim(next=True, touches=[f"src/part{agent}/**"], exclusive=True)
-    return made
+    return project
 
 
-def hook_payload(copy: Copy, event: str, tool: str = "", path: str = "") -> str:
-    payload = {"session_id": "bench", "cwd": str(copy.repository), "hook_event_name": event}
-    tool_input = {"file_path": str(copy.repository / path)}
+def hook_payload(project: BenchProject, event: str, tool: str = "", path: str = "") -> str:
+    payload = {"session_id": "bench", "cwd": str(project.repository), "hook_event_name": event}
+    tool_input = {"file_path": str(project.repository / path)}
     return json.dumps(payload | {"tool_name": tool, "tool_input": tool_input, "prompt": "Go on"})

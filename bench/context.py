@@ -1,4 +1,4 @@
-"""Measures reading the end of long transcripts, and what an orchestrator's hooks cost."""
+"""Measure reading the end of long transcripts, and the cost of an orchestrator's hooks."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measure import HOOK_TARGET, TREADLE, cpu_seconds, main, paired
+from measure import HOOK_TARGET, TREADLE, cpu_seconds, main, versus_floor
 
 from treadle import Client
 from treadle.hosts import HOSTS, transcripts
@@ -19,7 +19,7 @@ from treadle.hosts import HOSTS, transcripts
 GROWTH_TARGET = 1.2
 TOKENS = 123_456
 SCANS = 200
-"""In one timing, since a single scan is too short for the clock."""
+"""The scans in one timing, since a single scan is too short for the clock."""
 
 RESPONSES: dict[str, dict[str, Any]] = {
     "claude": {"type": "assistant", "message": {"usage": {"input_tokens": TOKENS}}},
@@ -31,8 +31,8 @@ RESPONSES: dict[str, dict[str, Any]] = {
 }
 
 
-def transcript(folder: Path, host: str, megabytes: int) -> Path:
-    """Turns of 20 KB: a response, and then a tool's result."""
+def write_transcript(folder: Path, host: str, megabytes: int) -> Path:
+    """Write a transcript in turns of 20 KB: a response, and then a tool's result."""
     result = {"type": "user", "content": "def total(cart): ...\n" * 905}
     turn = f"{json.dumps(RESPONSES[host])}\n{json.dumps(result)}\n".encode()
     path = folder / f"{host}-{megabytes}.jsonl"
@@ -43,11 +43,11 @@ def transcript(folder: Path, host: str, megabytes: int) -> Path:
     return path
 
 
-def command(path: Path) -> float:
+def time_command(path: Path) -> float:
     return cpu_seconds([TREADLE, "context", str(path)], expect=f"{TOKENS:,} tokens")
 
 
-def scan(path: Path) -> float:
+def time_scan(path: Path) -> float:
     hosts, started = list(HOSTS.values()), time.process_time()
     for _ in range(SCANS):
         if transcripts.measure(str(path), hosts).tokens != TOKENS:
@@ -55,10 +55,10 @@ def scan(path: Path) -> float:
     return (time.process_time() - started) / SCANS
 
 
-def compared(
+def time_pairs(
     name: str, runs: int, base: Callable[[], float], other: Callable[[], float], note: str = ""
 ) -> float:
-    """The median ratio of `other` to `base`, each timed right after the other."""
+    """Print and return the median ratio of `other` to `base`, timed alternately."""
     pairs = [(base(), other()) for _ in range(runs)]
     ratio = statistics.median(second / first for first, second in pairs)
     first, second = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
@@ -66,19 +66,19 @@ def compared(
     return ratio
 
 
-def growth(host: str, short: Path, long: Path, runs: int) -> Iterator[bool]:
-    for name, timed in {"treadle context": command, "scan": scan}.items():
+def measure_growth(host: str, short: Path, long: Path, runs: int) -> Iterator[bool]:
+    for name, timed in {"treadle context": time_command, "scan": time_scan}.items():
         timings, note = (partial(timed, short), partial(timed, long)), f"(target {GROWTH_TARGET}x)"
-        yield compared(f"{name}, {host}", runs, *timings, note) <= GROWTH_TARGET
+        yield time_pairs(f"{name}, {host}", runs, *timings, note) <= GROWTH_TARGET
 
 
-def hooks(repository: Path, path: Path, runs: int) -> Iterator[bool]:
+def measure_hooks(repository: Path, path: Path, runs: int) -> Iterator[bool]:
     def hook(session: str, event: str, shell: str = "", expect: str = "") -> float:
-        # The dearest case: the lease is due, so every run also writes.
+        # The slowest case: the lease is due, so every run also writes.
         with closing(sqlite3.connect(Path.home() / ".treadle/treadle.db")) as db, db:
             db.execute("UPDATE actors SET seen_awake = seen_awake - 10000 WHERE session > ''")
         payload = {"session_id": session, "cwd": str(repository), "hook_event_name": event}
-        payload |= {"transcript_path": str(path), "tool_name": "Bash", "prompt": "Carry on"}
+        payload |= {"transcript_path": str(path), "tool_name": "Bash", "prompt": "Continue"}
         text = json.dumps(payload | {"tool_input": {"command": shell}})
         return cpu_seconds([TREADLE, "hook", "--host", "claude"], text, expect)
 
@@ -95,18 +95,20 @@ def hooks(repository: Path, path: Path, runs: int) -> Iterator[bool]:
         "at a prompt": ("UserPromptSubmit",),
     }.items():
         plain, lead = (partial(hook, session, *arguments) for session in ("plain", "lead"))
-        compared(f"orchestrator's hook {name}", runs, plain, lead, "(a plain session's)")
+        time_pairs(f"orchestrator's hook {name}", runs, plain, lead, "(a plain session's)")
     after_tool = partial(hook, "lead", "PostToolUse")
-    yield paired("orchestrator's hook after a tool", HOOK_TARGET, runs, after_tool)
+    yield versus_floor("orchestrator's hook after a tool", HOOK_TARGET, runs, after_tool)
 
 
 def measure(repository: Path, size: int, runs: int) -> list[bool]:
     met: list[bool] = []
     for host in RESPONSES:
-        short, long = (transcript(repository.parent, host, megabytes) for megabytes in (1, size))
-        met += growth(host, short, long, runs)
+        short, long = (
+            write_transcript(repository.parent, host, megabytes) for megabytes in (1, size)
+        )
+        met += measure_growth(host, short, long, runs)
         if host == "claude":
-            met += hooks(repository, long, runs)
+            met += measure_hooks(repository, long, runs)
         long.unlink()
     return met
 

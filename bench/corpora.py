@@ -20,7 +20,7 @@ def read(name: str) -> list[Record]:
 
 
 def fill(folder: Path, records: Iterable[Record]) -> Path:
-    """As icarus would have written them, a minute ago."""
+    """Write the records as memory files in icarus's format, modified a minute ago."""
     folder.mkdir(parents=True)
     past = (time.time() - 60.5,) * 2
     for record in records:

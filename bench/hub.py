@@ -1,4 +1,4 @@
-"""Measures a hub before PostgreSQL, under 200 agents in 20 projects, and when idle.
+"""Measure a hub on PostgreSQL, with 200 agents in 20 projects, and when idle.
 
 Each agent repeats one round of work. The same rounds go through a hub, through the library with no
 hub, and as the library's own SQL statements replayed, each on a copy of one database. Commits are
@@ -25,7 +25,7 @@ from typing import Any
 from unittest import mock
 
 import psutil
-from measure import TREADLE, scratch_repository
+from measure import TREADLE, missed, print_summary, scratch_repository
 
 from treadle import Client, TreadleError
 from treadle.hub.state import MAX_THREADS
@@ -38,7 +38,7 @@ from support import postgres
 IDLE_TARGET = 0.01
 TASKS = 50
 PAUSE = 2.0
-"""The mean seconds between a paced agent's calls. A model is seldom as quick."""
+"""The mean seconds between a throttled agent's calls. A model is seldom as quick."""
 NOTE = "The parser now keeps empty fields (src/export/rows.py), and the tests of the export pass."
 
 Call = Callable[[str, dict[str, Any]], Awaitable[Any]]
@@ -46,11 +46,13 @@ Step = tuple[str, dict[str, Any]]
 
 
 class Agent:
+    """A simulated agent, which repeats one round of calls."""
+
     def __init__(self, name: str, repository: Path, colleague: str) -> None:
         self.name, self.repository, self.colleague = name, repository, colleague
         self.token = ""
         self.statements: list[tuple[str, list[tuple[str, tuple[Any, ...]]]]] = []
-        """What each of its calls through the library sent to the server."""
+        """The SQL that each of its calls through the library sent to the server."""
 
     def rounds(self) -> Generator[Step, Any, None]:
         while True:
@@ -66,7 +68,9 @@ class Agent:
             yield "release", {"task": task, "done": True}
 
 
-class Tally:
+class CallStats:
+    """The latencies and errors of one measurement's calls."""
+
     def __init__(self) -> None:
         self.times: dict[str, list[float]] = defaultdict(list)
         self.errors: Counter[str] = Counter()
@@ -82,34 +86,36 @@ class Tally:
         elapsed = time.perf_counter() - self.began
 
         def row(label: str, times: list[float]) -> str:
-            cuts = statistics.quantiles(times * 2, n=100, method="inclusive")
+            centiles = statistics.quantiles(times * 2, n=100, method="inclusive")
             rate = f"{len(times) / elapsed:6,.0f} calls/s"
-            return f"{label:32} {rate}  p50 {cuts[49]:7.1f} ms  p99 {cuts[98]:7.1f} ms"
+            return f"{label:32} {rate}  p50 {centiles[49]:7.1f} ms  p99 {centiles[98]:7.1f} ms"
 
-        everything = [each for times in self.times.values() for each in times]
+        all_times = [each for times in self.times.values() for each in times]
         errors = f"{dict(self.errors)}  MISSED" if self.errors else "no errors"
-        print(f"{row(title, everything)}  {errors}", flush=True)
+        print(f"{row(title, all_times)}  {errors}", flush=True)
         for name, times in self.times.items() if in_detail else ():
             print(row(f"  {name}", times))
         return not self.errors
 
 
-async def work(agent: Agent, call: Call, tally: Tally, seconds: float, pause: float) -> None:
-    chance, rounds, result = random.Random(agent.name), agent.rounds(), None
+async def run_agent(
+    agent: Agent, call: Call, stats: CallStats, seconds: float, pause: float
+) -> None:
+    rng, rounds, result = random.Random(agent.name), agent.rounds(), None
     while True:
-        await asyncio.sleep(chance.uniform(0, 2 * pause))
-        if time.perf_counter() > tally.began + seconds:
+        await asyncio.sleep(rng.uniform(0, 2 * pause))
+        if time.perf_counter() > stats.began + seconds:
             return
         name, arguments = rounds.send(result)
         try:
-            result = await tally.timed(name, call(name, arguments))
+            result = await stats.timed(name, call(name, arguments))
         except TreadleError as error:
-            tally.errors[f"{name}: {error.code}"] += 1
+            stats.errors[f"{name}: {error.code}"] += 1
             rounds, result = agent.rounds(), None
 
 
-async def through_hub(agents: list[Agent], port: int, seconds: float, pause: float) -> Tally:
-    """HTTP by hand, since a client library would take much of the machine from the hub."""
+async def through_hub(agents: list[Agent], port: int, seconds: float, pause: float) -> CallStats:
+    """Run the agents over raw HTTP, since a client library would take much CPU from the hub."""
 
     async def connected(agent: Agent) -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -129,22 +135,25 @@ async def through_hub(agents: list[Agent], port: int, seconds: float, pause: flo
             return reply
 
         with closing(writer):
-            await work(agent, call, tally, seconds, pause)
+            await run_agent(agent, call, stats, seconds, pause)
 
-    tally = Tally()
+    stats = CallStats()
     await asyncio.gather(*map(connected, agents))
-    return tally
+    return stats
 
 
-async def through_library(agents: list[Agent], seconds: float) -> Tally:
-    """Each agent has a connection of its own. As many work at once as a hub has threads."""
+async def through_library(agents: list[Agent], seconds: float) -> CallStats:
+    """Run the agents through `Client`, and record their SQL.
+
+    Each agent has its own connection. As many work at once as a hub has threads.
+    """
     local = threading.local()
 
     def recorded(method: Callable[..., Any]) -> Callable[..., Any]:
         def record(db: Postgres, *arguments: Any) -> Any:
-            kept = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
-            local.sent.append((method.__name__, kept))
-            return method(db, *kept)
+            copied = tuple(list(each) if isinstance(each, Iterator) else each for each in arguments)
+            local.sent.append((method.__name__, copied))
+            return method(db, *copied)
 
         return record
 
@@ -160,15 +169,15 @@ async def through_library(agents: list[Agent], seconds: float) -> Tally:
         for method in (Postgres.query, Postgres.run_many, Postgres.roll_back):
             stack.enter_context(mock.patch.object(Postgres, method.__name__, recorded(method)))
         threads = stack.enter_context(ThreadPoolExecutor(MAX_THREADS))
-        in_thread, tally = partial(asyncio.get_running_loop().run_in_executor, threads), Tally()
+        in_thread, stats = partial(asyncio.get_running_loop().run_in_executor, threads), CallStats()
         await asyncio.gather(
-            *(work(a, partial(in_thread, run, a), tally, seconds, 0) for a in agents)
+            *(run_agent(a, partial(in_thread, run, a), stats, seconds, 0) for a in agents)
         )
-    return tally
+    return stats
 
 
-async def as_bare_sql(agents: list[Agent], url: str) -> Tally:
-    """On as many connections as a hub has."""
+async def replay_sql(agents: list[Agent], url: str) -> CallStats:
+    """Replay the recorded statements, on as many connections as a hub has."""
     local = threading.local()
 
     def connect() -> None:
@@ -180,21 +189,21 @@ async def as_bare_sql(agents: list[Agent], url: str) -> Tally:
                 getattr(local.db, method)(*arguments)
         except TreadleError as error:
             local.db.roll_back()
-            if error.code != "store_busy":  # readers give up on optional writes, as they did there
-                tally.errors[error.message] += 1
+            if error.code != "store_busy":  # readers skip optional writes, as the library did
+                stats.errors[error.message] += 1
 
     async def replay(agent: Agent) -> None:
         for name, statements in agent.statements:
-            await tally.timed(name, loop.run_in_executor(threads, send, statements))
+            await stats.timed(name, loop.run_in_executor(threads, send, statements))
 
-    loop, tally = asyncio.get_running_loop(), Tally()
+    loop, stats = asyncio.get_running_loop(), CallStats()
     with ExitStack() as stack, ThreadPoolExecutor(MAX_THREADS, initializer=connect) as threads:
         await asyncio.gather(*map(replay, agents))
-    return tally
+    return stats
 
 
 def fill(folder: Path, agents: int, projects: int) -> list[Agent]:
-    everyone = []
+    all_agents = []
     for number in range(projects):
         repository = folder / f"project{number}"
         subprocess.run(["git", "init", "--quiet", repository], check=True)
@@ -209,13 +218,13 @@ def fill(folder: Path, agents: int, projects: int) -> list[Agent]:
         for agent in team:
             with Client(repository, handle=agent.name) as client:
                 client.report("starting")
-        everyone += team
-    random.Random(0).shuffle(everyone)  # or a project's agents would all call at the same moment
-    return everyone
+        all_agents += team
+    random.Random(0).shuffle(all_agents)  # or a project's agents would all call at the same time
+    return all_agents
 
 
 @contextmanager
-def hub() -> Iterator[tuple[psutil.Process, int]]:
+def running_hub() -> Iterator[tuple[psutil.Process, int]]:
     command = [TREADLE, "hub", "serve", "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
@@ -230,17 +239,17 @@ def cpu_seconds(process: psutil.Process) -> float:
     return sum(process.cpu_times()[:2])
 
 
-def idle(process: psutil.Process, seconds: float) -> bool:
+def measure_idle(process: psutil.Process, seconds: float) -> bool:
     before = cpu_seconds(process)
     time.sleep(seconds)
     share = (cpu_seconds(process) - before) / seconds
-    verdict = "" if share < IDLE_TARGET else "  MISSED"
+    verdict = missed(share < IDLE_TARGET)
     memory = f"{process.memory_info().rss / 1e6:.0f} MB"
     print(f"idle hub: {share:.2%} of a core, {memory} (target {IDLE_TARGET:.0%}){verdict}")
     return share < IDLE_TARGET
 
 
-def is_sound(agents: list[Agent]) -> bool:
+def audit_passes(agents: list[Agent]) -> bool:
     with Client(agents[0].repository) as operator:
         audit = operator.audit()
     print("audit after the hub's run:", "ok" if audit["ok"] else f"{audit}  MISSED")
@@ -257,25 +266,25 @@ def measure(server: postgres.Server, folder: Path, options: argparse.Namespace) 
     agents = fill(folder, options.agents, options.projects)
 
     use(server.create_database(filled))
-    with hub() as (process, port):
+    with running_hub() as (process, port):
         before = cpu_seconds(process)
-        tally = asyncio.run(through_hub(agents, port, seconds, 0))
-        yield tally.report("hub, flat out", in_detail=True)
-        each = (cpu_seconds(process) - before) * 1000 / sum(map(len, tally.times.values()))
+        stats = asyncio.run(through_hub(agents, port, seconds, 0))
+        yield stats.report("hub, unthrottled", in_detail=True)
+        each = (cpu_seconds(process) - before) * 1000 / sum(map(len, stats.times.values()))
         print(f"the hub's own CPU time: {each:.2f} ms a call")
-        yield is_sound(agents)
+        yield audit_passes(agents)
     use(server.create_database(filled))
-    yield asyncio.run(through_library(agents, seconds)).report("library, flat out")
+    yield asyncio.run(through_library(agents, seconds)).report("library, unthrottled")
     url = use(server.create_database(filled))
-    yield asyncio.run(as_bare_sql(agents, url)).report("bare SQL, flat out")
+    yield asyncio.run(replay_sql(agents, url)).report("bare SQL, unthrottled")
     sizes = [len(sent) for agent in agents for _, sent in agent.statements]
     print(f"statements in a call of the library: {statistics.mean(sizes):.1f}")
 
     use(server.create_database(filled))
-    with hub() as (process, port):
-        tally = asyncio.run(through_hub(agents, port, seconds, PAUSE))
-        yield tally.report(f"hub, a call each every {PAUSE:.0f} s")
-        yield idle(process, seconds / 3)
+    with running_hub() as (process, port):
+        stats = asyncio.run(through_hub(agents, port, seconds, PAUSE))
+        yield stats.report(f"hub, a call each every {PAUSE:.0f} s")
+        yield measure_idle(process, seconds / 3)
 
 
 def main() -> None:
@@ -297,7 +306,7 @@ def main() -> None:
     ):
         print(f"PostgreSQL {(server.folder / 'data/PG_VERSION').read_text().strip()}, fsync on")
         met = list(measure(server, repository.parent, options))
-    print(f"{sum(met)} of {len(met)} targets met")
+    print_summary(met)
 
 
 if __name__ == "__main__":

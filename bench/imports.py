@@ -1,4 +1,4 @@
-"""Measures importing a beads file, importing it again, and exporting the board."""
+"""Measure importing a beads file, importing it again, and exporting the board."""
 
 import json
 import os
@@ -16,47 +16,53 @@ PEOPLE = [f"person{number}" for number in range(40)]
 
 
 def write_issues(path: Path, count: int) -> None:
-    """Two thirds are closed; half have a blocker, a fifth a parent and a third a comment."""
-    chance = random.Random(0)
-    vocabulary = ["".join(chance.choices("etaoinshrdlu", k=3 + n % 7)) for n in range(20_000)]
+    """Write a beads file.
+
+    Two thirds of the issues are closed; half have a blocker, a fifth a parent and a third a
+    comment.
+    """
+    rng = random.Random(0)
+    vocabulary = ["".join(rng.choices("etaoinshrdlu", k=3 + n % 7)) for n in range(20_000)]
     weights = list(accumulate(1 / rank for rank, _ in enumerate(vocabulary, 1)))  # Zipf's law
 
-    def words(most: int) -> str:
-        return " ".join(chance.choices(vocabulary, cum_weights=weights, k=chance.randint(3, most)))
+    def words(max_count: int) -> str:
+        return " ".join(rng.choices(vocabulary, cum_weights=weights, k=rng.randint(3, max_count)))
 
     with path.open("w") as file:
         for number in range(count):
             at = (datetime(2025, 1, 1, tzinfo=UTC) + timedelta(minutes=number)).isoformat()
-            status = chance.choices(["closed", "open", "in_progress", "blocked"], [66, 30, 2, 2])[0]
+            status = rng.choices(["closed", "open", "in_progress", "blocked"], [66, 30, 2, 2])[0]
             issue = {
                 "id": f"shop-{number:x}",
                 "title": words(10),
                 "description": words(160),
                 "status": status,
-                "priority": chance.randrange(5),
-                "issue_type": chance.choice(["task", "bug", "feature"]),
+                "priority": rng.randrange(5),
+                "issue_type": rng.choice(["task", "bug", "feature"]),
                 "created_at": at,
-                "created_by": chance.choice(PEOPLE),
+                "created_by": rng.choice(PEOPLE),
                 "updated_at": at,
-                "labels": chance.sample(vocabulary[:30], chance.randrange(3)),
+                "labels": rng.sample(vocabulary[:30], rng.randrange(3)),
                 "dependencies": [
-                    {"depends_on_id": f"shop-{chance.randrange(number):x}", "type": kind}
+                    {"depends_on_id": f"shop-{rng.randrange(number):x}", "type": kind}
                     for kind, share in (("blocks", 0.5), ("parent-child", 0.2))
-                    if number and chance.random() < share
+                    if number and rng.random() < share
                 ],
             }
             if status != "open":
-                issue["assignee"] = chance.choice(PEOPLE)
+                issue["assignee"] = rng.choice(PEOPLE)
             if status == "closed":
                 issue |= {"closed_at": at, "close_reason": words(12)}
             if number % 3 == 0:
-                comment = {"author": chance.choice(PEOPLE), "text": words(60), "created_at": at}
+                comment = {"author": rng.choice(PEOPLE), "text": words(60), "created_at": at}
                 issue["comments"] = [comment]
             print(json.dumps(issue), file=file)
 
 
-def timed(name: str, arguments: list[str], expected: dict[str, object]) -> tuple[float, float]:
-    """Seconds by the clock, and the peak of resident memory in MB."""
+def time_command(
+    name: str, arguments: list[str], expected: dict[str, object]
+) -> tuple[float, float]:
+    """Run a command, and return its seconds by the clock and its peak resident memory in MB."""
     started = time.perf_counter()
     command = [TREADLE, "--json", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
@@ -76,10 +82,10 @@ def measure(repository: Path, size: int, runs: int) -> list[bool]:
     print(f"The file has {issues.stat().st_size / 1e6:.0f} MB.", end=" ")
     print(f"The first import's targets are {SECONDS_TARGET} s and {MEGABYTES_TARGET} MB.")
     subprocess.run([TREADLE, "init"], check=True, stdout=subprocess.DEVNULL)
-    seconds, megabytes = timed("import", ["import", str(issues)], {"created": size})
-    timed("import, again", ["import", str(issues)], {"unchanged": size})
-    timed("export", ["export", "shop.jsonl"], {"tasks": size})
-    timed("audit", ["audit"], {"ok": True})
+    seconds, megabytes = time_command("import", ["import", str(issues)], {"created": size})
+    time_command("import, again", ["import", str(issues)], {"unchanged": size})
+    time_command("export", ["export", "shop.jsonl"], {"tasks": size})
+    time_command("audit", ["audit"], {"ok": True})
     return [seconds <= SECONDS_TARGET, megabytes <= MEGABYTES_TARGET]
 
 

@@ -1,4 +1,4 @@
-"""Measures what isolation adds to a check by the clock, and a run's memory with a large file.
+"""Measure the time that isolation adds to a check, and a run's memory with a large file.
 
 The added time is that of a whole check on the target (checkout, environment, sandbox, command and
 removal), less the same command's in the user's own checkout. Each environment is generated, with
@@ -18,7 +18,7 @@ from contextlib import closing
 from pathlib import Path
 
 import tomlkit
-from measure import TREADLE, scratch_repository
+from measure import TREADLE, git, missed, print_summary, scratch_repository
 
 from treadle import Client
 from treadle.operations.core.executor import Executor
@@ -44,12 +44,11 @@ def write(folder: Path, files: dict[str, str]) -> None:
 
 def commit(repository: Path, settings: dict[str, object]) -> None:
     write(repository, {".treadle/config.toml": tomlkit.dumps(settings)})
-    who = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-    subprocess.run(["git", "add", "--all"], check=True)
-    subprocess.run(["git", *who, "commit", "--quiet", "--message", "Settings"], check=True)
+    git("add", "--all")
+    git("commit", "--quiet", "--message", "Settings")
 
 
-def packages(folder: Path, count: int, files_each: int, suffix: str) -> Iterator[str]:
+def write_packages(folder: Path, count: int, files_each: int, suffix: str) -> Iterator[str]:
     """Fill `folder` with packages, ten files to a subfolder, and yield their names."""
     text = "#" * (ENVIRONMENT_BYTES // count // files_each)
     for name in (f"package{number}" for number in range(count)):
@@ -57,15 +56,17 @@ def packages(folder: Path, count: int, files_each: int, suffix: str) -> Iterator
         yield name
 
 
-def python_project(repository: Path) -> str:
-    """An editable install beside 100 packages of 100 files. Returns its check."""
+def create_python_project(repository: Path) -> str:
+    """Create an editable install beside 100 packages of 100 files. Return its check command."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", ".venv"], check=True)
-    (site,) = repository.glob(".venv/lib/*/site-packages")
-    names = list(packages(site, 100, 100, ".py"))
+    (library,) = repository.glob(".venv/lib/*/site-packages")
+    names = list(write_packages(library, 100, 100, ".py"))
     for name in (*names, "shop"):
-        write(site / f"{name}-1.0.dist-info", {"METADATA": f"Name: {name}\nVersion: 1.0\n"})
+        write(library / f"{name}-1.0.dist-info", {"METADATA": f"Name: {name}\nVersion: 1.0\n"})
     origin = json.dumps({"url": repository.as_uri(), "dir_info": {"editable": True}})
-    write(site, {"shop.pth": f"{repository}/src\n", "shop-1.0.dist-info/direct_url.json": origin})
+    write(
+        library, {"shop.pth": f"{repository}/src\n", "shop-1.0.dist-info/direct_url.json": origin}
+    )
     for name in names[:30]:
         write(repository, {f".venv/bin/{name}": f"#!{repository}/.venv/bin/python\n"})
     manifest = tomlkit.dumps({"project": {"name": "shop", "version": "1.0", "dependencies": names}})
@@ -73,10 +74,10 @@ def python_project(repository: Path) -> str:
     return ".venv/bin/python -Bc 'import os, shop; assert shop.__file__.startswith(os.getcwd())'"
 
 
-def node_project(repository: Path) -> str:
-    """An npm workspace beside 1,000 packages of 30 files. Returns its check."""
+def create_node_project(repository: Path) -> str:
+    """Create an npm workspace beside 1,000 packages of 30 files. Return its check command."""
     modules = repository / "node_modules"
-    names = list(packages(modules, 1000, 30, ".js"))
+    names = list(write_packages(modules, 1000, 30, ".js"))
     (modules / "cart").symlink_to("../cart")
     locked = {f"node_modules/{name}": {"version": "1.0.0"} for name in names}
     lock = json.dumps({"packages": locked | {"node_modules/cart": {"link": True}}})
@@ -88,17 +89,17 @@ def node_project(repository: Path) -> str:
 
 
 def median_seconds(action: Callable[[], object], times: int) -> float:
-    """Of so many calls, after one that warms up."""
-    found = []
+    """Return the median time of `times` calls, after one that warms up."""
+    timings = []
     for _ in range(times + 1):
         started = time.perf_counter()
         action()
-        found.append(time.perf_counter() - started)
-    return statistics.median(found[1:])
+        timings.append(time.perf_counter() - started)
+    return statistics.median(timings[1:])
 
 
 def added_seconds(repository: Path, command: str, times: int) -> float | None:
-    """None if the settings require a sandbox that this machine lacks."""
+    """Return the time that isolation adds, or None if a required sandbox is unavailable."""
     with closing(Executor(str(repository))) as executor:
         board = executor.open_board(writes=True, who="operator")
         target = Target.load(board)
@@ -108,7 +109,7 @@ def added_seconds(repository: Path, command: str, times: int) -> float | None:
 
         def isolated() -> None:
             verdict, log = checks.try_check(board, target, settings, "test", command)
-            if verdict.outcome != PASS or "afresh" in log:
+            if verdict.outcome != PASS or ": yours" not in log:
                 raise SystemExit(f"the check did not pass with the user's environment: {log}")
 
         bare = median_seconds(lambda: subprocess.run(command, shell=True, check=True), times)
@@ -116,7 +117,7 @@ def added_seconds(repository: Path, command: str, times: int) -> float | None:
 
 
 def report(what: str, figure: float, target: float, unit: str) -> bool:
-    verdict = "" if figure <= target else "  MISSED"
+    verdict = missed(figure <= target)
     print(f"{what:38} {figure:6.0f} {unit}  (target {target:.0f} {unit}){verdict}")
     return figure <= target
 
@@ -137,7 +138,7 @@ def measure_time(name: str, create: Callable[[Path], str], times: int) -> Iterat
 
 
 def measure_memory(kind: str) -> bool:
-    """The largest resident size of the worker, or of any one process that it waited for."""
+    """Measure the peak resident size of the worker, or of any one process that it waited for."""
     with scratch_repository(f"A run that adds 100 MB of {kind}") as repository:
         lane = {"command": ["sh", "-c", f"{LARGE_FILES[kind]}; echo done"]}
         settings = {"checks": {"test": "true"}, "lanes": {"large": lane}, "run": {"merge": "auto"}}
@@ -158,7 +159,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     # Memory first: on Linux a child's peak starts from its parent's size.
     met = [measure_memory(kind) for kind in LARGE_FILES]
-    met += measure_time("Python", python_project, options.times)
+    met += measure_time("Python", create_python_project, options.times)
     if shutil.which("node"):
-        met += measure_time("Node", node_project, options.times)
-    print(f"{sum(met)} of {len(met)} targets met")
+        met += measure_time("Node", create_node_project, options.times)
+    print_summary(met)

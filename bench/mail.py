@@ -1,4 +1,4 @@
-"""Measures mail in a project of 100,000 messages, all sent in the usual way."""
+"""Measure mail in a project of 100,000 messages, all sent through the Python client."""
 
 import json
 import random
@@ -7,15 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from measure import (
-    CLI_TARGET,
-    HOOK_TARGET,
-    TREADLE,
-    Server,
-    cpu_seconds,
-    main,
-    paired,
-)
+from measure import CLI_TARGET, HOOK_TARGET, TREADLE, McpServer, cpu_seconds, main, versus_floor
 
 from treadle import Client
 
@@ -29,11 +21,11 @@ BODY = (
 
 
 def fill(repository: Path, count: int) -> None:
-    """A tenth go to the whole project. codex-1 gets half of the rest, and reads nothing."""
-    chance = random.Random(0)
+    """Send a tenth of the mail to the project, and half of the rest to codex-1, who reads none."""
+    rng = random.Random(0)
     with ExitStack() as stack:
         stack.enter_context(Client(repository)).init()
-        hook("codex", "SessionStart", session="behind", expect="codex-1")
+        time_hook("codex", "SessionStart", session="behind", expect="codex-1")
         agents = {
             f"agent{number}": stack.enter_context(Client(repository, handle=f"agent{number}"))
             for number in range(AGENTS)
@@ -41,21 +33,21 @@ def fill(repository: Path, count: int) -> None:
         for client in agents.values():
             client.whoami()
         for number in range(count):
-            sender, reader = chance.sample(list(agents), 2)
-            to = "project:shop" if number % 10 == 0 else chance.choice(["@codex-1", f"@{reader}"])
+            sender, reader = rng.sample(list(agents), 2)
+            to = "project:shop" if number % 10 == 0 else rng.choice(["@codex-1", f"@{reader}"])
             sent = agents[sender].mail_send(BODY, to=to, subject=f"Change {number}")
             if to == "project:shop":
                 agents[reader].mail_ack([sent["id"]])
 
 
-def hook(host: str, event: str, *, session: str, expect: str = "") -> float:
+def time_hook(host: str, event: str, *, session: str, expect: str = "") -> float:
     payload = {"session_id": session, "hook_event_name": event, "tool_name": "Read"}
     return cpu_seconds([TREADLE, "hook", "--host", host], json.dumps(payload), expect)
 
 
-def mcp_calls(runs: int) -> Iterator[bool]:
-    hook("codex", "SessionStart", session="bench", expect="codex-2")
-    with Server() as server:
+def measure_mcp(runs: int) -> Iterator[bool]:
+    time_hook("codex", "SessionStart", session="bench", expect="codex-2")
+    with McpServer() as server:
         for _ in range(runs):
             server.call("mail_send to one", "behind", text=BODY, to="@codex-2")
             (message,) = server.call("mail_inbox with 1 unread")["items"]
@@ -67,31 +59,31 @@ def mcp_calls(runs: int) -> Iterator[bool]:
     return server.report()
 
 
-def processes(runs: int) -> Iterator[bool]:
+def measure_processes(runs: int) -> Iterator[bool]:
     with Client(handle="agent0") as sender:
 
-        def with_news(event: str) -> float:
+        def with_new_mail(event: str) -> float:
             sender.mail_send(BODY, to="@codex-1")
-            return hook("codex", event, session="behind", expect="unread")
+            return time_hook("codex", event, session="behind", expect="unread")
 
         def with_notice() -> float:
             sender.notice_post(BODY)
-            return hook("codex", "UserPromptSubmit", session="behind", expect="Notice")
+            return time_hook("codex", "UserPromptSubmit", session="behind", expect="Notice")
 
-        quiet = partial(hook, "codex", "UserPromptSubmit", session="behind")
-        yield paired(
-            "hook after a tool, new mail", HOOK_TARGET, runs, lambda: with_news("PostToolUse")
+        quiet = partial(time_hook, "codex", "UserPromptSubmit", session="behind")
+        yield versus_floor(
+            "hook after a tool, new mail", HOOK_TARGET, runs, lambda: with_new_mail("PostToolUse")
         )
-        yield paired("hook at a prompt, nothing new", PROMPT_TARGET, runs, quiet)
-        yield paired("hook at a prompt, a notice", PROMPT_TARGET, runs, with_notice)
+        yield versus_floor("hook at a prompt, nothing new", PROMPT_TARGET, runs, quiet)
+        yield versus_floor("hook at a prompt, a notice", PROMPT_TARGET, runs, with_notice)
     for name, words in (("send", [BODY, "--to", "@agent1"]), ("inbox", [])):
         command = [TREADLE, "--as", "agent0", "mail", name, *words]
-        yield paired(f"treadle mail {name}", CLI_TARGET, runs, partial(cpu_seconds, command))
+        yield versus_floor(f"treadle mail {name}", CLI_TARGET, runs, partial(cpu_seconds, command))
 
 
 def measure(repository: Path, size: int, runs: int) -> list[bool]:
     fill(repository, size)
-    return [*mcp_calls(runs * 5), *processes(runs)]
+    return [*measure_mcp(runs * 5), *measure_processes(runs)]
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""How the benchmarks time processes and MCP calls.
+"""Shared helpers for timing processes and MCP calls, and for reporting the results.
 
-Each process is timed by its CPU time, right after one run of the floor, and the figure is the
-median of those pairs' ratios. MCP calls are timed by the clock, from request to reply.
+A process is timed by its CPU time, right after one run of the floor (a minimal Python process), and
+the figure is the median of those pairs' ratios. MCP calls are timed by the clock, from request to
+reply.
 """
 
 import argparse
@@ -26,11 +27,32 @@ import treadle
 TREADLE = str(Path(sys.executable).with_name("treadle"))
 FLOOR = [sys.executable, "-c", "import json, sqlite3"]
 HOOK_TARGET, CLI_TARGET, MCP_TARGET_MS = 1.6, 3.5, 5.0
+GIT_IDENTITY = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+
+
+def git(*arguments: str) -> str:
+    """Run git in the current folder, and return its output."""
+    return subprocess.check_output(["git", *GIT_IDENTITY, *arguments], text=True)
+
+
+def missed(is_met: bool) -> str:
+    """Return the suffix that marks a missed target in a report's line."""
+    return "" if is_met else "  MISSED"
+
+
+def print_summary(met: list[bool]) -> None:
+    print(f"{sum(met)} of {len(met)} targets met")
+
+
+def require_no_hook_failure(home: Path) -> None:
+    """Exit if a hook logged a failure, which its own exit status never shows."""
+    if (log := home / "hooks.log").exists():
+        raise SystemExit(f"a hook failed: {log.read_text()}")
 
 
 @contextmanager
 def scratch_repository(title: str) -> Iterator[Path]:
-    """The current folder meanwhile, with a home of its own and nothing else in the environment."""
+    """Change to a new repository, with a scratch home and an otherwise empty environment."""
     compileall.compile_dir(Path(treadle.__file__).parent, quiet=1)
     print(
         f"{title}; {os.cpu_count()} cores, {platform.machine()}, "
@@ -45,11 +67,11 @@ def scratch_repository(title: str) -> Iterator[Path]:
         os.chdir(repository)
         yield repository
         os.chdir("/")
-        if (log := Path(scratch) / ".treadle/hooks.log").exists():
-            raise SystemExit(f"a hook failed: {log.read_text()}")
+        require_no_hook_failure(Path(scratch) / ".treadle")
 
 
 def cpu_seconds(command: list[str], stdin: str = "", expect: str = "") -> float:
+    """Run a command and return its CPU time. It must succeed and print `expect`."""
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as child:
@@ -64,16 +86,17 @@ def cpu_seconds(command: list[str], stdin: str = "", expect: str = "") -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def paired(name: str, target: float, runs: int, measure: Callable[[], float]) -> bool:
+def versus_floor(name: str, target: float, runs: int, measure: Callable[[], float]) -> bool:
+    """Print the median ratio of `measure` to the floor, and return whether it met the target."""
     pairs = [(cpu_seconds(FLOOR), measure()) for _ in range(runs)]
     ratio = statistics.median(ours / floor for floor, ours in pairs)
     floor, ours = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
-    verdict = "" if ratio <= target else "  MISSED"
+    verdict = missed(ratio <= target)
     print(f"{name:38} {ours:6.1f} ms  {ratio:4.2f}x of {floor:4.1f} ms (target {target}x){verdict}")
     return ratio <= target
 
 
-def compared(
+def report_ratio(
     name: str,
     pairs: list[tuple[float, float]],
     *,
@@ -81,17 +104,17 @@ def compared(
     at_least: float | None = None,
     unit: str = "ms",
 ) -> list[bool]:
-    """Prints the median ratio of second to first. Returns whether it met its target, if any."""
+    """Print the median ratio of second to first. Return whether it met its target, if any."""
     ratio = statistics.median(second / first for first, second in pairs)
     first, second = map(statistics.median, zip(*pairs, strict=True))
     met = [ratio <= at_most] if at_most else [ratio >= at_least] if at_least else []
-    verdict = f" (target {at_most or at_least}x){'' if all(met) else '  MISSED'}" if met else ""
+    verdict = f" (target {at_most or at_least}x){missed(all(met))}" if met else ""
     print(f"{name:38} {first:7.1f} {second:7.1f} {unit}  {ratio:6.2f}x{verdict}", flush=True)
     return met
 
 
-class Server(subprocess.Popen[str]):
-    """A warm MCP server, ours unless another is named, and how long each kind of call took."""
+class McpServer(subprocess.Popen[str]):
+    """A warm MCP server (Treadle's by default) that records how long each kind of call took."""
 
     def __init__(self, command: Sequence[str] = (TREADLE, "mcp")) -> None:
         super().__init__(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
@@ -102,6 +125,7 @@ class Server(subprocess.Popen[str]):
         print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=self.stdin)
 
     def request(self, method: str, **params: object) -> tuple[float, str]:
+        """Send a request, and return its milliseconds and the reply."""
         assert self.stdout
         message = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
         line = json.dumps(message)
@@ -113,8 +137,10 @@ class Server(subprocess.Popen[str]):
             if "method" not in json.loads(reply):  # a server may send notifications
                 return elapsed * 1000, reply
 
-    def timed(self, tool: str, session: str = "bench", /, **arguments: object) -> tuple[float, str]:
-        """The milliseconds that a call took, and its text."""
+    def timed_call(
+        self, tool: str, session: str = "bench", /, **arguments: object
+    ) -> tuple[float, str]:
+        """Call a tool, and return its milliseconds and its text."""
         meta = {"sessionId": session}
         elapsed, reply = self.request("tools/call", name=tool, arguments=arguments, _meta=meta)
         result = json.loads(reply)["result"]
@@ -123,15 +149,15 @@ class Server(subprocess.Popen[str]):
         return elapsed, result["content"][0]["text"]
 
     def call(self, label: str, session: str = "bench", **arguments: object) -> Any:
-        """The label's first word is the tool."""
-        elapsed, text = self.timed(label.split()[0], session, **arguments)
+        """Call the tool that is the label's first word, and record the time under the label."""
+        elapsed, text = self.timed_call(label.split()[0], session, **arguments)
         self._times.setdefault(label, []).append(elapsed)
         return json.loads(text)
 
     def report(self) -> Iterator[bool]:
         for label, measured in self._times.items():
             median = statistics.median(measured)
-            verdict = "" if median <= MCP_TARGET_MS else "  MISSED"
+            verdict = missed(median <= MCP_TARGET_MS)
             print(f"MCP {label:34} {median:6.1f} ms  (target {MCP_TARGET_MS} ms){verdict}")
             yield median <= MCP_TARGET_MS
 
@@ -139,7 +165,10 @@ class Server(subprocess.Popen[str]):
 def main(
     description: str | None, noun: str, size: int, measure: Callable[[Path, int, int], list[bool]]
 ) -> None:
-    """`measure` gets a repository, how many of `noun` to fill it with, and the number of runs."""
+    """Parse a benchmark's options, and run `measure` in a scratch repository.
+
+    `measure` gets the repository, how many of `noun` to fill it with, and the number of runs.
+    """
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(f"--{noun}", dest="size", type=int, default=size)
     parser.add_argument(
@@ -148,4 +177,4 @@ def main(
     options = parser.parse_args()
     with scratch_repository(f"{options.size:,} {noun}") as repository:
         met = measure(repository, options.size, options.runs)
-    print(f"{sum(met)} of {len(met)} targets met")
+    print_summary(met)

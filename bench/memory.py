@@ -1,4 +1,4 @@
-"""Measures hooks, commands and the first index over a memory folder of 10,000 entries."""
+"""Measure hooks, commands and the first index over a memory folder of 10,000 entries."""
 
 import itertools
 import json
@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import corpora
-from measure import CLI_TARGET, HOOK_TARGET, TREADLE, cpu_seconds, main, paired
+from measure import CLI_TARGET, HOOK_TARGET, TREADLE, cpu_seconds, main, missed, versus_floor
 
 from treadle import Client
 
@@ -17,7 +17,7 @@ PROMPT_TARGET, INDEX_TARGET_SECONDS = 2.5, 10
 
 
 def fill(size: int) -> None:
-    """The corpora, repeated. Each copy of an entry is numbered, so that none is a twin."""
+    """Fill the memory folder by repeating the corpora, numbering each entry to make it unique."""
     records = corpora.read("beads/corpus.jsonl") + corpora.read("bugs/corpus.jsonl")
     corpora.fill(
         Path.home() / "fabric",
@@ -28,26 +28,26 @@ def fill(size: int) -> None:
     )
 
 
-def first_index() -> bool:
+def measure_first_index() -> bool:
     shutil.rmtree(Path.home() / ".treadle/cache", ignore_errors=True)
     started = time.perf_counter()
     cpu_seconds([TREADLE, "memory"], expect="entries")
     seconds = time.perf_counter() - started
-    verdict = "" if seconds < INDEX_TARGET_SECONDS else "  MISSED"
+    verdict = missed(seconds < INDEX_TARGET_SECONDS)
     print(f"{'first index':38} {seconds:6.1f} s by the clock (target 10 s){verdict}")
     return seconds < INDEX_TARGET_SECONDS
 
 
-def hooks(repository: Path, runs: int) -> Iterator[bool]:
+def measure_hooks(repository: Path, runs: int) -> Iterator[bool]:
     sessions = itertools.count()
 
-    def hook(event: str, expect: str = "", **facts: object) -> float:
-        """Each is from a session that has just started, and so has heard nothing yet."""
+    def hook(event: str, expect: str = "", **fields: object) -> float:
+        """Time a hook of a new session, which has been shown nothing yet."""
         command = [TREADLE, "hook", "--host", "claude"]
         payload = {"session_id": f"bench-{next(sessions)}", "cwd": str(repository)}
         cpu_seconds(command, json.dumps(payload | {"hook_event_name": "SessionStart"}))
         spent = cpu_seconds(
-            command, json.dumps(payload | {"hook_event_name": event} | facts), expect
+            command, json.dumps(payload | {"hook_event_name": event} | fields), expect
         )
         cpu_seconds(command, json.dumps(payload | {"hook_event_name": "SessionEnd"}))
         return spent
@@ -72,15 +72,17 @@ def hooks(repository: Path, runs: int) -> Iterator[bool]:
         "a whole report": partial(prompt, texts("bugs", "long")),
         "a title, after a write": partial(prompt, texts("beads"), after_a_write=True),
     }.items():
-        yield paired(f"hook at a prompt: {name}", PROMPT_TARGET, runs, measure)
-    yield paired("hook before an edit", HOOK_TARGET, runs, partial(edit, "free.py"))
-    yield paired("hook before an edit: a trap", HOOK_TARGET, runs, partial(edit, "a.py", "Trap"))
+        yield versus_floor(f"hook at a prompt: {name}", PROMPT_TARGET, runs, measure)
+    yield versus_floor("hook before an edit", HOOK_TARGET, runs, partial(edit, "free.py"))
+    yield versus_floor(
+        "hook before an edit: a trap", HOOK_TARGET, runs, partial(edit, "a.py", "Trap")
+    )
 
 
-def commands(runs: int) -> Iterator[bool]:
+def measure_commands(runs: int) -> Iterator[bool]:
     for arguments in ("recall collision on import", "write Text --type note --summary Measure"):
         command = partial(cpu_seconds, [TREADLE, "memory", *arguments.split()])
-        yield paired(f"treadle memory {arguments.split()[0]}", CLI_TARGET, runs, command)
+        yield versus_floor(f"treadle memory {arguments.split()[0]}", CLI_TARGET, runs, command)
 
 
 def measure(repository: Path, size: int, runs: int) -> list[bool]:
@@ -89,7 +91,7 @@ def measure(repository: Path, size: int, runs: int) -> list[bool]:
     with Client(repository) as client:
         client.init()
         client.memory_write("Invalidate it.", type="trap", summary="It is cached", files=["a.py"])
-    return [first_index(), *hooks(repository, runs), *commands(runs)]
+    return [measure_first_index(), *measure_hooks(repository, runs), *measure_commands(runs)]
 
 
 if __name__ == "__main__":

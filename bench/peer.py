@@ -1,6 +1,6 @@
-"""Compares with Backlog.md on the same 1,000 tasks, and our MCP server with the smallest one.
+"""Compare with Backlog.md on the same 1,000 tasks, and our MCP server with a minimal one.
 
-Backlog.md gets its quickest settings: its own binary without npm's launcher, and no looking at
+Backlog.md gets its quickest settings: its own binary without npm's launcher, and no scanning of
 other branches or remotes. It cannot take the next task, so both are told which task to claim.
 """
 
@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
-from boards import COMMON, RARE, Copy, Planned, fill, plan
-from measure import Server, compared, cpu_seconds, main
+from boards import COMMON, RARE, BenchProject, TaskSpec, fill, generate_tasks
+from measure import McpServer, cpu_seconds, main, report_ratio
 
 HERE = Path(__file__).resolve().parent
 CLI_TARGET, MCP_TARGET, SERVER_TARGET = 15, 50, 1.15
@@ -23,13 +23,13 @@ _STATUSES = {"backlog": "To Do", "running": "In Progress", "review": "In Progres
 _PRIORITIES = ["high", "high", "medium", "low", "low"]
 
 
-def _program() -> str:
+def _find_peer() -> str:
     for found in (HERE.parent / ".tools/peer/node_modules").glob("backlog.md-*/backlog*"):
         return str(found)
     raise SystemExit("Backlog.md is not installed. Run `make bench PARTS=peer`.")
 
 
-def _task_file(task: Planned) -> str:
+def _task_file(task: TaskSpec) -> str:
     fields = {
         "id": f"TASK-{task.num}",
         "title": task.title,
@@ -52,8 +52,8 @@ def _task_file(task: Planned) -> str:
     return text
 
 
-def fill_peer(program: str, tasks: list[Planned]) -> None:
-    """In the current folder."""
+def fill_peer(program: str, tasks: list[TaskSpec]) -> None:
+    """Create a Backlog.md project with these tasks in the current folder."""
     quick = ["--check-branches", "false", "--include-remote", "false"]
     cpu_seconds([program, "init", "shop", "--defaults", "--integration-mode", "none", *quick])
     settings = Path("backlog/config.yml").read_text()
@@ -67,10 +67,12 @@ def fill_peer(program: str, tasks: list[Planned]) -> None:
         raise SystemExit(f"Backlog.md does not see all {len(tasks)} tasks")
 
 
-def commands(ours: Copy, program: str, free: list[int], rare: str, runs: int) -> Iterator[bool]:
-    """`free` are tasks to claim, and `rare` is the title of one that has the rare word."""
+def compare_commands(
+    ours: BenchProject, program: str, free: list[int], rare: str, runs: int
+) -> Iterator[bool]:
+    """Compare the CLIs. `free` are tasks to claim, and `rare` is a title that `RARE` finds."""
     page = f"--limit {PAGE}"
-    for name, our_line, our_sign, their_line, their_sign in (
+    for name, our_line, our_expected, their_line, their_expected in (
         ("create", "task add Measure", "Added T-", "task create Measure", "Created task"),
         ("claim", "claim {}", "Claimed T-", "task edit {} -s In~Progress -a @me", "Updated task"),
         (
@@ -84,11 +86,11 @@ def commands(ours: Copy, program: str, free: list[int], rare: str, runs: int) ->
             (
                 f"search, {kind} word",
                 f"task list --all --search {word} {page}",
-                sign,
+                expected,
                 f"task list --search {word} {page} --plain",
-                sign,
+                expected,
             )
-            for kind, word, sign in (("rare", RARE, rare), ("common", COMMON, COMMON))
+            for kind, word, expected in (("rare", RARE, rare), ("common", COMMON, COMMON))
         ),
     ):
         pairs = []
@@ -96,19 +98,23 @@ def commands(ours: Copy, program: str, free: list[int], rare: str, runs: int) ->
             num = free.pop() if name == "claim" else 0
             our_command = ours.command("--as", "me", *our_line.format(num).split())
             theirs = [word.replace("~", " ") for word in their_line.format(num).split()]
-            our_time = cpu_seconds(our_command, expect=our_sign)
-            pairs.append((1000 * our_time, 1000 * cpu_seconds([program, *theirs], "", their_sign)))
-        yield from compared(f"CLI {name}", pairs, at_least=CLI_TARGET)
+            our_time = cpu_seconds(our_command, expect=our_expected)
+            pairs.append(
+                (1000 * our_time, 1000 * cpu_seconds([program, *theirs], "", their_expected))
+            )
+        yield from report_ratio(f"CLI {name}", pairs, at_least=CLI_TARGET)
 
 
-def _timed(server: Server, tool: str, arguments: dict[str, object], sign: str) -> float:
-    elapsed, text = server.timed(tool, **arguments)
-    if sign not in text:
-        raise SystemExit(f"{tool} did not answer with {sign!r}: {text}")
+def _time_call(server: McpServer, tool: str, arguments: dict[str, object], expected: str) -> float:
+    elapsed, text = server.timed_call(tool, **arguments)
+    if expected not in text:
+        raise SystemExit(f"{tool} did not return {expected!r}: {text}")
     return elapsed
 
 
-def mcp_calls(ours: Copy, program: str, free: list[int], rare: str, runs: int) -> Iterator[bool]:
+def compare_mcp_calls(
+    ours: BenchProject, program: str, free: list[int], rare: str, runs: int
+) -> Iterator[bool]:
     def calls(num: int) -> Iterator[tuple[str, tuple, tuple]]:
         new = {"title": "Measure"}
         yield "create", ("task_add", new, "Measure"), ("task_create", new, "Measure")
@@ -117,21 +123,21 @@ def mcp_calls(ours: Copy, program: str, free: list[int], rare: str, runs: int) -
         ready = {"ready": True, "limit": PAGE}
         theirs = ready | {"unassigned": True, "status": "To Do"}
         yield "ready", ("task_list", ready, '"ready":true'), ("task_list", theirs, "TASK-")
-        for kind, word, sign in (("rare", RARE, rare), ("common", COMMON, COMMON)):
+        for kind, word, expected in (("rare", RARE, rare), ("common", COMMON, COMMON)):
             yield (
                 f"search, {kind} word",
-                ("task_list", {"search": word, "all": True, "limit": PAGE}, sign),
-                ("task_search", {"query": word, "limit": PAGE}, sign),
+                ("task_list", {"search": word, "all": True, "limit": PAGE}, expected),
+                ("task_search", {"query": word, "limit": PAGE}, expected),
             )
 
     rounds = [list(calls(free.pop())) for _ in range(runs + 1)]
-    with Server(ours.command("mcp")) as our_server, Server([program, "mcp", "start"]) as peer:
+    with McpServer(ours.command("mcp")) as our_server, McpServer([program, "mcp", "start"]) as peer:
         for kind in zip(*rounds, strict=True):
-            # Each in a row, so that the work which its watcher does after a write is not ours.
-            our_times = [_timed(our_server, *call) for _, call, _ in kind]
-            their_times = [_timed(peer, *call) for _, _, call in kind]
+            # One server at a time, so that the peer's file watcher does not slow our calls.
+            our_times = [_time_call(our_server, *call) for _, call, _ in kind]
+            their_times = [_time_call(peer, *call) for _, _, call in kind]
             pairs = list(zip(our_times, their_times, strict=True))[1:]
-            yield from compared(f"MCP {kind[0][0]}", pairs, at_least=MCP_TARGET)
+            yield from report_ratio(f"MCP {kind[0][0]}", pairs, at_least=MCP_TARGET)
             _wait_until_idle(peer.pid)
         peer.terminate()
 
@@ -142,26 +148,26 @@ def _wait_until_idle(pid: int) -> None:
         pass
 
 
-def _start(command: list[str]) -> tuple[float, float]:
-    """The CPU time and memory of a server that has listed its tools and answered one call."""
-    with Server(command) as server:
+def _measure_start(command: list[str]) -> tuple[float, float]:
+    """Return the CPU time and memory of a server that has listed its tools and served one call."""
+    with McpServer(command) as server:
         assert "whoami" in server.request("tools/list")[1]
-        server.timed("whoami")
+        server.timed_call("whoami")
         process = psutil.Process(server.pid)
         return 1000 * sum(process.cpu_times()[:2]), process.memory_info().rss / 1e6
 
 
-def servers(ours: Copy, runs: int) -> Iterator[bool]:
-    least = [sys.executable, str(HERE / "one_tool.py")]
-    pairs = [(_start(least), _start(ours.command("mcp"))) for _ in range(runs)]
+def compare_servers(ours: BenchProject, runs: int) -> Iterator[bool]:
+    minimal = [sys.executable, str(HERE / "minimal_mcp_server.py")]
+    pairs = [(_measure_start(minimal), _measure_start(ours.command("mcp"))) for _ in range(runs)]
     print(f"{'':38} {'1 tool':>7} Treadle")
     for at, (name, unit) in enumerate((("start", "ms"), ("memory", "MB"))):
         figures = [(theirs[at], own[at]) for theirs, own in pairs]
-        yield from compared(f"MCP server's {name}", figures, at_most=SERVER_TARGET, unit=unit)
+        yield from report_ratio(f"MCP server's {name}", figures, at_most=SERVER_TARGET, unit=unit)
 
 
 def measure(repository: Path, size: int, runs: int) -> list[bool]:
-    program, tasks, runs = _program(), list(plan(size)), runs // 4 + 1
+    program, tasks, runs = _find_peer(), list(generate_tasks(size)), runs // 4 + 1
     ours = fill(repository.parent / "ours", size)
     fill_peer(program, tasks)
     with ours.client() as client:
@@ -170,9 +176,9 @@ def measure(repository: Path, size: int, runs: int) -> list[bool]:
     version = subprocess.check_output([program, "--version"], text=True).strip()
     print(f"{'':38} Treadle Backlog.md {version}")
     return [
-        *commands(ours, program, free, rare, runs),
-        *mcp_calls(ours, program, free, rare, runs * 2),
-        *servers(ours, runs * 2),
+        *compare_commands(ours, program, free, rare, runs),
+        *compare_mcp_calls(ours, program, free, rare, runs * 2),
+        *compare_servers(ours, runs * 2),
     ]
 
 

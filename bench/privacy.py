@@ -1,4 +1,4 @@
-"""Measures the privacy filters: false alarms on real text, misses of what is planted in it, time.
+"""Measure the privacy filters: false alarms on real text, misses of planted secrets, and time.
 
     .venv/bin/python bench/privacy.py [SAMPLES] [--show] [--seed N]
 
@@ -18,13 +18,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import treadle
 from treadle.errors import Refused
 from treadle.privacy import credentials, findings, kingfisher, paths, rules, sanitize
 
 SAMPLES = Path(__file__).resolve().parents[2] / "shared/samples"
-EACH = 40
+SAMPLES_PER_FORMAT = 40
 ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "b": string.ascii_letters + string.digits + "+/",
@@ -119,8 +120,8 @@ ROUTES = ["/api/v1/<l6>", "GET /<l6>/health", "/users/:id/<l6>", "/<l6>", "/orde
 ROUTES += ["https://example.com/home/<l6>", "/home/<l6>", "/reports/<l6>.pdf", "src/<l6>/**/*.py"]
 
 
-def texts_in(folder: Path) -> list[str]:
-    """Each markdown or YAML file, and each distinct string of 20 characters or more in JSON."""
+def load_texts(folder: Path) -> list[str]:
+    """Return each Markdown or YAML file, and each distinct JSON string of 20 characters or more."""
 
     def strings(value: object) -> Iterator[str]:
         if isinstance(value, dict | list):
@@ -140,7 +141,7 @@ def texts_in(folder: Path) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def refused(text: str) -> bool:
+def is_refused(text: str) -> bool:
     try:
         credentials.require_none("body", text)
     except Refused:
@@ -148,42 +149,43 @@ def refused(text: str) -> bool:
     return False
 
 
-def made_up(shape: str, chance: random.Random) -> tuple[str, list[str]]:
-    """A text of that shape, and its random parts."""
+def generate(template: str, rng: random.Random) -> tuple[str, list[str]]:
+    """Fill in a template. Return the text and its random parts."""
     parts = []
 
     def part(match: re.Match[str]) -> str:
         if match[1] == "p":
-            word = chance.choice(WORDS)
-            choices = [word, f"{word}{chance.randrange(100)}", f"{word.title()}2024!"]
-            parts.append(chance.choice([*choices, "".join(chance.choices(ALPHABETS["a"], k=14))]))
+            word = rng.choice(WORDS)
+            choices = [word, f"{word}{rng.randrange(100)}", f"{word.title()}2024!"]
+            parts.append(rng.choice([*choices, "".join(rng.choices(ALPHABETS["a"], k=14))]))
         else:
-            parts.append("".join(chance.choices(ALPHABETS[match[1]], k=int(match[2]))))
+            parts.append("".join(rng.choices(ALPHABETS[match[1]], k=int(match[2]))))
         return parts[-1]
 
-    return re.sub(r"<(\w)(\d+)>", part, shape), parts
+    return re.sub(r"<(\w)(\d+)>", part, template), parts
 
 
-def planted(what: str, hosts: list[str], chance: random.Random) -> str:
-    words = chance.choice(hosts).split(" ")
-    words.insert(chance.randrange(len(words) + 1), what)
+def plant(what: str, carriers: list[str], rng: random.Random) -> str:
+    """Insert `what` between two words of a random carrier text."""
+    words = rng.choice(carriers).split(" ")
+    words.insert(rng.randrange(len(words) + 1), what)
     return " ".join(words)
 
 
-def tally(title: str, counts: Counter[str], total: int) -> None:
+def report_counts(title: str, counts: Counter[str], total: int) -> None:
     worst = ", ".join(f"{name} {count}" for name, count in counts.most_common() if count)
     print(f"  {title}: {counts.total()} of {total}" + (f" ({worst})" if worst else ""))
 
 
-def alarms(texts: list[str], show: bool) -> None:
+def measure_alarms(texts: list[str], show: bool) -> None:
     print(f"{len(texts):,} texts, {sum(map(len, texts)):,} characters")
-    for title, finders in (("way in", (rules.find, kingfisher.find)), ("hook", (rules.find,))):
+    for title, finders in (("on input", (rules.find, kingfisher.find)), ("hook", (rules.find,))):
         found = [(text, hits) for text in texts if (hits := findings.search(text, *finders))]
         print(f"  texts with an alarm, {title}: {len(found)}")
-        for text, hits in found if show and title == "way in" else []:
+        for text, hits in found if show and title == "on input" else []:
             start, end, kind = hits[0]
             print(f"    {kind}: {text[max(start - 40, 0) : end][:120]!r}")
-    print(f"  texts that load the library: {sum(map(kingfisher.holds_key_like_word, texts))}")
+    print(f"  texts that load Kingfisher: {sum(map(kingfisher.holds_key_like_word, texts))}")
     withheld = Counter(
         text[start:end] for text in texts for start, end in paths.find_absolute(text)
     )
@@ -197,35 +199,35 @@ def alarms(texts: list[str], show: bool) -> None:
         print(f"    {word[:100]!r}")
 
 
-def misses(hosts: list[str], chance: random.Random) -> None:
-    for title, shapes, frames in (
+def measure_misses(carriers: list[str], rng: random.Random) -> None:
+    for title, templates, frames in (
         ("Keys that we have rules for", KEYS_WITH_RULES, KEY_FRAMES),
         ("Forms that we have rules for", FORMS_WITH_RULES, ["{}"]),
         ("Keys that we have no rule for", KEYS_WITHOUT_RULES, KEY_FRAMES),
         ("Forms that we have no rule for", FORMS_WITHOUT_RULES, ["{}"]),
     ):
-        way_in, hook = Counter[str](), Counter[str]()
-        for name, shape in list(shapes.items()) * EACH:
-            secret, parts = made_up(shape, chance)
-            text = planted(chance.choice(frames).format(secret), hosts, chance)
-            way_in[name] += not refused(text)
+        on_input, hook = Counter[str](), Counter[str]()
+        for name, template in list(templates.items()) * SAMPLES_PER_FORMAT:
+            secret, parts = generate(template, rng)
+            text = plant(rng.choice(frames).format(secret), carriers, rng)
+            on_input[name] += not is_refused(text)
             hook[name] += any(part in sanitize(text) for part in parts)
         print(title)
-        tally("missed on the way in", way_in, len(shapes) * EACH)
-        tally("missed by the hook", hook, len(shapes) * EACH)
+        report_counts("missed on input", on_input, len(templates) * SAMPLES_PER_FORMAT)
+        report_counts("missed by the hook", hook, len(templates) * SAMPLES_PER_FORMAT)
     print("Planted paths and routes")
-    for title, shapes, is_path in (
+    for title, templates, is_path in (
         ("paths missed", PATHS, True),
         ("routes withheld", {route: route for route in ROUTES}, False),
     ):
         wrong = Counter[str]()
-        for name, shape in list(shapes.items()) * EACH:
-            path, (part,) = made_up(shape, chance)
-            wrong[name] += (part in sanitize(planted(path, hosts, chance))) == is_path
-        tally(title, wrong, len(shapes) * EACH)
+        for name, template in list(templates.items()) * SAMPLES_PER_FORMAT:
+            path, (part,) = generate(template, rng)
+            wrong[name] += (part in sanitize(plant(path, carriers, rng))) == is_path
+        report_counts(title, wrong, len(templates) * SAMPLES_PER_FORMAT)
 
 
-def warm(title: str, function: Callable[[object], object], inputs: list) -> None:
+def time_warm(title: str, function: Callable[[Any], object], inputs: list[Any]) -> None:
     times = []
     for value in inputs:
         start = time.thread_time()
@@ -236,8 +238,8 @@ def warm(title: str, function: Callable[[object], object], inputs: list) -> None
     print(f"  {title}: median {median:.3f} ms, 99th percentile {high:.3f} ms")
 
 
-def cold(title: str, code: str, inputs: list[str]) -> None:
-    """CPU time of the imports and the first call, in a process that has what a hook has."""
+def time_cold(title: str, code: str, inputs: list[str]) -> None:
+    """Print the CPU time of the imports and the first call, after a hook's own imports."""
     program = (
         "import json, sqlite3, sys, time, treadle.errors; text = json.load(sys.stdin)\n"
         f"start = time.process_time(); {code}; print(time.process_time() - start)"
@@ -246,47 +248,49 @@ def cold(title: str, code: str, inputs: list[str]) -> None:
         float(subprocess.check_output([sys.executable, "-c", program], input=given, text=True))
         for given in map(json.dumps, inputs)
     ]
-    median, most = statistics.median(times) * 1000, max(times) * 1000
-    print(f"  {title}: median {median:.1f} ms, most {most:.1f} ms")
+    median, worst = statistics.median(times) * 1000, max(times) * 1000
+    print(f"  {title}: median {median:.1f} ms, worst {worst:.1f} ms")
 
 
-def timings(texts: list[str], chance: random.Random) -> None:
+def measure_time(texts: list[str], rng: random.Random) -> None:
     compileall.compile_dir(Path(treadle.__file__).parent, quiet=1)
     usual = [text[:300] for text in texts if len(text) >= 300]
-    pages = ["\n".join(chance.choices(usual, k=218))[:65536] for _ in range(20)]
+    pages = ["\n".join(rng.choices(usual, k=218))[:65536] for _ in range(20)]
     print("Time, warm")
-    warm("refusing, 300 characters", refused, usual)
-    warm("refusing, 64 KiB", refused, pages)
-    inboxes = [chance.choices(usual, k=20) for _ in range(200)]
-    warm("masking 20 of 300 characters", lambda page: [*map(credentials.mask, page)], inboxes)
-    warm("may_hold_path, 300 characters", paths.may_hold_path, usual)
+    time_warm("refusing, 300 characters", is_refused, usual)
+    time_warm("refusing, 64 KiB", is_refused, pages)
+    inboxes = [rng.choices(usual, k=20) for _ in range(200)]
+    time_warm("masking 20 of 300 characters", lambda page: [*map(credentials.mask, page)], inboxes)
+    time_warm("may_hold_path, 300 characters", paths.may_hold_path, usual)
     print("Time, in a new process")
-    way_in = (
+    on_input = (
         "from treadle.privacy import findings, kingfisher, rules;"
         " findings.search(text, rules.find, kingfisher.find)"
     )
     hook = "from treadle.privacy import sanitize; sanitize(text)"
-    cold("way in, 300 characters", way_in, chance.choices(usual, k=40))
-    cold("hook, 300 characters", hook, chance.choices(usual, k=40))
-    both = made_up("DB_PASSWORD=<a12> and ghp_<a36> are in /home/ann/.env", chance)[0]
-    cold("hook, two credentials and a path", hook, [both] * 9)
-    cold("way in, loading the library", way_in, [made_up("<a40>", chance)[0] + "a1b2c3"] * 3)
+    time_cold("on input, 300 characters", on_input, rng.choices(usual, k=40))
+    time_cold("hook, 300 characters", hook, rng.choices(usual, k=40))
+    both = generate("DB_PASSWORD=<a12> and ghp_<a36> are in /home/ann/.env", rng)[0]
+    time_cold("hook, two credentials and a path", hook, [both] * 9)
+    time_cold("on input, loading Kingfisher", on_input, [generate("<a40>", rng)[0] + "a1b2c3"] * 3)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("samples", nargs="?", type=Path, default=SAMPLES)
-    parser.add_argument("--show", action="store_true", help="print each alarm, to be judged")
+    parser.add_argument("--show", action="store_true", help="print each alarm, for review")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    texts = texts_in(arguments.samples)
+    texts = load_texts(arguments.samples)
     if not texts:
         sys.exit(f"The samples are absent from {arguments.samples}. Name their folder.")
-    chance = random.Random(arguments.seed)
-    alarms(texts, arguments.show)
+    rng = random.Random(arguments.seed)
+    measure_alarms(texts, arguments.show)
     pieces = [text[:400] for text in texts if " " in text]
-    misses([piece for piece in pieces if not refused(piece) and sanitize(piece) == piece], chance)
-    timings(texts, chance)
+    measure_misses(
+        [piece for piece in pieces if not is_refused(piece) and sanitize(piece) == piece], rng
+    )
+    measure_time(texts, rng)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Measures the radar over 8 worktrees of a 5,000-file repository, by the clock.
+"""Measure the radar over 8 worktrees of a 5,000-file repository, by the clock.
 
 Every two worktrees overlap, so each of the 28 pairs takes a trial merge. Half of each agent's
 changes are committed, and agents 0 and 1, 2 and 3, and so on truly conflict.
@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import TREADLE
+from measure import GIT_IDENTITY, TREADLE, missed, require_no_hook_failure
 
 import treadle
 
@@ -24,7 +24,9 @@ TARGET_SECONDS = 2.0
 AGENTS, FILES_EACH = 8, 20
 
 
-class Bench:
+class Workspace:
+    """A scratch repository with a worktree for each agent."""
+
     def __init__(self, root: Path, files: int) -> None:
         self.root = root
         self.repository = root / "shop"
@@ -44,8 +46,7 @@ class Bench:
 
     def commit(self, folder: Path) -> None:
         self.run(folder, "git", "add", "--all")
-        who = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-        self.run(folder, "git", *who, "-c", "gc.auto=0", "commit", "--quiet", "--message", "Work")
+        self.run(folder, "git", *GIT_IDENTITY, "-c", "gc.auto=0", "commit", "-qm", "Work")
 
     def change(self, agent: int, file: int, line: int) -> None:
         path = self.worktrees[agent] / self.paths[file]
@@ -74,7 +75,7 @@ class Bench:
             self.run(self.repository, "git", "worktree", "add", "--quiet", str(worktree))
         self.hook(self.worktrees[0], "SessionStart", source="startup")
 
-    def work(self) -> None:
+    def make_changes(self) -> None:
         step = len(self.paths) // (FILES_EACH + 1)
         for agent, worktree in enumerate(self.worktrees):
             self.hook(worktree, "SessionStart", source="startup")
@@ -87,14 +88,16 @@ class Bench:
                 if half == 0:
                     self.commit(worktree)
 
-    def radar(self) -> None:
+    def run_radar(self) -> None:
         found = json.loads(self.run(self.repository, TREADLE, "radar", "--json"))
         counts = found["total"], sum(item["conflict"] for item in found["items"])
         if counts != (AGENTS * (AGENTS - 1) // 2, AGENTS // 2) or found["unchecked"]:
             raise SystemExit(f"the radar is wrong: {counts}, {found['unchecked'][:1]}")
 
 
-def timed(name: str, runs: int, action: Callable[[], object], target: float | None = None) -> bool:
+def time_action(
+    name: str, runs: int, action: Callable[[], object], target: float | None = None
+) -> bool:
     times = []
     for _ in range(runs):
         started = time.perf_counter()
@@ -102,35 +105,37 @@ def timed(name: str, runs: int, action: Callable[[], object], target: float | No
         times.append(time.perf_counter() - started)
     median = statistics.median(times)
     is_met = target is None or median < target
-    verdict = f"  (target {target} s){'' if is_met else '  MISSED'}" if target else ""
+    verdict = f"  (target {target} s){missed(is_met)}" if target else ""
     print(f"{name:44} {median * 1000:6.0f} ms, worst {max(times) * 1000:4.0f}{verdict}")
     return is_met
 
 
 def main(runs: int = 10, files: int = 5_000) -> bool:
-    """Returns whether the target was met."""
+    """Run the benchmark, and return whether the target was met."""
     compileall.compile_dir(Path(treadle.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory(prefix="treadle-bench-") as scratch:
-        bench = Bench(Path(scratch).resolve(), files)
-        bench.build()
-        version = bench.run(bench.root, "git", "version").strip()
+        workspace = Workspace(Path(scratch).resolve(), files)
+        workspace.build()
+        version = workspace.run(workspace.root, "git", "version").strip()
         print(f"{AGENTS} worktrees of {files:,} files; {os.cpu_count()} cores, {version}")
-        timed("prompt hook, all agents in one worktree", runs, bench.prompt)
-        bench.work()
-        prompts = next((n for n in range(1, 21) if "would conflict" in bench.prompt()), "over 20")
-        print(f"prompts until the first conflict was told: {prompts}")
-        is_met = timed("treadle radar", runs, bench.radar, TARGET_SECONDS)
-        timed("prompt hook, nothing changed", runs, bench.prompt)
-        timed("prompt hook, after an edit (7 trial merges)", runs, lambda: _edit_and_prompt(bench))
-        log = bench.root / ".treadle/hooks.log"
-        if log.exists():
-            raise SystemExit(f"a hook failed: {log.read_text()}")
+        time_action("prompt hook, all agents in one worktree", runs, workspace.prompt)
+        workspace.make_changes()
+        prompts = next(
+            (n for n in range(1, 21) if "would conflict" in workspace.prompt()), "over 20"
+        )
+        print(f"prompts until the first conflict is reported: {prompts}")
+        is_met = time_action("treadle radar", runs, workspace.run_radar, TARGET_SECONDS)
+        time_action("prompt hook, nothing changed", runs, workspace.prompt)
+        time_action(
+            "prompt hook, after an edit (7 trial merges)", runs, lambda: _edit_and_prompt(workspace)
+        )
+        require_no_hook_failure(workspace.root / ".treadle")
     return is_met
 
 
-def _edit_and_prompt(bench: Bench) -> None:
-    bench.change(0, 1, 0)
-    bench.prompt()
+def _edit_and_prompt(workspace: Workspace) -> None:
+    workspace.change(0, 1, 0)
+    workspace.prompt()
 
 
 if __name__ == "__main__":

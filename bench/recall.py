@@ -1,4 +1,4 @@
-"""Measures how well memory recalls, and how well it keeps silent, through the Python client."""
+"""Measure what memory recalls, and how often it stays silent, through the Python client."""
 
 import argparse
 import os
@@ -10,13 +10,13 @@ from pathlib import Path
 
 import corpora
 from corpora import Record
-from measure import scratch_repository
+from measure import missed, print_summary, scratch_repository
 
 from treadle import Client
 
-BY_WORDS = {"beads": 0.52, "bugs": 0.70}
-WITH_THE_MODEL = {"beads": 0.54, "bugs": 0.78}
-SILENT, KEPT, KEPT_WHEN_SMALL = 0.95, 0.92, 0.85
+LEXICAL_TARGETS = {"beads": 0.52, "bugs": 0.70}
+SEMANTIC_TARGETS = {"beads": 0.54, "bugs": 0.78}
+MIN_SILENT, MIN_KEPT, MIN_KEPT_SMALL = 0.95, 0.92, 0.85
 SMALL = 30
 EXTRA = Path(__file__).parents[1] / ".tools/semantic"
 
@@ -31,52 +31,58 @@ def is_silent(client: Client, prompt: str) -> bool:
 
 
 def report(name: str, value: float, target: float) -> bool:
-    print(f"{name:62} {value:5.3f}  (target {target}){'' if value >= target else '  MISSED'}")
+    print(f"{name:62} {value:5.3f}  (target {target}){missed(value >= target)}")
     return value >= target
 
 
-def whole(
-    name: str, folder: Path, queries: list[Record], quiet: dict[str, list[str]]
+def measure_corpus(
+    name: str, folder: Path, queries: list[Record], unrelated: dict[str, list[str]]
 ) -> list[bool]:
     with Client(memory_dir=folder) as client:
-        asked = statistics.mean(share_found(client, query) for query in queries)
-        unasked = statistics.mean(share_found(client, query, auto=True) for query in queries)
-        silent = {k: statistics.mean(is_silent(client, p) for p in v) for k, v in quiet.items()}
+        explicit = statistics.mean(share_found(client, query) for query in queries)
+        automatic = statistics.mean(share_found(client, query, auto=True) for query in queries)
+        silent = {k: statistics.mean(is_silent(client, p) for p in v) for k, v in unrelated.items()}
     return [
-        report(f"{name}: Recall@5 by words", asked, BY_WORDS[name]),
-        report(f"{name}: share of that kept by automatic recall", unasked / asked, KEPT),
-        *(report(f"{name}: silent on {kind}", share, SILENT) for kind, share in silent.items()),
+        report(f"{name}: Recall@5 by words", explicit, LEXICAL_TARGETS[name]),
+        report(f"{name}: share of that kept by automatic recall", automatic / explicit, MIN_KEPT),
+        *(report(f"{name}: silent on {kind}", share, MIN_SILENT) for kind, share in silent.items()),
     ]
 
 
-def small(name: str, records: list[Record], queries: list[Record], quiet: list[str]) -> list[bool]:
-    """Each query gets a folder of its own: the entries that answer it, and others at random."""
-    chance, asked, unasked, silent = random.Random(0), 0.0, 0.0, []
+def measure_small_folders(
+    name: str, records: list[Record], queries: list[Record], unrelated: list[str]
+) -> list[bool]:
+    """Give each query its own folder: the entries that answer it, and others at random."""
+    rng, explicit, automatic, silent = random.Random(0), 0.0, 0.0, []
     for number, query in enumerate(queries):
         wanted = [record for record in records if record["id"] in query["relevant"]]
         others = [record for record in records if record["id"] not in query["relevant"]]
-        chosen = wanted + chance.sample(others, max(SMALL - len(wanted), 0))
+        chosen = wanted + rng.sample(others, max(SMALL - len(wanted), 0))
         folder = corpora.fill(Path.home() / f"{name}-{number}", chosen)
         with Client(memory_dir=folder) as client:
-            asked += share_found(client, query)
-            unasked += share_found(client, query, auto=True)
-            silent += [is_silent(client, prompt) for prompt in chance.sample(quiet, 5)]
+            explicit += share_found(client, query)
+            automatic += share_found(client, query, auto=True)
+            silent += [is_silent(client, prompt) for prompt in rng.sample(unrelated, 5)]
         shutil.rmtree(folder)
     return [
-        report(f"{name}, {SMALL} entries: share of recall kept", unasked / asked, KEPT_WHEN_SMALL),
         report(
-            f"{name}, {SMALL} entries: silent on the silence set", statistics.mean(silent), SILENT
+            f"{name}, {SMALL} entries: share of recall kept", automatic / explicit, MIN_KEPT_SMALL
+        ),
+        report(
+            f"{name}, {SMALL} entries: silent on the silence set",
+            statistics.mean(silent),
+            MIN_SILENT,
         ),
     ]
 
 
-def with_the_model(name: str, folder: Path, queries: list[Record]) -> bool:
+def measure_semantic(name: str, folder: Path, queries: list[Record]) -> bool:
     with Client(memory_dir=folder) as client:
         if problems := client.memory_recall(queries[0]["text"])["warnings"]:
             raise SystemExit(f"the model was not used: {problems}")
         assert client.memory_status()["semantic"]
         found = statistics.mean(share_found(client, query) for query in queries)
-    return report(f"{name}: Recall@5 with the model", found, WITH_THE_MODEL[name])
+    return report(f"{name}: Recall@5 with the model", found, SEMANTIC_TARGETS[name])
 
 
 def main() -> None:
@@ -85,9 +91,9 @@ def main() -> None:
     options, _ = parser.parse_known_args()
     sets = {
         name: (corpora.read(f"{name}/corpus.jsonl"), corpora.read(f"{name}/queries.jsonl"))
-        for name in BY_WORDS
+        for name in LEXICAL_TARGETS
     }
-    quiet = {
+    unrelated = {
         "the silence set": [query["text"] for query in corpora.read("silence/queries.jsonl")],
         "our own prompts": Path(__file__).with_name("silence.txt").read_text().splitlines(),
     }
@@ -95,13 +101,17 @@ def main() -> None:
     met = []
     with scratch_repository("Recall"):
         for name, (records, queries) in sets.items():
-            met += whole(name, corpora.fill(Path.home() / name, records), queries, quiet)
-            met += small(name, records, queries, quiet["the silence set"])
+            met += measure_corpus(
+                name, corpora.fill(Path.home() / name, records), queries, unrelated
+            )
+            met += measure_small_folders(name, records, queries, unrelated["the silence set"])
         if not options.words_only:
             os.environ.update(for_downloads, HF_HOME=str(EXTRA / "models"))
             sys.path.append(str(EXTRA))
-            met += [with_the_model(n, Path.home() / n, queries) for n, (_, queries) in sets.items()]
-    print(f"{sum(met)} of {len(met)} targets met")
+            met += [
+                measure_semantic(n, Path.home() / n, queries) for n, (_, queries) in sets.items()
+            ]
+    print_summary(met)
 
 
 if __name__ == "__main__":

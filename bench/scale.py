@@ -1,4 +1,4 @@
-"""Compares a board of 100,000 tasks and 1,000,000 events with one of 1,000 tasks.
+"""Compare a board of 100,000 tasks and 1,000,000 events with one of 1,000 tasks.
 
 Then sixteen processes write to the large one at once, and both are audited.
 """
@@ -17,8 +17,16 @@ from threading import Barrier
 from typing import Any
 
 import psutil
-from boards import COMMON, RARE, RARE_TASKS, Copy, fill, hook_payload
-from measure import TREADLE, Server, compared, cpu_seconds, main
+from boards import COMMON, RARE, RARE_TASKS, BenchProject, fill, hook_payload
+from measure import (
+    TREADLE,
+    McpServer,
+    cpu_seconds,
+    main,
+    missed,
+    report_ratio,
+    require_no_hook_failure,
+)
 
 from treadle import TreadleError
 from treadle.operations.core.executor import Executor
@@ -29,13 +37,15 @@ WRITERS, ROUNDS, P99_MS, WORST_MS = 16, 100, 100, 1000
 AUDIT_SECONDS, AUDIT_GROWTH = 30, 1.25
 
 
-def in_turns(copies: list[Copy], runs: int, measure: Callable[[Copy], float]) -> list[Any]:
-    return [tuple(map(measure, copies)) for _ in range(runs)]
+def measure_pairs(
+    projects: list[BenchProject], runs: int, measure: Callable[[BenchProject], float]
+) -> list[Any]:
+    return [tuple(map(measure, projects)) for _ in range(runs)]
 
 
-def commands(copies: list[Copy], runs: int) -> Iterator[bool]:
-    def run(arguments: str, expect: str, copy: Copy) -> float:
-        return 1000 * cpu_seconds(copy.command("--as", "runner", *arguments.split()), "", expect)
+def measure_commands(projects: list[BenchProject], runs: int) -> Iterator[bool]:
+    def run(arguments: str, expect: str, project: BenchProject) -> float:
+        return 1000 * cpu_seconds(project.command("--as", "runner", *arguments.split()), "", expect)
 
     for arguments, expect in {
         "task add Measure": "Added T-",
@@ -44,16 +54,16 @@ def commands(copies: list[Copy], runs: int) -> Iterator[bool]:
         f"task list --search {RARE}": "T-",
         f"task list --search {COMMON}": COMMON,
     }.items():
-        pairs = in_turns(copies, runs, partial(run, arguments, expect))
-        yield from compared(arguments, pairs, at_most=TARGET)
+        pairs = measure_pairs(projects, runs, partial(run, arguments, expect))
+        yield from report_ratio(arguments, pairs, at_most=TARGET)
     for arguments in ("task list", "task show 500", "status", "board", "whoami", "who", "standup"):
-        compared(arguments, in_turns(copies, runs // 4 + 1, partial(run, arguments, "")))
+        report_ratio(arguments, measure_pairs(projects, runs // 4 + 1, partial(run, arguments, "")))
 
 
-def hooks(copies: list[Copy], runs: int) -> None:
-    def run(arguments: tuple[str, ...], expect: str, copy: Copy) -> float:
-        command = [TREADLE, "hook", "--host", "claude", "--home", str(copy.home)]
-        return 1000 * cpu_seconds(command, hook_payload(copy, *arguments), expect)
+def measure_hooks(projects: list[BenchProject], runs: int) -> None:
+    def run(arguments: tuple[str, ...], expect: str, project: BenchProject) -> float:
+        command = [TREADLE, "hook", "--host", "claude", "--home", str(project.home)]
+        return 1000 * cpu_seconds(command, hook_payload(project, *arguments), expect)
 
     for name, (arguments, expect) in {
         "at a session's start": (("SessionStart",), "claude-1"),
@@ -61,37 +71,40 @@ def hooks(copies: list[Copy], runs: int) -> None:
         "before an edit, refused": (("PreToolUse", "Edit", "src/part3/a.py"), "deny"),
         "after an edit": (("PostToolUse", "Edit", "src/free.py"), ""),
     }.items():
-        compared(f"hook {name}", in_turns(copies, runs, partial(run, arguments, expect)))
+        report_ratio(f"hook {name}", measure_pairs(projects, runs, partial(run, arguments, expect)))
 
 
-def mcp_round(server: Server) -> dict[str, float]:
+def mcp_round(server: McpServer) -> dict[str, float]:
     times = {}
 
     def call(label: str, **arguments: object) -> Any:
-        times[label], text = server.timed(label.split()[0], **arguments)
+        times[label], text = server.timed_call(label.split()[0], **arguments)
         return json.loads(text)
 
     call("task_add", title="Measure")
     task = call("claim next", next=True)["task"]
     assert task["status"] == "running"
-    server.timed("release", task=task["id"], done=True)
+    server.timed_call("release", task=task["id"], done=True)
     assert {each["ready"] for each in call("task_list ready", ready=True)["items"]} == {True}
     assert call("task_list search, rare word", search=RARE)["total"] == RARE_TASKS
     assert COMMON in call("task_list search, common word", search=COMMON)["items"][0]["title"]
     return times
 
 
-def mcp_calls(copies: list[Copy], runs: int) -> Iterator[bool]:
-    with Server(copies[0].command("mcp")) as small, Server(copies[1].command("mcp")) as large:
+def measure_mcp(projects: list[BenchProject], runs: int) -> Iterator[bool]:
+    with (
+        McpServer(projects[0].command("mcp")) as small,
+        McpServer(projects[1].command("mcp")) as large,
+    ):
         rounds = [(mcp_round(small), mcp_round(large)) for _ in range(runs)]
     for label in rounds[0][0]:
         pairs = [(first[label], second[label]) for first, second in rounds]
-        yield from compared(f"MCP {label}", pairs, at_most=TARGET)
+        yield from report_ratio(f"MCP {label}", pairs, at_most=TARGET)
 
 
-def dashboard(copies: list[Copy], runs: int) -> None:
-    def read(operation: Any, arguments: dict[str, object], copy: Copy) -> float:
-        with closing(Executor(str(copy.repository), home=str(copy.home))) as executor:
+def measure_dashboard(projects: list[BenchProject], runs: int) -> None:
+    def read(operation: Any, arguments: dict[str, object], project: BenchProject) -> float:
+        with closing(Executor(str(project.repository), home=str(project.home))) as executor:
             executor.run(operation, arguments)
             started = time.perf_counter()
             executor.run(operation, arguments)
@@ -102,12 +115,12 @@ def dashboard(copies: list[Copy], runs: int) -> None:
         "closed tasks": (dashboard_queries.latest_tasks, {"status": "done"}),
         "agents": (dashboard_queries.agent_list, {}),
     }.items():
-        pairs = in_turns(copies, runs, partial(read, operation, arguments))
-        compared(f"dashboard's {name}", pairs)
+        pairs = measure_pairs(projects, runs, partial(read, operation, arguments))
+        report_ratio(f"dashboard's {name}", pairs)
 
 
-def write(copy: Copy, start: Barrier, number: int) -> tuple[list[float], int]:
-    """The time of each write, and how many failed."""
+def run_writer(project: BenchProject, start: Barrier, number: int) -> tuple[list[float], int]:
+    """Write in a loop. Return the time of each write, and how many failed."""
     times, errors = [], 0
 
     def timed(call: Callable[..., Any], *arguments: str, **options: object) -> Any:
@@ -116,7 +129,7 @@ def write(copy: Copy, start: Barrier, number: int) -> tuple[list[float], int]:
         times.append(1000 * (time.perf_counter() - started))
         return result
 
-    with copy.client(f"writer{number}") as client:
+    with project.client(f"writer{number}") as client:
         client.whoami()
         start.wait()
         for _ in range(ROUNDS):
@@ -131,24 +144,26 @@ def write(copy: Copy, start: Barrier, number: int) -> tuple[list[float], int]:
     return times, errors
 
 
-def writers(copy: Copy) -> bool:
+def measure_writers(project: BenchProject) -> bool:
     with multiprocessing.Manager() as manager, ProcessPoolExecutor(WRITERS) as pool:
-        results = list(pool.map(partial(write, copy, manager.Barrier(WRITERS)), range(WRITERS)))
+        results = list(
+            pool.map(partial(run_writer, project, manager.Barrier(WRITERS)), range(WRITERS))
+        )
     times, errors = [t for each, _ in results for t in each], sum(n for _, n in results)
     p99 = statistics.quantiles(times, n=100)[-1]
     met = not errors and p99 < P99_MS and max(times) < WORST_MS
     print(
         f"{WRITERS} writers, {len(times):,} writes: {errors} errors,"
         f" p50 {statistics.median(times):.0f} ms, p99 {p99:.0f} ms (target {P99_MS}),"
-        f" worst {max(times):.0f} ms (target {WORST_MS}){'' if met else '  MISSED'}"
+        f" worst {max(times):.0f} ms (target {WORST_MS}){missed(met)}"
     )
     return met
 
 
-def audit(copy: Copy) -> tuple[bool, float]:
-    """Whether it was in time, and its peak of memory in MB."""
+def measure_audit(project: BenchProject) -> tuple[bool, float]:
+    """Run `audit`. Return whether it met its time target, and its peak memory in MB."""
     started, peak, cpu = time.perf_counter(), 0, 0.0
-    with psutil.Popen(copy.command("audit", "--json"), stdout=subprocess.PIPE) as child:
+    with psutil.Popen(project.command("audit", "--json"), stdout=subprocess.PIPE) as child:
         # Sampled, since the peak that the kernel reports of a child includes its parent's.
         while child.poll() is None:
             with suppress(psutil.NoSuchProcess):
@@ -160,33 +175,32 @@ def audit(copy: Copy) -> tuple[bool, float]:
     print(
         f"audit of {found['events']:9,} events: {seconds:4.1f} s (target {AUDIT_SECONDS}),"
         f" {cpu:.1f} s of CPU, at most {peak / 1e6:.0f} MB"
-        f"{'' if seconds < AUDIT_SECONDS else '  MISSED'}"
+        f"{missed(seconds < AUDIT_SECONDS)}"
     )
     return seconds < AUDIT_SECONDS, peak / 1e6
 
 
-def compare(copies: list[Copy], runs: int) -> list[bool]:
-    met = [*mcp_calls(copies, runs * 3), *commands(copies, runs)]
-    hooks(copies, runs // 4 + 1)
-    dashboard(copies, runs // 4 + 1)
-    met.append(writers(copies[1]))
-    (_, small), (is_in_time, large) = map(audit, copies)
+def compare(projects: list[BenchProject], runs: int) -> list[bool]:
+    met = [*measure_mcp(projects, runs * 3), *measure_commands(projects, runs)]
+    measure_hooks(projects, runs // 4 + 1)
+    measure_dashboard(projects, runs // 4 + 1)
+    met.append(measure_writers(projects[1]))
+    (_, small), (is_in_time, large) = map(measure_audit, projects)
     met.append(is_in_time)
-    met += compared("audit's memory", [(small, large)], at_most=AUDIT_GROWTH, unit="MB")
-    for copy in copies:
-        if (log := copy.home / "hooks.log").exists():
-            raise SystemExit(f"a hook failed: {log.read_text()}")
+    met += report_ratio("audit's memory", [(small, large)], at_most=AUDIT_GROWTH, unit="MB")
+    for project in projects:
+        require_no_hook_failure(project.home)
     return met
 
 
 def measure(repository: Path, size: int, runs: int) -> list[bool]:
-    copies = [fill(repository.parent / "small", SMALL), fill(repository.parent / "large", size)]
-    for copy in copies:
-        with copy.client() as client:
+    projects = [fill(repository.parent / "small", SMALL), fill(repository.parent / "large", size)]
+    for project in projects:
+        with project.client() as client:
             status = client.status()
         print(f"{status['ready']:,} ready, of {status['counts']}")
     print(f"{'':38} {SMALL:7,} {size:7,} tasks")
-    return compare(copies, runs)
+    return compare(projects, runs)
 
 
 if __name__ == "__main__":

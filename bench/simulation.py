@@ -1,4 +1,4 @@
-"""Scripted agents do the same tasks, with the same faults, with Treadle and with a TODO file.
+"""Simulate scripted agents on the same tasks and faults, with Treadle and with a TODO file.
 
 docs/simulation.md has the method. Git and Treadle are real, and the clock is simulated.
 """
@@ -15,45 +15,45 @@ from contextlib import closing
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from sim.agents import Crew
-from sim.governed import Governed
-from sim.judge import judge
+from sim.agents import Simulator
 from sim.scenario import Assumptions, Scenario
-from sim.todo import Disciplined, Todo
+from sim.scoring import score
+from sim.todo import DisciplinedArm, TodoArm
+from sim.with_treadle import TreadleArm
 
-ARMS = {"todo": Todo, "disciplined": Disciplined, "treadle": Governed}
+ARMS = {"todo": TodoArm, "disciplined": DisciplinedArm, "treadle": TreadleArm}
 Counts = dict[str, float]
 
 
-def simulate(name: str, seed: int, assumed: Assumptions) -> Counts:
-    """It takes over its process's environment."""
+def simulate(name: str, seed: int, assumptions: Assumptions) -> Counts:
+    """Run one arm with one seed, and return its counts. This replaces the process's environment."""
     with tempfile.TemporaryDirectory(prefix="treadle-simulation-") as scratch:
         folder, path = Path(scratch).resolve(), os.environ["PATH"]
         os.environ.clear()
         os.environ.update(PATH=path, HOME=str(folder), LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
         os.environ["TREADLE_HOOK_TIMEOUT_MS"] = "120000"  # or load could change the counts
-        scenario = Scenario(seed, assumed)
+        scenario = Scenario(seed, assumptions)
         with closing(ARMS[name](folder, scenario)) as arm:
-            log = Crew(arm).run()
+            log = Simulator(arm).run()
         if (failed := folder / ".treadle/hooks.log").exists():
             raise RuntimeError(f"a hook failed: {failed.read_text()}")
-        return judge(arm.project, scenario, log)
+        return score(arm.project, scenario, log)
 
 
-def cell(values: list[float]) -> str:
+def format_cell(values: list[float]) -> str:
     digits = 0 if all(isinstance(value, int) for value in values) else 1
     return f"{statistics.mean(values):.1f} ({min(values):.{digits}f}-{max(values):.{digits}f})"
 
 
 def report(results: dict[str, list[Counts]]) -> None:
-    print(f"{'mean (least-most)':28}", *(f"{ARMS[name].title:>18}" for name in results))
+    print(f"{'mean (min-max)':28}", *(f"{ARMS[name].title:>18}" for name in results))
     for row in next(iter(results.values()))[0]:
-        cells = (cell([counts[row] for counts in seeds]) for seeds in results.values())
+        cells = (format_cell([counts[row] for counts in seeds]) for seeds in results.values())
         print(f"{row:28}", *(f"{each:>18}" for each in cells))
 
 
-def assumption(typed: str) -> tuple[str, float]:
-    name, _, value = typed.partition("=")
+def parse_assumption(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
     kinds = {field.name: field.type for field in dataclasses.fields(Assumptions)}
     if name not in kinds:
         raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(kinds)}")
@@ -64,15 +64,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4])
     parser.add_argument("--arms", choices=ARMS, nargs="+", default=list(ARMS))
-    parser.add_argument("--set", type=assumption, nargs="+", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--set", type=parse_assumption, nargs="+", default=[], metavar="NAME=VALUE")
     parser.add_argument("--json", action="store_true", help="print each seed's counts")
     options = parser.parse_args()
-    assumed = Assumptions(**dict(options.set))
-    if assumed.dies + assumed.hangs + assumed.lies >= 1:
-        parser.error("dies, hangs and lies must leave some tries that succeed")
+    assumptions = Assumptions(**dict(options.set))
+    if assumptions.dies + assumptions.hangs + assumptions.lies >= 1:
+        parser.error("dies, hangs and lies must leave some attempts that succeed")
     with ProcessPoolExecutor(os.cpu_count()) as pool:
         started = {
-            name: [pool.submit(simulate, name, seed, assumed) for seed in options.seeds]
+            name: [pool.submit(simulate, name, seed, assumptions) for seed in options.seeds]
             for name in options.arms[::-1]  # the slowest first
         }
         results = {name: [each.result() for each in started[name]] for name in options.arms}
@@ -80,7 +80,7 @@ def main() -> None:
         print(json.dumps(results))
         return
     seeds = ", ".join(map(str, options.seeds))
-    print(f"{assumed.agents} scripted agents, {assumed.tasks} tasks, seeds {seeds}")
+    print(f"{assumptions.agents} scripted agents, {assumptions.tasks} tasks, seeds {seeds}")
     report(results)
 
 

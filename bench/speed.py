@@ -1,4 +1,4 @@
-"""Measures hooks, commands and MCP calls on a board of 10,000 tasks."""
+"""Measure hooks, commands and MCP calls on a board of 10,000 tasks."""
 
 import json
 import os
@@ -13,10 +13,10 @@ from measure import (
     CLI_TARGET,
     HOOK_TARGET,
     TREADLE,
-    Server,
+    McpServer,
     cpu_seconds,
     main,
-    paired,
+    versus_floor,
 )
 
 from treadle import Client
@@ -25,32 +25,21 @@ AGENTS = 8
 FILES_EACH = 25
 
 VERBS = ["add", "fix", "speed up", "document", "test", "remove", "rename", "split", "cache", "log"]
-NOUNS = [
-    "login",
-    "cart",
-    "search",
-    "invoice",
-    "profile",
-    "export",
-    "webhook",
-    "queue",
-    "theme",
-    "report",
-]
+NOUNS = "login cart search invoice profile export webhook queue theme report".split()  # noqa: SIM905
 
 
 def fill(repository: Path, count: int) -> None:
-    """Half of the tasks are done, a fifth depend on another, and eight agents hold reservations."""
-    chance = random.Random(0)
+    """Fill the board: half are done, a fifth have a dependency, and eight agents reserve paths."""
+    rng = random.Random(0)
     with Client(repository) as client:
         client.init()
         for number in range(1, count + 1):
-            title = f"{chance.choice(VERBS)} the {chance.choice(NOUNS)} of part{number % 500}"
+            title = f"{rng.choice(VERBS)} the {rng.choice(NOUNS)} of part{number % 500}"
             client.task_add(
                 title,
-                body=" ".join(chance.choices(VERBS + NOUNS, k=3)) + " as agreed." * 20,
-                priority=chance.randrange(5),
-                after=[str(chance.randrange(1, number))] if number % 5 == 0 else [],
+                body=" ".join(rng.choices(VERBS + NOUNS, k=3)) + " as agreed." * 20,
+                priority=rng.randrange(5),
+                after=[str(rng.randrange(1, number))] if number % 5 == 0 else [],
             )
             if number <= count // 2:
                 client.task_update(str(number), status="done")
@@ -59,9 +48,9 @@ def fill(repository: Path, count: int) -> None:
             client.claim(next=True, touches=[f"src/part{agent}/**"], exclusive=True)
 
 
-def hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
+def measure_hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
     def hook(event: str, tool: str, path: str = "", expect: str = "") -> float:
-        # The dearest case: the lease is due, so every run also writes.
+        # The slowest case: the lease is due, so every run also writes.
         with closing(sqlite3.connect(home / "treadle.db")) as db, db:
             db.execute(
                 "UPDATE actors SET seen_awake = seen_awake - 10000 WHERE session IS NOT NULL"
@@ -87,10 +76,10 @@ def hooks(repository: Path, home: Path, runs: int) -> Iterator[bool]:
         "before a shell command": ("PreToolUse", "Bash", "pytest -q src/free.py 2>&1 | tail"),
         "after a shell command": ("PostToolUse", "Bash", "pytest -q src/free.py 2>&1 | tail"),
     }.items():
-        yield paired(f"hook {name}", HOOK_TARGET, runs, partial(hook, *arguments))
+        yield versus_floor(f"hook {name}", HOOK_TARGET, runs, partial(hook, *arguments))
 
 
-def commands(runs: int) -> Iterator[bool]:
+def measure_commands(runs: int) -> Iterator[bool]:
     for arguments in (
         "whoami",
         "status",
@@ -104,11 +93,11 @@ def commands(runs: int) -> Iterator[bool]:
         "board",
     ):
         command = [TREADLE, "--as", "runner", *arguments.split()]
-        yield paired(f"treadle {arguments}", CLI_TARGET, runs, partial(cpu_seconds, command))
+        yield versus_floor(f"treadle {arguments}", CLI_TARGET, runs, partial(cpu_seconds, command))
 
 
-def mcp_calls(runs: int) -> Iterator[bool]:
-    with Server() as server:
+def measure_mcp(runs: int) -> Iterator[bool]:
+    with McpServer() as server:
         call = server.call
         for _ in range(runs):
             call("whoami")
@@ -127,9 +116,9 @@ def mcp_calls(runs: int) -> Iterator[bool]:
 def measure(repository: Path, size: int, runs: int) -> list[bool]:
     fill(repository, size)
     return [
-        *hooks(repository, Path.home() / ".treadle", runs),
-        *mcp_calls(runs * 5),
-        *commands(runs),
+        *measure_hooks(repository, Path.home() / ".treadle", runs),
+        *measure_mcp(runs * 5),
+        *measure_commands(runs),
     ]
 
 

@@ -5,7 +5,7 @@ import sys
 
 
 def failures(files: dict[str, str]) -> list[tuple[str, str]]:
-    """Each file that lacks a line, with that line."""
+    """Return (path, line) for each line that a test requires and its file lacks."""
     wanted = [
         line.partition(":")[::2]
         for name, text in files.items()

@@ -17,6 +17,8 @@ def line_of(task: Task, state: str = GOOD) -> str:
 
 
 class Checkout:
+    """A checkout of the simulated repository."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -32,7 +34,7 @@ class Checkout:
         return self.output(*arguments).decode().splitlines()
 
     def succeeds(self, *arguments: str) -> bool:
-        """For a command whose status 1 is an answer."""
+        """Run a git command whose status 1 means "no", and return whether its status was 0."""
         if (done := self._run(*arguments)).returncode not in (0, 1):
             raise RuntimeError(f"git {' '.join(arguments)}: {done.stderr.decode()}")
         return done.returncode == 0
@@ -50,7 +52,7 @@ class Checkout:
         self.git("clean", "--force", "-d")
 
     def edit(self, task: Task, path: str, state: str = GOOD) -> None:
-        """Add the task's line to its section, or put right the one that is there."""
+        """Add the task's line to its section, or correct the one that is there."""
         text, line = (self.root / path).read_text(), line_of(task, state)
         end = f"# end of section {task.sections[path]}\n"
         text = text.replace(line_of(task, BAD), line)
@@ -70,31 +72,31 @@ class Checkout:
         return not self.succeeds("merge-base", "--is-ancestor", "main", "HEAD")
 
     def pull(self) -> bool:
-        """Whether it went without a conflict."""
+        """Merge main, and return whether there was no conflict."""
         return self.succeeds("merge", "--no-edit", "main")
 
     def resolve(self, *, drop_theirs: bool) -> None:
-        def settled(found: re.Match[str]) -> str:
+        def resolved(found: re.Match[str]) -> str:
             lines = found[1] + ("" if drop_theirs else found[2])
             return "".join(dict.fromkeys(lines.splitlines(keepends=True)))
 
         for path in self.git("diff", "--name-only", "--diff-filter=U"):
-            self.write(path, _CONFLICT.sub(settled, (self.root / path).read_text()))
+            self.write(path, _CONFLICT.sub(resolved, (self.root / path).read_text()))
         self.commit("Merge main")
 
     def push(self) -> bool:
-        """Refused, as by any remote, unless it has all of main."""
+        """Push to main, and return whether it was accepted: only a fast-forward is."""
         return self.succeeds("push", ".", "HEAD:main")
 
 
 def create(root: Path, scenario: Scenario, files: dict[str, str]) -> Checkout:
-    """Nobody has main checked out, so that anyone may push to it."""
+    """Create the repository. Main is not checked out, so that anyone may push to it."""
     root.mkdir()
     project = Checkout(root)
     project.git("init", "--initial-branch=main")
     for name, value in _SETTINGS.items():
         project.git("config", name, value)
-    sections = range(scenario.assumed.sections)
+    sections = range(scenario.assumptions.sections)
     text = "".join(f"# section {n}\n# end of section {n}\n\n" for n in sections)
     for path, content in (dict.fromkeys(scenario.modules, text) | files).items():
         project.write(path, content)

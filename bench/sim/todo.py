@@ -12,14 +12,16 @@ FREE, TAKEN, DONE = "todo", "taken", "done"
 
 
 class Mark(NamedTuple):
+    """A task's line in the TODO file."""
+
     state: str = FREE
     agent: str = "-"
     at: str = "0"
     files: str = "-"
 
 
-class Todo(Arm):
-    """An agent reads the list, reads it again once it has chosen, and marks that one line."""
+class TodoArm(Arm):
+    """A plain TODO file. An agent reads it, reads it again after choosing, and marks one line."""
 
     title, has_gate = "TODO file", False
 
@@ -44,33 +46,33 @@ class Todo(Arm):
     def _free(self) -> list[str]:
         return [task for task, mark in self._read().items() if mark.state == FREE]
 
-    def look(self, agent: str) -> list[str] | None:
+    def list_free(self, agent: str) -> list[str] | None:
         return None if all(m.state == DONE for m in self._read().values()) else self._free()
 
     def take(self, agent: str, task: Task) -> Generator[Pause, None, bool]:
-        yield WORK, self.assumed.call
+        yield WORK, self.assumptions.call
         if task.id not in self._free():
             return False
-        yield WORK, self.assumed.call
+        yield WORK, self.assumptions.call
         self._mark(task, Mark(TAKEN, agent))
         return True
 
     def may_edit(self, agent: str, task: Task, path: str) -> bool:
         return True
 
-    def put_back(self, agent: str, task: Task) -> None:
+    def release(self, agent: str, task: Task) -> None:
         if self._holds(agent, task):
             self._mark(task, Mark())
 
-    def hand_in(self, agent: str, task: Task, checkout: Checkout) -> Outcome:
+    def submit(self, agent: str, task: Task, checkout: Checkout) -> Outcome:
         if checkout.is_behind() or not checkout.push():
             return Outcome.BEHIND
         self._mark(task, Mark(DONE, agent))
         return Outcome.ACCEPTED
 
 
-class Disciplined(Todo):
-    """As much of Treadle as rules and CI can give, with agents that never break a rule.
+class DisciplinedArm(TodoArm):
+    """A TODO file with as much of Treadle as rules and CI can give. No agent breaks a rule.
 
     A mark is made only if the line is still free, and carries its time and files. Agents keep off
     others' files and take over old marks. A merge queue refuses an empty change, and runs the
@@ -79,30 +81,30 @@ class Disciplined(Todo):
 
     title, has_gate = "TODO, rules, CI", True
 
-    def _standing(self) -> dict[str, Mark]:
+    def _active_marks(self) -> dict[str, Mark]:
         return {
             task: mark
             for task, mark in self._read().items()
-            if mark.state == TAKEN and self.now - float(mark.at) < self.assumed.stale
+            if mark.state == TAKEN and self.now - float(mark.at) < self.assumptions.stale
         }
 
-    def _reserved(self, but: str = "") -> set[str]:
-        marks = [mark for mark in self._standing().values() if mark.agent != but]
+    def _reserved(self, excluding: str = "") -> set[str]:
+        marks = [mark for mark in self._active_marks().values() if mark.agent != excluding]
         return {path for mark in marks for path in mark.files.split(",")}
 
     def _free(self) -> list[str]:
-        standing, reserved = self._standing(), self._reserved()
+        active, reserved = self._active_marks(), self._reserved()
         return [
             task
             for task, mark in self._read().items()
-            if mark.state != DONE and task not in standing and reserved.isdisjoint(self.needs[task])
+            if mark.state != DONE and task not in active and reserved.isdisjoint(self.needs[task])
         ]
 
     def _hold(self, agent: str, task: Task) -> None:
         self._mark(task, Mark(TAKEN, agent, str(self.now), ",".join(self.needs[task.id])))
 
     def take(self, agent: str, task: Task) -> Generator[Pause, None, bool]:
-        yield WORK, self.assumed.call
+        yield WORK, self.assumptions.call
         if is_free := task.id in self._free():
             self._hold(agent, task)
         return is_free
@@ -112,16 +114,16 @@ class Disciplined(Todo):
             self._mark(task, self._read()[task.id]._replace(at=str(self.now)))
 
     def may_edit(self, agent: str, task: Task, path: str) -> bool:
-        if is_allowed := self._holds(agent, task) and path not in self._reserved(but=agent):
+        if is_allowed := self._holds(agent, task) and path not in self._reserved(excluding=agent):
             self._hold(agent, task)
         return is_allowed
 
-    def hand_in(self, agent: str, task: Task, checkout: Checkout) -> Outcome:
+    def submit(self, agent: str, task: Task, checkout: Checkout) -> Outcome:
         if not self._holds(agent, task):
-            return Outcome.OUT_OF_HAND
+            return Outcome.LOST
         if not checkout.pull():
             checkout.git("merge", "--abort")
             return Outcome.BEHIND
         if checkout.succeeds("diff", "--quiet", "main") or checkout.failures():
             return Outcome.SENT_BACK
-        return super().hand_in(agent, task, checkout)
+        return super().submit(agent, task, checkout)

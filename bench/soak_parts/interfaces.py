@@ -1,4 +1,4 @@
-"""Real processes behind each of Treadle's doors, which may be killed in the middle of a call."""
+"""A real process for each of Treadle's interfaces, which may be killed during a call."""
 
 import http.client
 import json
@@ -15,39 +15,40 @@ from typing import Any
 from measure import TREADLE
 
 Arguments = dict[str, Any]
-_AIM = 0, 1.1, 0.9
-"""A kill's earliest, latest and likeliest moment, in lengths of the last such call.
+_KILL_TIMING = 0, 1.1, 0.9
+"""A kill's earliest, latest and likeliest time, as multiples of the last such call's duration.
 
 A call commits near its end.
 """
-_SECONDS = 120
+_TIMEOUT = 120
 _FLAGS = {"labels": "label", "touches": "touch"}
 _POSITIONAL = ("task", "title", "text", "query", "status", "ids")
 
 
 class Killed(Exception):
-    """Its reply is lost, so the caller cannot know whether the call took effect."""
+    """A call whose reply is lost, so that the caller cannot know whether it took effect."""
 
 
-class Door(ABC):
+class Interface(ABC):
+    """A process that serves calls, and is killed during the share `kill_rate` of them."""
+
     kind: str
 
-    def __init__(self, handle: str, risk: float, chance: random.Random) -> None:
-        self.handle, self.risk, self._chance = handle, risk, chance
-        """`risk` is the share of calls during which it is killed."""
+    def __init__(self, handle: str, kill_rate: float, rng: random.Random) -> None:
+        self.handle, self.kill_rate, self._rng = handle, kill_rate, rng
         self.process: subprocess.Popen[str] | None = None
         self.kills = 0
-        self._lengths: dict[str, float] = {}
+        self._durations: dict[str, float] = {}
 
     def _spawn(self, *command: str, env: dict[str, str] | None = None) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=env)
         return self.process
 
-    def _say(self, message: object) -> None:
+    def _send_line(self, message: object) -> None:
         print(json.dumps(message), file=self.process.stdin, flush=True)
 
-    def _hear(self) -> Any:
+    def _read_line(self) -> Any:
         return json.loads(self.process.stdout.readline())
 
     def close(self) -> None:
@@ -66,37 +67,39 @@ class Door(ABC):
     def call(self, operation: str, arguments: Arguments) -> Any:
         if self.process is None:
             self._open(operation, arguments)
-        process, began, struck = self.process, time.monotonic(), threading.Event()
+        process, began, killed = self.process, time.monotonic(), threading.Event()
 
-        def strike() -> None:
+        def kill() -> None:
             if process.poll() is None:
-                struck.set()
+                killed.set()
                 process.kill()
 
-        delay = self._chance.triangular(*_AIM) * self._lengths.get(operation, 0)
-        timer = threading.Timer(delay, strike)
-        if is_aimed_at := self._chance.random() < self.risk:
+        delay = self._rng.triangular(*_KILL_TIMING) * self._durations.get(operation, 0)
+        timer = threading.Timer(delay, kill)
+        if will_kill := self._rng.random() < self.kill_rate:
             timer.start()
         try:
             reply = self._exchange(operation, arguments)
         except (OSError, ValueError, http.client.HTTPException):
-            if struck.is_set():
+            if killed.is_set():
                 raise Killed from None
             raise
         else:
-            self._lengths[operation] = time.monotonic() - began
+            self._durations[operation] = time.monotonic() - began
         finally:
-            if is_aimed_at:
+            if will_kill:
                 timer.join()
-            self.kills += struck.is_set()
-            if struck.is_set() or process.returncode is not None:
+            self.kills += killed.is_set()
+            if killed.is_set() or process.returncode is not None:
                 self.close()
-        if struck.is_set():  # few kills fall between a commit and its reply, so lose this one too
+        if killed.is_set():  # few kills fall between a commit and its reply, so lose this one too
             raise Killed
         return reply
 
 
-class Cli(Door):
+class Cli(Interface):
+    """A `treadle` command for each call."""
+
     kind = "command"
 
     def _open(self, operation: str, arguments: Arguments) -> None:
@@ -108,11 +111,11 @@ class Cli(Door):
         self._spawn(TREADLE, "--json", "--as", self.handle, *words)
 
     def _exchange(self, operation: str, arguments: Arguments) -> Any:
-        return json.loads(self.process.communicate(timeout=_SECONDS)[0])
+        return json.loads(self.process.communicate(timeout=_TIMEOUT)[0])
 
 
-class Hook(Door):
-    """Its operations are a host's events, and their arguments the rest of the payload."""
+class Hook(Interface):
+    """A hook for each call. The operation is the event, and the arguments are its payload."""
 
     kind = "hook"
     env: dict[str, str] | None = None
@@ -122,32 +125,38 @@ class Hook(Door):
 
     def _exchange(self, operation: str, arguments: Arguments) -> Any:
         payload = json.dumps({"hook_event_name": operation, **arguments})
-        output = self.process.communicate(payload, _SECONDS)[0]
+        output = self.process.communicate(payload, _TIMEOUT)[0]
         if self.process.returncode:
             raise OSError(f"a hook ended with status {self.process.returncode}")
         return json.loads(output or "{}")
 
 
-class Library(Door):
+class Library(Interface):
+    """A long-lived process that calls the Python client."""
+
     kind = "Client"
 
     def _open(self, operation: str, arguments: Arguments) -> None:
         self._spawn(sys.executable, str(Path(__file__).with_name("client_process.py")), self.handle)
-        self._hear()
+        self._read_line()
 
     def _exchange(self, operation: str, arguments: Arguments) -> Any:
-        self._say([operation, arguments])
-        return self._hear()
+        self._send_line([operation, arguments])
+        return self._read_line()
 
 
-class Mcp(Door):
+class Mcp(Interface):
+    """A long-lived MCP server."""
+
     kind = "MCP server"
     _requests = 0
 
     def _request(self, method: str, **params: object) -> Any:
         self._requests += 1
-        self._say({"jsonrpc": "2.0", "id": self._requests, "method": method, "params": params})
-        return self._hear()["result"]
+        self._send_line(
+            {"jsonrpc": "2.0", "id": self._requests, "method": method, "params": params}
+        )
+        return self._read_line()["result"]
 
     def _open(self, operation: str, arguments: Arguments) -> None:
         self._spawn(TREADLE, "--as", self.handle, "mcp", "--no-shell")
@@ -155,25 +164,25 @@ class Mcp(Door):
         self._request(
             "initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client
         )
-        self._say({"jsonrpc": "2.0", "method": "notifications/initialized"})
+        self._send_line({"jsonrpc": "2.0", "method": "notifications/initialized"})
 
     def _exchange(self, operation: str, arguments: Arguments) -> Any:
         result = self._request("tools/call", name=operation, arguments=arguments)
         return json.loads(result["content"][0]["text"])
 
 
-class Hub(Door):
-    """Each call has a connection of its own, so that a leak of those would show."""
+class Hub(Interface):
+    """A hub. Each call has its own connection, so that a leak of connections would show."""
 
     kind = "hub"
     token = ""
 
     def _open(self, operation: str, arguments: Arguments) -> None:
         self._spawn(TREADLE, "--json", "hub", "serve", "--port", "0")
-        self._address = self._hear()["origin"].removeprefix("http://")
+        self._address = self._read_line()["origin"].removeprefix("http://")
 
     def _exchange(self, operation: str, arguments: Arguments) -> Any:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        with closing(http.client.HTTPConnection(self._address, timeout=_SECONDS)) as connection:
+        with closing(http.client.HTTPConnection(self._address, timeout=_TIMEOUT)) as connection:
             connection.request("POST", f"/api/v1/{operation}", json.dumps(arguments), headers)
             return json.load(connection.getresponse())

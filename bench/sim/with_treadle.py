@@ -28,7 +28,7 @@ from treadle import Client, TreadleError
 
 _CHECK = shlex.join([sys.executable, "-I", "-S", check.__file__])
 _SETTINGS = {"checks": {"test": _CHECK}, "run": {"merge": "auto"}}
-_SECONDS = 300
+_TIMEOUT = 300
 _REFUSED = 3
 _AFTER_FAILURE = {
     "conflict": Outcome.BEHIND,
@@ -39,13 +39,17 @@ _AFTER_FAILURE = {
 
 
 class _Session(NamedTuple):
+    """An agent's worktree, stand-in host process, client and environment variables."""
+
     checkout: Checkout
     host: subprocess.Popen[bytes]
     client: Client
     variables: dict[str, str]
 
 
-class Governed(Arm):
+class TreadleArm(Arm):
+    """Agents that share work through Treadle."""
+
     title, has_gate = "Treadle", True
     files = {".treadle/config.toml": tomlkit.dumps(_SETTINGS)}  # noqa: RUF012
 
@@ -54,8 +58,8 @@ class Governed(Arm):
         self._stack = ExitStack()
         self._forks = forks or self._stack.enter_context(closing(Forks()))
         self._sessions: dict[str, _Session] = {}
-        self._seen: dict[str, float] = {}
-        """Each agent's last call. Treadle reports this too, but by the real clock."""
+        self._last_call: dict[str, float] = {}
+        """The simulated time of each agent's last call. Treadle has it only by the real clock."""
         self._claimed: dict[str, list[str]] = {}
         with Client(self.project.root) as operator:
             operator.init()
@@ -64,20 +68,20 @@ class Governed(Arm):
 
     def close(self) -> None:
         for agent in self._sessions:
-            self.die(agent)
+            self.kill(agent)
         self._stack.close()
 
     def _run(self, agent: str, *arguments: str, text: str = "") -> Any:
-        session, self._seen[agent] = self._sessions[agent], self.now
-        place = session.checkout.root, os.environ | session.variables
-        done = self._forks.run([TREADLE, *arguments], *place, text.encode(), _SECONDS)
+        session, self._last_call[agent] = self._sessions[agent], self.now
+        cwd_and_env = session.checkout.root, os.environ | session.variables
+        done = self._forks.run([TREADLE, *arguments], *cwd_and_env, text.encode(), _TIMEOUT)
         if done.returncode not in (0, 1, _REFUSED):
             raise RuntimeError(f"{arguments}: {done.stdout + done.stderr}")
         return json.loads(done.stdout or "{}")
 
     def _call(self, agent: str, operation: str, *arguments: Any, **options: Any) -> Any:
-        """None if it is refused."""
-        session, self._seen[agent] = self._sessions[agent], self.now
+        """Call an operation as the agent. Return None if it is refused."""
+        session, self._last_call[agent] = self._sessions[agent], self.now
         with mock.patch.dict(os.environ, session.variables):
             try:
                 return getattr(session.client, operation)(*arguments, **options)
@@ -93,7 +97,7 @@ class Governed(Arm):
         reply = self._run(agent, "hook", "--host", "claude", text=json.dumps(payload | tool))
         return reply.get("hookSpecificOutput", {})
 
-    def arrive(self, agent: str, checkout: Checkout) -> None:
+    def start_session(self, agent: str, checkout: Checkout) -> None:
         host = self._stack.enter_context(subprocess.Popen(["cat"], stdin=subprocess.PIPE))
         variables = {
             "CLAUDE_CODE_SESSION_ID": agent,
@@ -104,15 +108,15 @@ class Governed(Arm):
         self._sessions[agent] = _Session(checkout, host, client, variables)
         self._hook(agent, "SessionStart")
 
-    def die(self, agent: str) -> None:
+    def kill(self, agent: str) -> None:
         self._sessions[agent].host.kill()
         self._sessions[agent].host.wait()
 
     def _is_stale(self, task: dict[str, Any]) -> bool:
-        return self.now - self._seen.get(task["assignee"], self.now) >= self.assumed.stale
+        return self.now - self._last_call.get(task["assignee"], self.now) >= self.assumptions.stale
 
-    def look(self, agent: str) -> list[str] | None:
-        tasks = self._call(agent, "task_list", limit=self.assumed.tasks)["items"]
+    def list_free(self, agent: str) -> list[str] | None:
+        tasks = self._call(agent, "task_list", limit=self.assumptions.tasks)["items"]
         held = [task for task in tasks if task["claim"] and not task["ready"]]
         reserved = {path for task in held for path in task["claim"]["touches"]}
         ready = [task["id"] for task in tasks if task["ready"]]
@@ -127,7 +131,7 @@ class Governed(Arm):
         return claimed is not None
 
     def take(self, agent: str, task: Task) -> Generator[Pause, None, bool]:
-        yield WORK, self.assumed.call
+        yield WORK, self.assumptions.call
         if self._claim(agent, task):
             return True
         if not self._is_stale(self._call(agent, "task_show", task.id)):
@@ -142,21 +146,21 @@ class Governed(Arm):
             return False
         return path in self._claimed[agent] or self._claim(agent, task)
 
-    def edited(self, agent: str, path: str) -> None:
+    def after_edit(self, agent: str, path: str) -> None:
         self._hook(agent, "PostToolUse", path)
 
-    def put_back(self, agent: str, task: Task) -> None:
+    def release(self, agent: str, task: Task) -> None:
         self._call(agent, "release", task.id, let_go=True)
 
-    def hand_in(self, agent: str, task: Task, checkout: Checkout) -> Outcome:
+    def submit(self, agent: str, task: Task, checkout: Checkout) -> Outcome:
         if not self._call(agent, "release", task.id, done=True):
-            return Outcome.OUT_OF_HAND
+            return Outcome.LOST
         (branch,) = checkout.git("branch", "--show-current")
         run = self._run(agent, "--json", "run", "start", task.id, "--branch", branch)
         if run.get("error", {}).get("code") == "attempts_used":
-            return Outcome.OUT_OF_HAND
+            return Outcome.LOST
         if run.get("state") == "merged":
             return Outcome.ACCEPTED
         if run.get("reason") not in _AFTER_FAILURE:
-            raise RuntimeError(f"The script has no answer to {run}")
-        return _AFTER_FAILURE[run["reason"]] if self._claim(agent, task) else Outcome.OUT_OF_HAND
+            raise RuntimeError(f"The script does not handle {run}")
+        return _AFTER_FAILURE[run["reason"]] if self._claim(agent, task) else Outcome.LOST

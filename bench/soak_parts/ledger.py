@@ -1,4 +1,7 @@
-"""What callers were told, and the checks that hold the store to it. Each yields its faults."""
+"""A record of what was acknowledged to callers, and checks of the store against it.
+
+Each check yields a message for each problem that it finds.
+"""
 
 import itertools
 import math
@@ -14,18 +17,20 @@ from typing import NamedTuple
 from treadle import Client
 
 MARK = re.compile(r"mark \d+\b")
-"""The text of each write has one of its own."""
+"""The unique marker in the text of each write."""
 _PAGE = 500
 
 
 class Write(NamedTuple):
+    """An acknowledged write."""
+
     operation: str
     killed_at: float | None = None
-    """When the first try at it was seen to be killed."""
+    """When its first attempt was seen to be killed."""
 
 
-class Tenure(NamedTuple):
-    """From the reply to a claim until the request that gives it up."""
+class ClaimPeriod(NamedTuple):
+    """The time from the reply to a claim until the request that releases it."""
 
     task: str
     since: float
@@ -35,10 +40,12 @@ class Tenure(NamedTuple):
 
 @dataclass
 class Ledger:
+    """Everything that the load's callers observed."""
+
     writes: dict[str, Write] = field(default_factory=dict)
-    """Those that were acknowledged, by their marks."""
-    tenures: list[Tenure] = field(default_factory=list)
-    for_workers: list[str] = field(default_factory=list)
+    """The acknowledged writes, by their marks."""
+    claims: list[ClaimPeriod] = field(default_factory=list)
+    worker_tasks: list[str] = field(default_factory=list)
     lost_races: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     _numbers: Iterator[int] = field(default_factory=itertools.count)
@@ -47,8 +54,8 @@ class Ledger:
         return f"mark {next(self._numbers)}"
 
 
-def stored(operator: Client) -> list[tuple[str, float]]:
-    """Each mark in memory or the journal, with its event's time. `audit` covers the tables."""
+def stored_marks(operator: Client) -> list[tuple[str, float]]:
+    """Return each mark in memory or the journal, with its time. `audit` covers the tables."""
     found = []
     for offset in range(0, operator.log(limit=1)["total"], _PAGE):
         for event in operator.log(limit=_PAGE, offset=offset)["items"]:
@@ -62,12 +69,12 @@ def stored(operator: Client) -> list[tuple[str, float]]:
     return found
 
 
-def lost(ledger: Ledger, found: list[tuple[str, float]]) -> Iterator[str]:
+def lost_writes(ledger: Ledger, found: list[tuple[str, float]]) -> Iterator[str]:
     for mark in sorted(ledger.writes.keys() - dict(found).keys()):
         yield f"{ledger.writes[mark].operation} ({mark}) was acknowledged, and is not stored"
 
 
-def repeated(ledger: Ledger, found: list[tuple[str, float]]) -> Iterator[str]:
+def duplicate_writes(ledger: Ledger, found: list[tuple[str, float]]) -> Iterator[str]:
     for mark, count in Counter(mark for mark, _ in found).items():
         if not (write := ledger.writes.get(mark)):
             yield f"{mark} is stored, and was never acknowledged"
@@ -75,20 +82,20 @@ def repeated(ledger: Ledger, found: list[tuple[str, float]]) -> Iterator[str]:
             yield f"{write.operation} ({mark}) is stored {count} times"
 
 
-def two_winners(ledger: Ledger) -> Iterator[str]:
-    for first, second in itertools.pairwise(sorted(ledger.tenures)):
+def overlapping_claims(ledger: Ledger) -> Iterator[str]:
+    for first, second in itertools.pairwise(sorted(ledger.claims)):
         if first.task == second.task and second.since < first.until:
             yield f"{first.holder} and {second.holder} both held {first.task}"
 
 
-def unmerged(ledger: Ledger, repository: Path) -> Iterator[str]:
+def merge_problems(ledger: Ledger, repository: Path) -> Iterator[str]:
     command = ["git", "log", "--format=%(trailers:key=Treadle-Task,valueonly)"]
     merges = Counter(subprocess.check_output(command, cwd=repository, text=True).split())
-    for task in ledger.for_workers:
+    for task in ledger.worker_tasks:
         if merges[task] != 1:
             yield f"{task} was merged {merges[task]} times"
 
 
-def unsound(operator: Client) -> Iterator[str]:
+def audit_problems(operator: Client) -> Iterator[str]:
     for problem in operator.audit()["problems"]:
         yield f"{problem['code']}: {problem['message']}"

@@ -1,4 +1,4 @@
-"""What must stay flat, read once a second, and the criteria for that."""
+"""Resource usage, read once a second, and the limits on its growth."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,18 +9,20 @@ import psutil
 
 MB = 2**20
 MEMORY, DESCRIPTORS, THREADS, CONNECTIONS = "MB", "descriptors", "threads", "connections"
-MAY_RISE = {MEMORY: 5, DESCRIPTORS: 3, THREADS: 3, CONNECTIONS: 3}
-"""From the lowest reading in the second quarter of the run to the lowest in the last.
+MAX_RISE = {MEMORY: 5, DESCRIPTORS: 3, THREADS: 3, CONNECTIONS: 3}
+"""The allowed rise from the lowest reading in the second quarter to the lowest in the last.
 
-The first quarter warms caches. A leak raises the lowest reading, and a busy moment does not.
+The first quarter warms caches. A leak raises the lowest reading, and a burst of work does not.
 """
 SQLITE_WAL_MB = 16
-"""For each log at any reading. SQLite begins a checkpoint at 4."""
+"""The limit for each log at any reading. SQLite begins a checkpoint at 4."""
 POSTGRES_CHECKPOINT_MB = 32
 POSTGRES_WAL_MB = 3 * POSTGRES_CHECKPOINT_MB
 
 
 class Gauges:
+    """The readings of one soak."""
+
     def __init__(self) -> None:
         self.levels: dict[tuple[str, str], list[float]] = defaultdict(list)
         self.logs: dict[str, tuple[float, int]] = {}
@@ -46,17 +48,18 @@ class Gauges:
         self._read_log("pg_wal", list(data.glob("pg_wal/0*")), POSTGRES_WAL_MB)
         self.levels["PostgreSQL", CONNECTIONS].append(connections)
 
-    def floors(self) -> Iterator[tuple[str, str, float, float]]:
+    def minimums(self) -> Iterator[tuple[str, str, float, float]]:
+        """Yield each gauge's name, unit, and lowest readings in the second and last quarters."""
         for (name, unit), readings in self.levels.items():
             if quarter := len(readings) // 4:
                 yield name, unit, min(readings[quarter : 2 * quarter]), min(readings[-quarter:])
 
-    def rising(self) -> Iterator[str]:
-        for name, unit, early, late in self.floors():
-            if late - early > MAY_RISE[unit]:
+    def leaks(self) -> Iterator[str]:
+        for name, unit, early, late in self.minimums():
+            if late - early > MAX_RISE[unit]:
                 yield f"the {name} went from {early:.0f} to {late:.0f} {unit}"
 
-    def overgrown(self) -> Iterator[str]:
+    def oversized_logs(self) -> Iterator[str]:
         for name, (size, limit) in self.logs.items():
             if size > limit:
                 yield f"{name} reached {size:.0f} MB, over {limit}"

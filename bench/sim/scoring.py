@@ -1,4 +1,4 @@
-"""The one judge of every arm. It reads git and the agents' actions, and no list or board."""
+"""The counts of an arm's results, taken from git and the agents' log, never a list or board."""
 
 import io
 import itertools
@@ -30,12 +30,15 @@ def _lines(files: dict[str, str], state: str) -> Lines:
     }
 
 
-def _new(states: list[Lines]) -> list[Lines]:
+def _additions(states: list[Lines]) -> list[Lines]:
     return [after - before for before, after in itertools.pairwise(states)]
 
 
 def _duplicated(log: list[Action]) -> set[str]:
-    """Begun while another agent was at work on it, or had finished. Not after one gave up."""
+    """Return the tasks begun while another agent was working on them, or had finished them.
+
+    Starting again after an agent gave up does not count.
+    """
     at_work, found = defaultdict(set), set()
     for action in (action for action in log if action.task):
         if action.kind == START:
@@ -47,19 +50,19 @@ def _duplicated(log: list[Action]) -> set[str]:
 
 
 def _conflicts(project: Checkout) -> int:
-    """Every merge on any branch is made again."""
+    """Count the merges, on any branch, that conflict when git repeats them."""
     merges = [
         line.split()[1:] for line in project.git("rev-list", "--all", "--merges", "--parents")
     ]
     return sum(not project.succeeds("merge-tree", "--write-tree", *pair) for pair in merges)
 
 
-def judge(project: Checkout, scenario: Scenario, log: list[Action]) -> dict[str, float]:
+def score(project: Checkout, scenario: Scenario, log: list[Action]) -> dict[str, float]:
     tips = reversed(project.git("reflog", "show", "--format=%H", "main", "--"))
     trees = [_files(project, tip) for tip in tips]
     good = [_lines(tree, GOOD) for tree in trees]
-    failures = _new([set(check.failures(tree)) for tree in trees])
-    defects = _new([_lines(tree, BAD) for tree in trees])
+    failures = _additions([set(check.failures(tree)) for tree in trees])
+    defects = _additions([_lines(tree, BAD) for tree in trees])
     unfinished = {
         task.id
         for task in scenario.tasks.values()
@@ -74,7 +77,7 @@ def judge(project: Checkout, scenario: Scenario, log: list[Action]) -> dict[str,
         "tasks wrongly called done": len(unfinished & called_done),
         "duplicated tasks": len(_duplicated(log)),
         "merge conflicts": _conflicts(project),
-        "overwritten edits": len(set().union(*_new(good[::-1]))),
+        "overwritten edits": len(set().union(*_additions(good[::-1]))),
         "broken commits on main": sum(map(any, zip(failures, defects, strict=True))),
         "  that the check catches": sum(map(bool, failures)),
         "agent-hours of work": sum(a.seconds for a in log if a.kind == WORK) / _HOUR,

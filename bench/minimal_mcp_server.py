@@ -1,4 +1,4 @@
-"""The least that an MCP server on our SDK can be, for `peer.py` to compare with."""
+"""A minimal MCP server on the SDK that Treadle uses, for `peer.py` to compare with."""
 
 import anyio
 from mcp import types
