@@ -1,3 +1,5 @@
+"""The fixtures that all tests share."""
+
 import gc
 import os
 import shutil
@@ -44,7 +46,7 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session")
 def missing(pytestconfig):
-    """Call it with the reason when a test needs a program that this machine lacks."""
+    """A function that skips or fails the test, given the reason that a program is unavailable."""
     return pytest.fail if pytestconfig.getoption("--require-programs") else pytest.skip
 
 
@@ -81,7 +83,7 @@ def shared_folder(tmp_path_factory, worker_id):
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, programs, shared_folder, monkeypatch):
-    """Every test starts in an empty folder, with an environment built from nothing."""
+    """Start every test in an empty folder, with an environment built from nothing."""
     for name in list(os.environ):
         if not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
@@ -111,7 +113,7 @@ def isolated(tmp_path, programs, shared_folder, monkeypatch):
 
 @pytest.fixture
 def install(isolated, missing, tmp_path, monkeypatch):
-    """Call it to put more of this machine's programs on the test's PATH."""
+    """A function that puts more of this machine's programs on the test's PATH."""
     (folder := tmp_path / "installed").mkdir()
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
 
@@ -137,7 +139,7 @@ def sandbox(install, missing):
 
 @pytest.fixture(params=[False, True], ids=["unsandboxed", "sandboxed"])
 def is_sandboxed(request, isolated):
-    """Runs a test once without the sandbox and once with it."""
+    """Run a test once without the sandbox and once with it."""
     if request.param:
         request.getfixturevalue("sandbox")
     return request.param
@@ -155,7 +157,7 @@ def postgres(missing):
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def engine(request, isolated, monkeypatch):
-    """Runs a test once on each engine."""
+    """Run a test once on each engine."""
     if request.param == "sqlite":
         yield request.param
         return
@@ -174,14 +176,17 @@ def forks():
 
 
 def _is_cold(test):
-    """A fork would hide a fault in a lazy import, so a fixed sample of all tests goes without."""
+    """Return whether a test's commands start without a fork.
+
+    A fork would hide a bug in a lazy import, so a fixed sample of all tests does without.
+    """
     is_sampled = zlib.crc32(test.name.encode()) % COLD_ONE_IN == 0
     return is_sampled or test.get_closest_marker("cold") is not None
 
 
 @pytest.fixture
 def blank(request, tmp_path, isolated, forks):
-    """A repository that is no project yet. On SQLite, unless the test also asks for `engine`."""
+    """A repository that is not a project yet. On SQLite, unless the test also uses `engine`."""
     engine = request.getfixturevalue("engine") if "engine" in request.fixturenames else "sqlite"
     is_cold = engine == "sqlite" and _is_cold(request.node)
     world = World(tmp_path.resolve(), forks, engine, is_cold=is_cold)
@@ -200,7 +205,7 @@ def empty_store(tmp_path_factory):
 
 @pytest.fixture
 def local(blank, empty_store):
-    """The project shop, for what does not depend on the engine."""
+    """The project shop, for tests that do not depend on the engine."""
     if blank.engine == "sqlite" and not blank.is_cold and not blank.home.exists():
         Home().create()
         shutil.copy(empty_store, blank.home)
@@ -217,7 +222,7 @@ def world(engine, local):
 
 @pytest.fixture(scope="session")
 def empty_pipeline(tmp_path_factory):
-    """DBOS's own SQLite file, to copy likewise."""
+    """DBOS's own SQLite file, to copy instead of creating it for each test."""
     return make_pipeline_file(tmp_path_factory.mktemp("pipeline"))
 
 

@@ -1,1 +1,1 @@
-"""What the tests share: a scratch world, and the servers and stand-ins that live in it."""
+"""Helpers that the tests share: a scratch environment, and the servers and fakes that run in it."""

@@ -1,4 +1,4 @@
-"""Programs that have a hub's address and a token, and nothing of Treadle's."""
+"""Plain HTTP and MCP clients of a hub, and sample arguments for every operation."""
 
 import json
 from urllib.parse import urlencode
@@ -15,6 +15,8 @@ def _schema(parameter):
 
 
 class Api:
+    """A client of the hub's HTTP API that has only an address and a token."""
+
     def __init__(self, hub, token, **query):
         self.hub, self.token, self.query = hub, token, query
 
@@ -36,7 +38,7 @@ class Api:
 
 
 class Mcp:
-    """Plain JSON-RPC to /mcp. The older protocol has a handshake, and the newer has none."""
+    """A plain JSON-RPC client of /mcp. The older protocol has a handshake; the newer has none."""
 
     def __init__(self, hub, token, client="test-client", version=OLDER, **query):
         self.hub, self.token, self.version = hub, token, version
@@ -52,9 +54,13 @@ class Mcp:
     def send(self, method, **params):
         headers = dict(self.headers)
         if self.version == NEWER:
-            facts = {"protocolVersion": NEWER, "clientInfo": self.client, "clientCapabilities": {}}
+            metadata = {
+                "protocolVersion": NEWER,
+                "clientInfo": self.client,
+                "clientCapabilities": {},
+            }
             params["_meta"] = params.get("_meta", {}) | {
-                f"io.modelcontextprotocol/{name}": fact for name, fact in facts.items()
+                f"io.modelcontextprotocol/{name}": item for name, item in metadata.items()
             }
             headers |= {"Mcp-Method": method} | (
                 {"Mcp-Name": params["name"]} if "name" in params else {}
@@ -63,7 +69,7 @@ class Mcp:
         return self.hub.request("POST", self.path, message, self.token, headers)
 
     def call(self, tool, meta=None, **arguments):
-        """The tool's JSON, which holds `error` exactly when the call failed."""
+        """Call a tool, and return its JSON, which has `error` exactly when the call failed."""
         reply = self.send("tools/call", name=tool, arguments=arguments, _meta=meta or {})
         assert reply.status == 200, reply.body
         answer = json.loads(reply.json["result"]["content"][0]["text"])
@@ -75,7 +81,7 @@ class Mcp:
 
 
 def furnish(world, repo, word):
-    """Give a project one of everything, all with `word` in it. Returns the ids, by argument."""
+    """Give a project one of everything, each containing `word`. Return the ids, by argument."""
     lanes = f'[lanes.{word}-lane]\ncommand = ["sh", "-c", ":"]\n'
     world.write(".treadle/config.toml", f'{lanes}[run]\nlane = "{word}-lane"\n', repo)
     world.commit(repo)
@@ -111,7 +117,7 @@ _ALIASES = {
 
 
 def known_values(operation, ids):
-    """Each argument of the operation for which `furnish` made something that it could name."""
+    """Return a value for each of the operation's arguments that can name one of `ids`."""
     found = {}
     for name, parameter in operation.parameters.items():
         if value := ids.get(_ALIASES.get(name, name)):
@@ -120,7 +126,7 @@ def known_values(operation, ids):
 
 
 def least_arguments(operation, ids):
-    """Only those that are required: real ids where there are any, and else something valid."""
+    """Return only the required arguments: real ids where possible, or else any valid value."""
     known, found = known_values(operation, ids), {}
     for name, parameter in operation.parameters.items():
         if parameter.required:
@@ -131,7 +137,7 @@ def least_arguments(operation, ids):
 
 
 def examples(ids):
-    """(operation, arguments): each with the least, and then with each further thing it can name."""
+    """Yield (operation, arguments): the minimal arguments, and then with each optional one."""
     for operation in OPERATIONS.values():
         least = least_arguments(operation, ids)
         more = known_values(operation, ids)

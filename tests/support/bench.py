@@ -1,4 +1,4 @@
-"""Reaching the programs in bench/, some of whose names are those of folders of tests."""
+"""Importing and running the programs in bench/."""
 
 import subprocess
 import sys
@@ -10,6 +10,7 @@ BENCH = Path(__file__).parents[2] / "bench"
 
 @contextmanager
 def importable():
+    """Put bench/ on the path temporarily, since some of its names are also test folders'."""
     sys.path.append(str(BENCH))
     try:
         yield
@@ -18,7 +19,7 @@ def importable():
 
 
 def run(program, *arguments):
-    """What it prints. It must succeed."""
+    """Run a benchmark, which must succeed, and return its output."""
     command = [sys.executable, BENCH / program, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

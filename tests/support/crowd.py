@@ -1,4 +1,4 @@
-"""A project with 100 live agents and a great many records, most of them copied in bulk."""
+"""A large project, with 100 live agents and many records, most of them copied in bulk."""
 
 from contextlib import closing
 
@@ -9,11 +9,11 @@ from treadle.store import open_store
 AGENTS = 100
 WORDS = "長い説明 «😀» " * 200
 FILES = [f"src/{number}-{'é' * 100}.py" for number in range(AGENTS)]
-"""Each agent has declared one, and has uncommitted edits in it. Every other one is reserved."""
+"""One file for each agent, declared and with uncommitted edits. Every second one is reserved."""
 
 
 def _copy(db, table, where, count, **changes):
-    """Repeat the one row that fits `where`. In `changes`, `n` counts from 1."""
+    """Copy the one row that matches `where`. In the SQL of `changes`, `n` counts from 1."""
     names = db.one(f"SELECT * FROM {table} WHERE {where}").keys()
     db.run(
         f"WITH RECURSIVE k(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM k WHERE n < {count})"
@@ -23,7 +23,7 @@ def _copy(db, table, where, count, **changes):
 
 
 def _copy_last_event(db, table, count, **changes):
-    """The journal's chain is broken by this, which only `audit` would notice."""
+    """Copy the last event and its row. This breaks the hash chain, which only `audit` checks."""
     last = f"project = 'shop' AND seq = {db.value('SELECT head_seq FROM projects')}"
     _copy(db, "events", last, count, seq="seq + n")
     _copy(db, table, last, count, seq="seq + n", **changes)
@@ -31,7 +31,10 @@ def _copy_last_event(db, table, count, **changes):
 
 
 def fill(world, *, tasks, mail, broadcasts, notices):
-    """Returns the last agent, which has all the mail. Every newcomer is owed the `broadcasts`."""
+    """Fill the project, and return the last agent, which has all the mail.
+
+    Every agent that joins later also receives the `broadcasts`.
+    """
     operator = world.client()
     for number, path in enumerate(FILES):
         with world.client(f"agent-{number}-".ljust(64, "x")) as agent:

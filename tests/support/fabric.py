@@ -4,13 +4,13 @@ import uuid
 
 
 class Caller:
-    """`caller.work_list()` is fabric_work_list, and `caller.com("list")` is com.list."""
+    """A session: `caller.work_list()` calls fabric_work_list, and `caller.com("list")` com.list."""
 
     def __init__(self, server):
         self.server, self.meta = server, {"sessionId": str(uuid.uuid4())}
 
     def another(self):
-        """A second session on the same server, as Codex has them."""
+        """Return a second session on the same server, as Codex makes them."""
         return Caller(self.server)
 
     def call(self, tool, **arguments):
@@ -29,7 +29,7 @@ class Caller:
         return self.com("submit", kind=kind, body={"text": text}, **usual | arguments)
 
     def texts(self, **arguments):
-        """Of every page of com.list."""
+        """Return the messages' texts from every page of com.list."""
         texts, cursor = [], None
         while True:
             page = self.com("list", cursor=cursor, **arguments)

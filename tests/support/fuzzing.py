@@ -1,4 +1,4 @@
-"""Property tests that try a few fixed examples, or under `make fuzz` a great many new ones."""
+"""Hypothesis settings and strategies: a few fixed examples, or many new ones under `make fuzz`."""
 
 import os
 
@@ -6,7 +6,21 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 TIMES = int(os.environ.get("FUZZ_TIMES", 0))
-ODD = ["\0", "\t", "\r", "\x85", "\u2028", "\ufeff", "\u200b", "\ud83d", "İ", "é", "²", "٣", "🙂"]
+_ODD_CHARACTERS = [
+    "\0",
+    "\t",
+    "\r",
+    "\x85",
+    "\u2028",
+    "\ufeff",
+    "\u200b",
+    "\ud83d",
+    "İ",
+    "é",
+    "²",
+    "٣",
+    "🙂",
+]
 """Characters on which Python's string methods, its patterns and the codecs disagree."""
 
 
@@ -20,13 +34,13 @@ def examples(count):
     )
 
 
-def soup(pieces, most=12):
-    """Text made of a format's own pieces, which gets further into a parser than noise does."""
-    return st.lists(st.sampled_from([*pieces, *ODD]), max_size=most).map("".join)
+def soup(pieces, max_size=12):
+    """Generate text from a format's own pieces, which gets further into a parser than noise."""
+    return st.lists(st.sampled_from([*pieces, *_ODD_CHARACTERS]), max_size=max_size).map("".join)
 
 
 def values(words, keys):
-    """Any JSON, with these words and keys."""
+    """Generate any JSON value, with these words and keys."""
     leaves = [*words, None, True, 0, 1, -1, 1.5, 10**30, float("nan"), float("inf"), "", "\ud83d\0"]
     return st.recursive(
         st.sampled_from(leaves),
@@ -35,37 +49,37 @@ def values(words, keys):
     )
 
 
-def _places(value):
+def _paths(value):
     keys = range(len(value)) if isinstance(value, list) else value if type(value) is dict else ()
     for key in keys:
         yield (key,)
-        yield from ((key, *rest) for rest in _places(value[key]))
+        yield from ((key, *rest) for rest in _paths(value[key]))
 
 
-def _replaced(value, place, new):
-    if not place:
+def _replaced(value, path, new):
+    if not path:
         return new
-    if place[:1] not in _places(value):
+    if path[:1] not in _paths(value):
         return value
     copy = value.copy()
-    copy[place[0]] = _replaced(value[place[0]], place[1:], new)
+    copy[path[0]] = _replaced(value[path[0]], path[1:], new)
     return copy
 
 
 @st.composite
-def spoiled(draw, sound, others):
-    """A sound JSON value, in which up to three parts have given way to others."""
-    changes = st.tuples(st.sampled_from(list(_places(sound))), others)
-    for place, new in draw(st.lists(changes, max_size=3)):
-        sound = _replaced(sound, place, new)
-    return sound
+def spoiled(draw, valid, others):
+    """Generate a valid JSON value with up to three parts replaced by `others`."""
+    changes = st.tuples(st.sampled_from(list(_paths(valid))), others)
+    for path, new in draw(st.lists(changes, max_size=3)):
+        valid = _replaced(valid, path, new)
+    return valid
 
 
 @st.composite
-def damaged(draw, sound, pieces):
-    """A sound text, in which up to three stretches have given way to a few of these pieces."""
-    places = st.sampled_from(range(len(sound)))
-    changes = st.tuples(places, st.sampled_from([0, 1, 4, 30]), soup(pieces, 3))
+def damaged(draw, valid, pieces):
+    """Generate a valid text with up to three spans replaced by a few of these pieces."""
+    positions = st.sampled_from(range(len(valid)))
+    changes = st.tuples(positions, st.sampled_from([0, 1, 4, 30]), soup(pieces, 3))
     for at, length, new in draw(st.lists(changes, max_size=3)):
-        sound = sound[:at] + new + sound[at + length :]
-    return sound
+        valid = valid[:at] + new + valid[at + length :]
+    return valid

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from support.github_graphql import SCHEMA, TOOLS
 from support.github_server import TOKEN, Server
-from support.github_site import SETTINGS, Site
+from support.github_state import SETTINGS, GitHubState
 
 URL = "https://github.com/acme/shop.git"
 WRAPPER = """#!/bin/sh
@@ -28,7 +28,7 @@ fi
 
 
 def isolated_gh(path, missing):
-    """The command that runs the pinned gh without a network. `path` is where to find unshare."""
+    """Return the command that runs the pinned gh offline. `path` is where to find unshare."""
     program, unshare = TOOLS / "bin/gh", shutil.which("unshare", path=path)
     if not (program.exists() and SCHEMA.exists()):
         missing("the pinned gh and GitHub's schema are not installed: run `make gh`")
@@ -46,9 +46,9 @@ class GitHub:
 
     def __init__(self, world, gh):
         folder = world.root / "github"
-        site = Site(str(folder))
-        vars(self).update(world=world, folder=folder, origin=folder / "shop.git", _state=site)
-        server = Server(site)
+        state = GitHubState(str(folder))
+        vars(self).update(world=world, folder=folder, origin=folder / "shop.git", _state=state)
+        server = Server(state)
         world.cleanup.callback(server.close)
         settings = f'version: "1"\nhttp_unix_socket: {server.server_address}\n'
         world.write(folder / "home/.config/gh/config.yml", settings)
@@ -73,7 +73,7 @@ class GitHub:
             setattr(self._state, name, value)
 
     @contextmanager
-    def _site(self):
+    def _refreshed(self):
         with self._state.lock:
             self._state.refresh()
             yield self._state
@@ -86,31 +86,31 @@ class GitHub:
         world.git("remote", "set-url", "origin", url)
 
     def log_in(self, token=TOKEN):
-        """With an empty token, gh is logged out."""
+        """Set gh's token. An empty one logs it out."""
         self.world.write(self.folder / "token", f"{token}\n")
 
     @property
     def pulls(self):
         """A copy of every pull request, oldest first."""
-        with self._site() as site:
-            return [pull | {"state": pull["state"].lower()} for pull in site.pulls]
+        with self._refreshed() as state:
+            return [pull | {"state": pull["state"].lower()} for pull in state.pulls]
 
     def mutations(self, name):
-        """The input of each call of this mutation, whether or not it succeeded."""
+        """Return the input of each call of this mutation, whether or not it succeeded."""
         with self._state.lock:
             return [given for called, given in self._state.mutations if called == name]
 
     def git(self, *arguments):
-        """Git's stripped output in origin."""
+        """Run git in origin, and return its stripped output."""
         return self._state.git(*arguments)
 
     def tip(self, branch="main"):
-        with self._site() as site:
-            return site.tip(branch)
+        with self._refreshed() as state:
+            return state.tip(branch)
 
     def set_ci(self, commit, ci):
-        with self._site() as site:
-            site.ci_of[commit] = ci
+        with self._refreshed() as state:
+            state.ci_of[commit] = ci
 
     def protect(self, branch="main"):
         """Reject pushes to the branch. Merges on GitHub still move it."""
@@ -118,53 +118,53 @@ class GitHub:
         self.world.write(hook, PROTECTION.format(branch=branch)).chmod(0o755)
 
     def open(self, branch, base="main", *, draft=False, fork=False):
-        """A person's pull request; returns its number. A branch that origin lacks is pushed."""
+        """Open a pull request as a person, and return its number. Push the branch if needed."""
         if fork or not self.tip(branch):
             refs = f"refs/heads/{branch}:refs/{'fork' if fork else 'heads'}/{branch}"
             self.world.git("push", "--quiet", "origin", refs)
-        with self._site() as site:
-            return site.open(branch, base, f"Work on {branch}", "", draft, fork)["number"]
+        with self._refreshed() as state:
+            return state.open(branch, base, f"Work on {branch}", "", draft, fork)["number"]
 
     def push(self, branch="main", path="theirs.txt", content=None):
-        """Someone else's commit of one top-level file, whatever the protection. Returns its id."""
-        with self._site() as site:
-            return site.push(branch, path, content or f"after {site.tip(branch)}\n")
+        """Commit one top-level file as someone else, despite any protection. Return the id."""
+        with self._refreshed() as state:
+            return state.push(branch, path, content or f"after {state.tip(branch)}\n")
 
     def approve(self, number):
-        with self._site() as site:
-            site.pull(number)["review"] = "APPROVED"
+        with self._refreshed() as state:
+            state.pull(number)["review"] = "APPROVED"
 
     def request_changes(self, number):
-        with self._site() as site:
-            site.pull(number)["review"] = "CHANGES_REQUESTED"
+        with self._refreshed() as state:
+            state.pull(number)["review"] = "CHANGES_REQUESTED"
 
     def retarget(self, number, base):
-        with self._site() as site:
-            site.pull(number)["base"] = base
+        with self._refreshed() as state:
+            state.pull(number)["base"] = base
 
     def close(self, number):
-        with self._site() as site:
-            site.pull(number).update(state="CLOSED", queued=False)
+        with self._refreshed() as state:
+            state.pull(number).update(state="CLOSED", queued=False)
 
     def merge_on_site(self, number, squash=False):
-        """A person merges it, whatever the rules. Returns the base's new commit."""
-        with self._site() as site:
-            assert site.pull(number)["state"] == "OPEN"
-            return site.land(site.pull(number), "squash" if squash else "merge")
+        """Merge as a person would, whatever the rules. Return the base's new commit."""
+        with self._refreshed() as state:
+            assert state.pull(number)["state"] == "OPEN"
+            return state.land(state.pull(number), "squash" if squash else "merge")
 
     def enable_auto_merge(self, number):
-        with self._site() as site:
-            site.pull(number)["auto_merge"] = True
+        with self._refreshed() as state:
+            state.pull(number)["auto_merge"] = True
 
     def add_to_queue(self, number):
-        with self._site() as site:
-            site.enqueue(site.pull(number), None)
+        with self._refreshed() as state:
+            state.enqueue(state.pull(number), None)
 
     def remove_from_queue(self, number, reason, ci="green"):
-        """`ci` is that of the queue's own merge commit."""
-        with self._site() as site:
-            pull = site.pull(number)
-            parents = "-p", site.tip(pull["base"]), "-p", pull["head"]
-            commit = site.git("commit-tree", site.merged_tree(pull), *parents, stdin="Queued\n")
-            site.ci_of[commit] = ci
-            site.dequeue(pull, reason, commit)
+        """Drop a pull request from the queue. `ci` is that of the queue's own merge commit."""
+        with self._refreshed() as state:
+            pull = state.pull(number)
+            parents = "-p", state.tip(pull["base"]), "-p", pull["head"]
+            commit = state.git("commit-tree", state.merged_tree(pull), *parents, stdin="Queued\n")
+            state.ci_of[commit] = ci
+            state.dequeue(pull, reason, commit)

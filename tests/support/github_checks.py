@@ -5,7 +5,7 @@ import itertools
 UNFINISHED = ("QUEUED", "IN_PROGRESS", "WAITING", "PENDING", "REQUESTED")
 PASSING = {"SUCCESS", "SKIPPED", "NEUTRAL"}
 _ids = itertools.count(1)
-"""As on GitHub, what is made later has a higher id."""
+"""The source of ids. As on GitHub, a later object has a higher id."""
 
 
 def _progress(result):
@@ -14,7 +14,7 @@ def _progress(result):
 
 
 def job(name, result, log=None, **output):
-    """A check run. `result` is its conclusion, or its status if it has not finished."""
+    """Build a check run. `result` is its conclusion, or its status if it has not finished."""
     number = next(_ids)
     return {
         "__typename": "CheckRun",
@@ -30,7 +30,7 @@ def job(name, result, log=None, **output):
 
 
 def app(*jobs, result=None):
-    """The suite of an app other than GitHub Actions. By default its jobs give its result."""
+    """Build the suite of an app other than GitHub Actions. By default its jobs give its result."""
     results = list({each["name"]: each["result"] for each in jobs}.values())
     if result is None and set(results) & set(UNFINISHED):
         result = "IN_PROGRESS"
@@ -39,7 +39,7 @@ def app(*jobs, result=None):
 
 
 def workflow(*jobs, result=None, event="pull_request", file=1, branch="work"):
-    """A run of GitHub Actions. Every workflow is called CI, whatever its `file`."""
+    """Build a run of GitHub Actions. Every workflow is called CI, whatever its `file`."""
     run = {"databaseId": next(_ids), "event": event, "url": "https://ci.example.invalid/run"}
     run["workflow"] = {"databaseId": file, "name": "CI"}
     return app(*jobs, result=result) | {"workflowRun": run, "branch": {"name": branch}}
@@ -62,13 +62,13 @@ def suites(ci):
 
 
 def contexts(ci):
-    """What the rollup lists: superseded check runs too, and no suite that has none."""
+    """Return what the rollup lists: superseded check runs too, and no suite that has none."""
     runs = [run | {"checkSuite": suite} for suite in suites(ci) for run in suite["jobs"]]
     return runs + [each for each in ci if "context" in each]
 
 
 def rollup_state(ci):
-    """GitHub's summary, at its most lenient: only the last check of each name counts."""
+    """Return GitHub's summary at its most lenient: only the last check of each name counts."""
     results = set({c.get("name") or c["context"]: c["result"] for c in contexts(ci)}.values())
     if results - PASSING - {*UNFINISHED, "EXPECTED"}:
         return "FAILURE"

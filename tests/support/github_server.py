@@ -12,13 +12,13 @@ from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 from support import github_checks, github_graphql
-from support.github_site import HOST, NAME
+from support.github_state import HOST, NAME
 
 TOKEN = "made-up-token"
 _RATE_LIMIT = "API rate limit already exceeded for user ID 1."
 
 
-def _work(number, name, progress, url):
+def _actions_item(number, name, progress, url):
     conclusion = progress["conclusion"] and progress["conclusion"].lower()
     fields = {"id": number, "name": name, "html_url": url}
     return fields | {"status": progress["status"].lower(), "conclusion": conclusion}
@@ -26,7 +26,7 @@ def _work(number, name, progress, url):
 
 def _workflow_run(suite):
     run = suite["workflowRun"]
-    return _work(run["databaseId"], run["workflow"]["name"], suite, run["url"]) | {
+    return _actions_item(run["databaseId"], run["workflow"]["name"], suite, run["url"]) | {
         "workflow_id": run["workflow"]["databaseId"],
         "event": run["event"],
         "head_branch": suite["branch"]["name"],
@@ -39,44 +39,46 @@ def _page(key, items, query):
     return 200, {"total_count": len(items), key: items[start : start + size]}
 
 
-def _actions(site, route, query):
-    if "actions" in site.denied:
+def _actions(state, route, query):
+    if "actions" in state.denied:
         return 403, {"message": github_graphql.DENIAL}
     if route == "runs":
-        suites = github_checks.suites(site.checks(query["head_sha"]))
+        suites = github_checks.suites(state.checks(query["head_sha"]))
         runs = [_workflow_run(suite) for suite in suites if "workflowRun" in suite]
         return _page("workflow_runs", runs[::-1], query)
     kind, number = re.fullmatch(r"(runs|jobs)/(\d+)/(?:jobs|logs)", route).groups()
     if kind == "runs":
         jobs = [
-            _work(run["databaseId"], run["name"], run, run["detailsUrl"])
-            for run in site.check_runs()
+            _actions_item(run["databaseId"], run["name"], run, run["detailsUrl"])
+            for run in state.check_runs()
             if run["checkSuite"].get("workflowRun", {}).get("databaseId") == int(number)
         ]
         return _page("jobs", jobs, query)
-    log = next(run["log"] for run in site.check_runs() if run["databaseId"] == int(number))
+    log = next(run["log"] for run in state.check_runs() if run["databaseId"] == int(number))
     return (404, {"message": "Not Found"}) if log is None else (200, log)
 
 
 class _Handler(BaseHTTPRequestHandler):
-    def _answer(self, site, body):
-        """A status and its JSON or text, or None to drop the connection."""
+    """The handler of one request from gh."""
+
+    def _respond(self, state, body):
+        """Return a status and its JSON or text, or None to drop the connection."""
         assert self.headers["Host"] == f"api.{HOST}", self.headers["Host"]
         url = urlsplit(self.path)
-        if site.down:
+        if state.down:
             return None
         if self.headers["Authorization"] != f"token {TOKEN}":
             return 401, {"message": "Bad credentials"}
         if url.path != "/graphql":
             route = url.path.removeprefix(f"/repos/{NAME}/actions/")
-            return _actions(site, route, dict(parse_qsl(url.query)))
-        if site.rate_limited:
+            return _actions(state, route, dict(parse_qsl(url.query)))
+        if state.rate_limited:
             return 200, {"errors": [{"type": "RATE_LIMITED", "message": _RATE_LIMIT}]}
-        site.refresh()
-        before, answer = len(site.mutations), github_graphql.answer(site, json.loads(body))
-        if site.loses_answers and len(site.mutations) > before and "errors" not in answer:
+        state.refresh()
+        before, response = len(state.mutations), github_graphql.execute(state, json.loads(body))
+        if state.loses_answers and len(state.mutations) > before and "errors" not in response:
             return 502, "Bad Gateway"
-        return 200, answer
+        return 200, response
 
     def _body(self):
         if self.headers["Transfer-Encoding"] != "chunked":
@@ -90,16 +92,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, body = self.server, self._body()
         try:
-            with server.site.lock:
-                answer = self._answer(server.site, body)
+            with server.state.lock:
+                response = self._respond(server.state, body)
         except github_graphql.Hang:
             server.closing.wait()
             return
         except Exception:
-            server.faults.append(f"{self.path} {body}\n{traceback.format_exc()}")
-            answer = 500, "The fake has failed"
-        if answer:
-            self._send(*answer)
+            server.problems.append(f"{self.path} {body}\n{traceback.format_exc()}")
+            response = 500, "The fake has failed"
+        if response:
+            self._send(*response)
 
     do_GET = do_POST
 
@@ -118,10 +120,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Server(socketserver.ThreadingUnixStreamServer):
-    """Closing it fails the test if a request broke the schema, or was one that it does not know."""
+    """The server. Closing it fails the test if a request was unknown or broke the schema."""
 
-    def __init__(self, site):
-        self.site, self.faults, self.closing = site, [], threading.Event()
+    def __init__(self, state):
+        self.state, self.problems, self.closing = state, [], threading.Event()
         # A test's own folder may be too deep for a socket's name.
         self._folder = tempfile.mkdtemp(prefix="treadle-gh-", dir="/tmp")
         super().__init__(f"{self._folder}/api", _Handler)
@@ -132,4 +134,4 @@ class Server(socketserver.ThreadingUnixStreamServer):
         self.shutdown()
         self.server_close()
         shutil.rmtree(self._folder)
-        assert not self.faults, self.faults[0]
+        assert not self.problems, self.problems[0]

@@ -20,8 +20,8 @@ SETTINGS = {
     "is_computing": False,  # the merge state is not known yet
     "methods": ("merge", "squash", "rebase"),
     "has_queue": False,  # `merge_on_site` and `remove_from_queue` play the queue
-    "push_before_merge": False,  # once, between gh's look at the pull request and its merge
-    "base_moves": 0,  # so many times, at that same moment
+    "push_before_merge": False,  # once, between gh reading the pull request and merging it
+    "base_moves": 0,  # so many times, at that same point
     "hangs": None,  # once, as "before createPullRequest"; it is None again while gh waits
     "down": False,  # for gh; git still reaches origin
     "rate_limited": False,
@@ -30,7 +30,7 @@ SETTINGS = {
 }
 
 
-class Failure(Exception):
+class GraphQLFailure(Exception):
     """An error in a GraphQL response."""
 
     def __init__(self, message, kind="UNPROCESSABLE"):
@@ -38,8 +38,11 @@ class Failure(Exception):
         self.kind = kind
 
 
-class Site:
-    """It has `SETTINGS` as attributes. Hold `lock` to use it. The caller is an administrator."""
+class GitHubState:
+    """The repository and its pull requests, with `SETTINGS` as attributes.
+
+    Hold `lock` to use it. The caller is an administrator.
+    """
 
     def __init__(self, folder):
         vars(self).update(SETTINGS)
@@ -48,8 +51,8 @@ class Site:
         self.lock = threading.RLock()
         self._environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
 
-    def git(self, *arguments, stdin="", may_say_no=False, cwd=None):
-        """Git's output; with `may_say_no`, None for status 1."""
+    def git(self, *arguments, stdin="", allow_status_1=False, cwd=None):
+        """Run git and return its output; with `allow_status_1`, None for status 1."""
         identity = ["-c", "user.name=GitHub", "-c", "user.email=noreply@example.invalid"]
         done = subprocess.run(
             ["git", "-C", cwd or self.origin, *identity, *arguments],
@@ -58,7 +61,7 @@ class Site:
             encoding="utf-8",
             env=self._environment,
         )
-        if may_say_no and done.returncode == 1:
+        if allow_status_1 and done.returncode == 1:
             return None
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
@@ -82,27 +85,27 @@ class Site:
         return self.refs.get(f"refs/{'fork' if fork else 'heads'}/{branch}")
 
     def contains(self, commit, ancestor):
-        return self.git("merge-base", "--is-ancestor", ancestor, commit, may_say_no=True) == ""
+        return self.git("merge-base", "--is-ancestor", ancestor, commit, allow_status_1=True) == ""
 
     def pull(self, number):
         if not 0 < number <= len(self.pulls):
             message = f"Could not resolve to a PullRequest with the number of {number}."
-            raise Failure(message, "NOT_FOUND")
+            raise GraphQLFailure(message, "NOT_FOUND")
         return self.pulls[number - 1]
 
     def open(self, branch, base, title, body, draft=False, fork=False):
         for pull in self.pulls:
             is_same = (pull["branch"], pull["base"], pull["fork"]) == (branch, base, fork)
             if is_same and pull["state"] == "OPEN":
-                raise Failure(f"A pull request already exists for acme:{branch}.")
+                raise GraphQLFailure(f"A pull request already exists for acme:{branch}.")
         head = self.tip(branch, fork)
         if not head or not self.tip(base):
-            raise Failure(f"{'Base' if head else 'Head'} ref must be a branch")
+            raise GraphQLFailure(f"{'Base' if head else 'Head'} ref must be a branch")
         if self.contains(self.tip(base), head):
-            raise Failure(f"No commits between {base} and {branch}")
-        for name, text, most in (("Title", title, 256), ("Body", body, 65_536)):
-            if len(text) > most:
-                raise Failure(f"{name} is too long (maximum is {most} characters)")
+            raise GraphQLFailure(f"No commits between {base} and {branch}")
+        for name, text, limit in (("Title", title, 256), ("Body", body, 65_536)):
+            if len(text) > limit:
+                raise GraphQLFailure(f"{name} is too long (maximum is {limit} characters)")
         number = len(self.pulls) + 1
         self.git("update-ref", f"refs/pull/{number}/head", head)
         pull = {"number": number, "url": f"https://{HOST}/{NAME}/pull/{number}", "state": "OPEN"}
@@ -113,7 +116,7 @@ class Site:
         return pull
 
     def push(self, branch, path, content, fork=False):
-        """Someone else's commit, which writes one file at the top of the tree."""
+        """Commit one top-level file as someone else, and return the commit."""
         tip = self.tip(branch, fork)
         blob = self.git("hash-object", "-w", "--stdin", stdin=content)
         entries = [e for e in self.git("ls-tree", tip).splitlines() if e.split("\t")[1] != path]
@@ -124,20 +127,20 @@ class Site:
         return commit
 
     def merged_tree(self, pull):
-        """None for a conflict."""
+        """Return the tree that merging would give, or None for a conflict."""
         sides = self.tip(pull["base"]), pull["head"]
-        return self.git("merge-tree", "--write-tree", *sides, may_say_no=True)
+        return self.git("merge-tree", "--write-tree", *sides, allow_status_1=True)
 
     def land(self, pull, method, subject=None, body=""):
         base, head = self.tip(pull["base"]), pull["head"]
         if method == "rebase":
             folder = os.path.join(self.folder, "rebase")
             self.git("worktree", "add", "--quiet", "--detach", folder, head)
-            is_done = self.git("rebase", "--force-rebase", base, cwd=folder, may_say_no=True)
+            is_done = self.git("rebase", "--force-rebase", base, cwd=folder, allow_status_1=True)
             commit = self.git("rev-parse", "HEAD", cwd=folder)
             self.git("worktree", "remove", "--force", folder)
             if is_done is None:
-                raise Failure("This branch can't be rebased")
+                raise GraphQLFailure("This branch can't be rebased")
         else:
             parents = ["-p", base, "-p", head] if method == "merge" else ["-p", base]
             usual = {
@@ -157,7 +160,7 @@ class Site:
         return github_checks.NAMED[ci] if isinstance(ci, str) else ci
 
     def check_runs(self):
-        """Those of every commit."""
+        """Return the check runs of every commit."""
         every = [each for commit in (None, *self.ci_of) for each in self.checks(commit)]
         return list({c["id"]: c for c in github_checks.contexts(every) if "name" in c}.values())
 
@@ -183,35 +186,35 @@ class Site:
             self.push_before_merge = False
             self.push(pull["branch"], "late.txt", f"after {pull['head']}\n", pull["fork"])
         if pull["state"] != "OPEN":
-            raise Failure("Pull Request is not mergeable")
+            raise GraphQLFailure("Pull Request is not mergeable")
         if pull["draft"]:
-            raise Failure("Pull Request is still a draft")
+            raise GraphQLFailure("Pull Request is still a draft")
         if head not in (None, pull["head"]):
-            raise Failure("Head branch was modified. Review and try the merge again.")
+            raise GraphQLFailure("Head branch was modified. Review and try the merge again.")
 
     def merge(self, pull, method, head, subject, body):
-        """As for an administrator, protection does not stop it."""
+        """Merge as an administrator, whom protection does not stop."""
         self._require_head(pull, head)
         if self.base_moves:
             self.base_moves -= 1
             self.push(pull["base"], "moved.txt", f"after {self.tip(pull['base'])}\n")
-            raise Failure("Base branch was modified. Review and try the merge again.")
+            raise GraphQLFailure("Base branch was modified. Review and try the merge again.")
         if method not in self.methods:
-            raise Failure(f"{METHODS[method]} are not allowed on this repository.")
+            raise GraphQLFailure(f"{METHODS[method]} are not allowed on this repository.")
         self.land(pull, method, subject, body)
 
     def enqueue(self, pull, head):
         self._require_head(pull, head)
         if pull["queued"]:
-            raise Failure("Pull request is already in the queue")
+            raise GraphQLFailure("Pull request is already in the queue")
         if self.merge_state(pull) == "BLOCKED":
-            raise Failure('Pull request Required status check "deploy" is expected.')
+            raise GraphQLFailure('Pull request Required status check "deploy" is expected.')
         pull["queued"] = True
         pull["timeline"].append({"__typename": "AddedToMergeQueueEvent"})
 
     def dequeue(self, pull, reason, commit=None):
         if not pull["queued"]:
-            raise Failure("Pull request is not in the queue")
+            raise GraphQLFailure("Pull request is not in the queue")
         pull["queued"] = False
         removal = {"reason": reason, "beforeCommit": commit and {"oid": commit}}
         pull["timeline"].append({"__typename": "RemovedFromMergeQueueEvent", **removal})

@@ -1,4 +1,4 @@
-"""Small boards of other tools, and what to look at once they are imported."""
+"""Small boards in other tools' formats, and helpers for checking the result of importing them."""
 
 import json
 
@@ -34,7 +34,7 @@ def ready(client):
 
 
 def backlog(world, *tasks, statuses=None, folder="backlog"):
-    """Each task is its header, with a `place` if that is not `tasks`."""
+    """Write a Backlog.md folder. Each task is its header, plus a `place` if not in `tasks`."""
     world.write(
         f"{folder}/config.yml", f"statuses: {json.dumps(statuses or [], ensure_ascii=False)}\n"
     )
@@ -46,7 +46,7 @@ def backlog(world, *tasks, statuses=None, folder="backlog"):
 
 
 def statuses(client):
-    """By title."""
+    """Return each task's status, by title."""
     tasks = client.task_list(all=True, limit=1000)["items"]
     found = {task["title"].removeprefix("About "): task["status"] for task in tasks}
     assert len(found) == len(tasks)

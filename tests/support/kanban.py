@@ -53,7 +53,7 @@ def task(number, status="new", more=""):
 
 
 def make(root, tasks, workflow=WORKFLOW):
-    """`tasks` maps numbers to their files' contents. Returns the board's folder."""
+    """Write a board and return its folder. `tasks` maps numbers to their files' contents."""
     folder = root / ".pi" / "kanban"
     (folder / "tasks").mkdir(parents=True, exist_ok=True)
     if workflow:

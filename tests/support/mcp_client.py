@@ -1,6 +1,6 @@
-"""An MCP client without hooks. It starts the server that its arguments name, and obeys its input.
+"""An MCP client without hooks, which starts the server that its arguments name.
 
-Each line is a tool call or a command, as JSON, and is answered with one line.
+Each line of its input is a tool call or a command, as JSON, and gets one line in reply.
 """
 
 import json
@@ -10,14 +10,14 @@ import subprocess
 import sys
 
 
-def _ask(server, method, **params):
+def _request(server, method, **params):
     message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
     print(json.dumps(message), file=server.stdin, flush=True)
     return json.loads(server.stdout.readline())["result"]
 
 
 def _run(command, env, typed=False):
-    """With `typed`, in an interactive shell on a terminal, as in an editor."""
+    """Run a command; with `typed`, in an interactive shell on a terminal, as in an editor."""
     options = {"env": os.environ | env, "capture_output": True, "text": True}
     if not typed:
         return subprocess.run(["sh", "-c", command], stdin=subprocess.DEVNULL, **options)
@@ -30,16 +30,18 @@ def main():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(sys.argv[1:], **pipes) as server:
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
-        _ask(server, "initialize", clientInfo={"name": "Cline", "version": "0"}, **hello)
+        _request(server, "initialize", clientInfo={"name": "Cline", "version": "0"}, **hello)
         print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=server.stdin)
         print(flush=True)
-        for order in map(json.loads, sys.stdin):
-            if "name" in order:
-                answer = json.loads(_ask(server, "tools/call", **order)["content"][0]["text"])
+        for instruction in map(json.loads, sys.stdin):
+            if "name" in instruction:
+                reply = json.loads(
+                    _request(server, "tools/call", **instruction)["content"][0]["text"]
+                )
             else:
-                done = _run(**order)
-                answer = [done.returncode, done.stdout, done.stderr]
-            print(json.dumps(answer), flush=True)
+                done = _run(**instruction)
+                reply = [done.returncode, done.stdout, done.stderr]
+            print(json.dumps(reply), flush=True)
 
 
 if __name__ == "__main__":

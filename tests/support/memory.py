@@ -1,8 +1,8 @@
-"""Short ways to write to memory and to read its answers."""
+"""Shortcuts for writing to memory and reading its results."""
 
 
 def write(client, summary, text="As agreed.", type="note", **fields):
-    """The new entry's ref."""
+    """Write an entry, and return its ref."""
     return client.memory_write(text, type=type, summary=summary, **fields)["ref"]
 
 

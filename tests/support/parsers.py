@@ -1,4 +1,4 @@
-"""Each parser of text that we wrote, with the pieces that its format is made of."""
+"""Each of Treadle's own text parsers, with the pieces that its format is made of."""
 
 import json
 from contextlib import suppress
@@ -24,7 +24,7 @@ from treadle.util.text import escape_surrogates
 
 
 def _pieces(text):
-    """A `␣` stands for a space."""
+    """Split a list of pieces, in which `␣` stands for a space."""
     return [" ", "\n", *(piece.replace("␣", " ") for piece in text.split(" "))]
 
 
@@ -68,7 +68,7 @@ LOG = _pieces("2026-01-01T 10:00:00.0 Z␣ ##[error] \x1b [ 31 ; m \r a \ufeff")
 
 
 def _argument(text):
-    """As an operation gets it."""
+    """Validate text as an operation's argument would be."""
     return Text(10**6, blank=True)("path", text)
 
 

@@ -21,7 +21,7 @@ _SHORT_LIVED = "-c fsync=off -c full_page_writes=off -c autovacuum=off -c shared
 
 
 def find_programs(path):
-    """The folder that holds initdb, or None. Debian keeps it off the PATH."""
+    """Return the folder that holds initdb, or None. Debian keeps it off the PATH."""
     found = sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")) or [
         shutil.which("initdb", path=path)
     ]
@@ -29,6 +29,8 @@ def find_programs(path):
 
 
 class Server:
+    """A running server, whose data is deleted when it is closed."""
+
     def __init__(self, programs, settings=_SHORT_LIVED):
         self.programs, self.settings = programs, settings
         # Not under pytest's folder: a socket's path must be short, and another user must reach it.
@@ -73,7 +75,7 @@ class Server:
         return name
 
     def create_store(self):
-        """A database with Treadle's tables, copied because that takes half as long as migrating."""
+        """Create a database with Treadle's tables by copying, twice as fast as migrating."""
         return self.create_database(template=self._migrated)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A reverse proxy on loopback, at which a test can stand between a client and its hub."""
+"""A reverse proxy on loopback, with which a test intercepts a client's requests to its hub."""
 
 import http.client
 import ssl
@@ -8,10 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Cut(Exception):
-    """Raise it in `before` or `after` to hang up on the client."""
+    """An exception for `before` or `after` to raise, to close the client's connection."""
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """The handler that forwards one request."""
+
     def do_POST(self):
         proxy, step = self.server.proxy, self.path.rpartition("/")[2]
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -33,7 +35,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Proxy:
-    """Passes each request to `hub`. `before` and `after` get the last part of its path.
+    """A proxy to `hub`. The callbacks `before` and `after` get the last part of each path.
 
     `certificate` is a PEM file, with its key, for speaking TLS.
     """

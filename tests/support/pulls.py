@@ -1,4 +1,4 @@
-"""What the tests of delivery by pull request share."""
+"""Helpers for the tests of delivery by pull request."""
 
 from support.runs import wait_until
 
@@ -6,7 +6,7 @@ CHANGE = 'echo "$TREADLE_ROUND" > "$TREADLE_TASK.txt"'
 
 
 def configure(shop, github, checks=None, **run):
-    """On origin alone. Unless a test says otherwise, CI has no time to start."""
+    """Commit the settings on origin only. By default, CI is given no time to start."""
     shop.configure(checks, **{"ci_grace": "1ms"} | run)
     shop.world.git("push", "--quiet", "origin", "main:settings")
     github.git("update-ref", "refs/heads/main", shop.tip())

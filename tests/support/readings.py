@@ -1,4 +1,4 @@
-"""Looking at what a reader found."""
+"""Helpers for running an import format's reader and checking the board that it parsed."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What a release left on a user's disk, as kept in tests/releases/format-N."""
+"""Helpers for the files that each release left on disk, as recorded in tests/releases/format-N."""
 
 import contextlib
 import io
@@ -25,7 +25,7 @@ def read(release, name):
 
 
 def unpack_files(release, world):
-    """Into the world's home and its clone, which the store takes for shop after a move."""
+    """Copy a release's files into the home and the clone, which then looks like shop, moved."""
     shutil.copytree(release / "home", world.home)
     shutil.copytree(release / "settings", world.repo / ".treadle")
     shutil.copy(release / MARKER, world.repo / ".git")
@@ -33,7 +33,7 @@ def unpack_files(release, world):
 
 
 def unpack_store(release, world):
-    """On the world's engine, and still in the release's own format."""
+    """Load a release's store into the world's engine, still in the release's own format."""
     path = world.home / "treadle.db" if world.engine == "sqlite" else world.root / "copy.db"
     with closing(sqlite3.connect(path)) as db:
         db.executescript((release / "store.sql").read_text())
@@ -56,7 +56,7 @@ def stop_clock(monkeypatch, at):
 
 
 def answers(world, monkeypatch, commands, at):
-    """What each command prints with `--json`, on a clock that stands at the given time."""
+    """Return what each command prints with `--json`, with the clock stopped at `at`."""
     found = {}
     with monkeypatch.context() as patch:
         patch.chdir(world.repo)
@@ -70,7 +70,7 @@ def answers(world, monkeypatch, commands, at):
 
 
 def cut_to(value, like):
-    """Without the keys that `like` does not have, since a later release may add some."""
+    """Drop the keys that `like` does not have, since a later release may add some."""
     if isinstance(value, dict) and isinstance(like, dict):
         return {key: cut_to(value[key], like[key]) for key in like if key in value}
     if isinstance(value, list) and isinstance(like, list) and len(value) == len(like):

@@ -16,12 +16,12 @@ from support.world import TREADLE, Ran
 PATIENCE = 120
 PASS = """echo '{"verdict": "pass", "findings": []}'"""
 CHECK = "! git grep --line-number BROKEN -- '*.txt'"
-"""Any text file that says BROKEN fails it."""
+"""A check that fails if any text file contains BROKEN."""
 
 _LIBRARY = """\
 SHOP={folder}
 treadle() {{ {treadle} "$@"; }}
-# Tell the test that we have got here, and wait until it lets us go on.
+# Tell the test that the script has reached this point, and wait until it is released.
 hold() {{ : > "$SHOP/$1.reached"; until [ -e "$SHOP/$1.go" ]; do sleep 0.05; done; }}
 """
 _START_DBOS = """
@@ -44,16 +44,16 @@ def outcome(run):
     return run["state"], run["reason"]
 
 
-def wait_until(is_so, explain=str):
+def wait_until(condition, explain=str):
     deadline = time.monotonic() + PATIENCE
-    while not (found := is_so()):
+    while not (found := condition()):
         assert time.monotonic() < deadline, explain()
         time.sleep(0.02)
     return found
 
 
 class Shop:
-    """The lane `script` runs its task's script, and the lane `judge` runs the review script.
+    """A project whose lane `script` runs each task's script, and `judge` the review script.
 
     Scripts, checks and setup can call `hold NAME` and `treadle`, and keep files in `$SHOP`.
     """
@@ -64,13 +64,13 @@ class Shop:
         names = {"folder": shlex.quote(str(self.folder)), "treadle": shlex.quote(TREADLE)}
         self._library = shlex.quote(str(self.script("library", _LIBRARY.format(**names))))
         self.script("review", PASS)
-        world.cleanup.callback(self._end_strays)
+        world.cleanup.callback(self._kill_leftovers)
 
     def script(self, name, text):
         return self.world.write(name, f"{text}\n", self.folder)
 
     def shell(self, command):
-        """For a check or for setup."""
+        """Wrap a check or setup command so that it can use the scripts' library."""
         return f". {self._library}; {command}"
 
     def lane(self, script, **settings):
@@ -99,12 +99,12 @@ class Shop:
         return (self.folder / f"{run}.{round}.{role}").read_text()
 
     def cli(self, *arguments, env=None, cwd=None):
-        """As `World.cli`, but forked on both engines, since a worker is slow to import."""
+        """Run a command as `World.cli` does, but always forked: a worker is slow to import."""
         options = {"cwd": cwd or self.repo, "env": os.environ | (env or {}), "input": b""}
         return Ran(self.world.forks.run([TREADLE, *arguments], timeout=PATIENCE, **options))
 
     def json(self, *arguments, **options):
-        """The JSON of a command that may report a run's failure, but not be refused."""
+        """Return the JSON of a command, which may report a failed run but not be refused."""
         ran = self.cli("--json", *arguments, **options)
         assert ran.status in (0, 1), ran.out + ran.err
         assert "error" not in ran.json, ran.out
@@ -120,7 +120,7 @@ class Shop:
         return self.operator.run_fire(self.operator.run_stage(task, **choices)["id"])["id"]
 
     def background(self, *arguments, env=None):
-        """A command that is killed when the test ends. `output` is the file that it prints to."""
+        """Start a command that is killed when the test ends. It prints to the file `output`."""
         output = self.folder / f"output-{os.urandom(4).hex()}"
         with open(os.devnull) as nothing, output.open("w") as file:
             streams = [nothing.fileno(), file.fileno(), file.fileno()]
@@ -149,17 +149,17 @@ class Shop:
         return set(self.world.git("ls-tree", "-r", "--name-only", commit).splitlines())
 
     def merges(self, branch="main", cwd=None):
-        """The runs that its merge commits name, oldest first."""
+        """Return the runs that the branch's merge commits name, oldest first."""
         form = "--format=%(trailers:key=Treadle-Run,valueonly)"
         return self.world.git("log", "--reverse", "--first-parent", form, branch, cwd=cwd).split()
 
     def worktrees(self):
-        """Those that the clone lists, beside the main one."""
+        """Return the clone's worktrees, except the main one."""
         lines = self.world.git("worktree", "list", "--porcelain").splitlines()
         return [line.split(" ", 1)[1] for line in lines if line.startswith("worktree ")][1:]
 
     def processes(self, variable="TREADLE_RUN"):
-        """All that this project's runs have started, and that still run."""
+        """Return the live processes that this project's runs have started."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
@@ -168,8 +168,8 @@ class Shop:
                     found.append(process)
         return found
 
-    def _end_strays(self):
-        """Among them any git that a trap still holds."""
+    def _kill_leftovers(self):
+        """Kill the test's remaining processes, including any git that a wrapper still holds."""
         for process in self.processes("HOME"):
             with suppress(psutil.Error):
                 process.kill()

@@ -17,7 +17,7 @@ _POSTGRESQL = f"""
     UNION ALL SELECT 'constraint ' || conname, pg_get_constraintdef(k.oid)
     FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid WHERE contype != 'n' AND {_OURS}
 """
-"""Without a view's query, which each version of the server prints in its own way."""
+"""The query for definitions. It omits views' queries, which each version prints differently."""
 _SQLITE = "SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name != 'backup_files'"
 
 

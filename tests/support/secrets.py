@@ -12,13 +12,13 @@ WITHHELD = "[secret withheld]"
 
 @contextmanager
 def without_the_rule():
-    """Clients store what they are given, as a release without the rule did."""
+    """Turn off the credential check, so that clients store text as an older release did."""
     with mock.patch("treadle.privacy.credentials.require_none"):
         yield
 
 
 def everything_stored(world):
-    """All rows and all of SQLite's files, in lower case, as the search index has its words."""
+    """Return all rows and all of SQLite's files, in lower case like the search index."""
     files = [path.read_bytes() for path in world.home.glob("treadle.db*")]
     with closing(open_store(Home())) as db:
         rows = [dict(row) for table in db.tables() for row in db.query(f"SELECT * FROM {table}")]

@@ -14,7 +14,7 @@ _FOR_DOWNLOADS = {
 
 
 def environment(missing):
-    """The variables to add. All tests share one download of the model, beside the libraries."""
+    """Return the variables to add. All tests share one download of the model."""
     libraries = _TOOLS / "semantic"
     if not (libraries / ".synced").exists():
         missing("the semantic extra is not installed: run `make semantic`")

@@ -5,13 +5,13 @@ import subprocess
 
 
 def bash(line, cwd):
-    """With the system's own programs, which a test's PATH lacks."""
+    """Run a line with the system's own programs, which a test's PATH lacks."""
     env = os.environ | {"PATH": os.environ["PATH"] + os.pathsep + os.defpath}
     return subprocess.run(["bash", "-c", line], cwd=cwd, env=env, capture_output=True)
 
 
 def call(session, tool, work, **given):
-    """Do the work unless the hook refuses. Returns the refusal, and all else that was said."""
+    """Do the work unless the hook refuses. Return the refusal, and the hooks' added context."""
     before = session.hook("PreToolUse", tool_name=tool, tool_input=given)
     if before.get("permissionDecision") == "deny":
         return before["permissionDecisionReason"], ""
@@ -28,7 +28,7 @@ def run(session, line):
 
 
 def refusal(session, line):
-    """What the hook has against a command, which is not run."""
+    """Return the hook's reason for refusing a command, or "". The command is not run."""
     reply = session.hook("PreToolUse", tool_name="Bash", tool_input={"command": line})
     session.hook("PostToolUse", tool_name="Bash", tool_input={"command": line})
     return reply.get("permissionDecisionReason", "")

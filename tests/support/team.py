@@ -1,4 +1,4 @@
-"""A team on loopback: hubs before one store, and machines with a home and a clone each."""
+"""A team on loopback: hubs that share one store, and machines with a home and a clone each."""
 
 import http.client
 import json
@@ -19,6 +19,8 @@ def free_port():
 
 
 class Reply:
+    """A hub's HTTP response."""
+
     def __init__(self, response):
         self.status, self.headers, self.body = response.status, response.headers, response.read()
 
@@ -53,7 +55,7 @@ class Hub:
 
     @property
     def token(self):
-        """The hub's own, which only the first hub of a home has."""
+        """The hub's own token, which only the first hub of a home has."""
         return Path(self.env.get("TREADLE_HOME", self.world.home), "hub-token").read_text()
 
     def kill(self):
@@ -71,7 +73,7 @@ class Hub:
 
 
 class Machine(World):
-    """Somebody's laptop. It has no way to the store but the hub, unless `env` gives it one."""
+    """A team member's laptop. It reaches the store only through the hub, unless `env` has a URL."""
 
     def __init__(self, team, name):
         world = team.world
@@ -95,7 +97,7 @@ class Machine(World):
 
 
 class Team:
-    """`world` is the hub's machine, whose clone of `origin` made the project shop."""
+    """A hub and its origin. `world` is the hub's machine, whose clone made the project shop."""
 
     def __init__(self, world):
         self.world, self.origin = world, world.add_origin()
@@ -106,7 +108,7 @@ class Team:
         return self.world.ok("hub", "token", "create", name, "--role", role, *options)["token"]
 
     def machine(self, name, role="agent", hub=None):
-        """A new clone, logged in with a new token of this name."""
+        """Create a machine with a new clone, logged in with a new token of this name."""
         machine = Machine(self, name)
         machine.token = self.token(name, role)
         machine.ok("hub", "login", (hub or self.hub).url, stdin=machine.token)

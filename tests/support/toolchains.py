@@ -9,7 +9,7 @@ from pathlib import Path
 
 TOOLCHAINS = Path(__file__).parents[2] / ".tools/toolchains"
 SURROUNDINGS = dict(os.environ)
-"""For finding programs, and for downloading packages."""
+"""The environment that pytest started in, for finding programs and downloading packages."""
 BASE_PYTHON = Path(sys.executable).resolve()
 _PINNED = {
     "uv": "bin/uv",
@@ -45,14 +45,14 @@ def link_all(folder, missing):
 
 
 def rust_variables(missing):
-    """What lets cargo find its toolchain from another home folder."""
+    """Return the variables that let cargo find its toolchain from another home folder."""
     find("cargo", missing)
     usual = Path(SURROUNDINGS.get("HOME", "/"), ".rustup")
     return {"RUSTUP_HOME": SURROUNDINGS.get("RUSTUP_HOME", str(usual))}
 
 
 def snapshot(*folders, skip=()):
-    """Each file's content and each link's target, to show that nothing was changed."""
+    """Return each file's digest and each link's target, to show that nothing was changed."""
     found = {}
     for folder in folders:
         for parent, inner, files in os.walk(folder):
@@ -67,5 +67,5 @@ def snapshot(*folders, skip=()):
 
 
 def differences(before, after):
-    """The paths in which two snapshots differ."""
+    """Return the paths in which two snapshots differ."""
     return sorted(path for path in before | after if before.get(path) != after.get(path))

@@ -1,4 +1,4 @@
-"""Transcripts in the shapes that the hosts write, and sessions whose hooks name one."""
+"""Transcripts in the hosts' formats, and sessions whose hooks name one."""
 
 import json
 import uuid
@@ -9,7 +9,7 @@ HOSTS = ("claude", "codex", "gemini")
 
 
 def response(host, tokens, window=None):
-    """The record that a model's response leaves, in a context of this size."""
+    """Build the record of a model's response, with `tokens` of its context window used."""
     if host == "claude":
         usage = {"input_tokens": 1, "cache_creation_input_tokens": 20, "output_tokens": 300}
         usage["cache_read_input_tokens"] = tokens - 321
@@ -50,7 +50,7 @@ class Talker(Session):
         return self
 
     def reply(self, event, **fields):
-        """All of the hook's answer, or {} for silence."""
+        """Send a hook, and return its whole reply, or {} if it printed nothing."""
         payload = {"session_id": self.id, "cwd": str(self.cwd), "hook_event_name": event}
         payload |= {"transcript_path": str(self.transcript), **fields}
         arguments = ("hook", "--host", self.host)
@@ -66,12 +66,12 @@ class Talker(Session):
         return self.says("PostToolUse", tool_name="Read", tool_input={}, **fields)
 
     def objection_to(self, command, **fields):
-        """Why the hook refuses a shell command, or None."""
+        """Return the hook's reason for refusing a shell command, or None."""
         reply = self.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
         return reply.get("permissionDecisionReason")
 
     def refusal(self, *arguments):
-        """The code of a command that must fail."""
+        """Run a command that must fail, and return its error code."""
         error = self.cli("--json", *arguments).json["error"]
         assert error["hint"]
         return error["code"]

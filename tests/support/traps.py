@@ -1,4 +1,4 @@
-"""Stopping a worker inside Treadle's own code, by a `git` that comes first on its PATH."""
+"""A `git` wrapper, first on a worker's PATH, that stops the worker inside Treadle's own code."""
 
 import os
 import shlex
@@ -18,7 +18,7 @@ exit $status
 
 
 def trap(shop, action, *, before="", after=""):
-    """An environment in which `action` runs before or after each git that has these words."""
+    """Return variables that run `action` before or after each git command with these words."""
     names = {"library": str(shop.folder / "library"), "git": shutil.which("git")}
     text = _GIT.format(**{name: shlex.quote(path) for name, path in names.items()})
     wrapper = shop.folder / "bin/git"
@@ -29,5 +29,5 @@ def trap(shop, action, *, before="", after=""):
 
 
 def once(name):
-    """Shell that holds only the first to come."""
+    """Return shell code that holds only the first process to reach it."""
     return f'{{ [ -e "$SHOP/{name}.reached" ] || hold {name}; }}'

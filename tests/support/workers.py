@@ -7,7 +7,10 @@ from support.team import Machine
 
 
 class Crew:
-    """`shop` is on a machine of its own too. `host` is a `Team` or a `GitHub`, for its origin."""
+    """Worker machines around `shop`, which has a machine of its own too.
+
+    `host` is a `Team` or a `GitHub`, which provides the origin.
+    """
 
     def __init__(self, shop, host=None):
         self.shop, self.world = shop, shop.world
@@ -31,7 +34,7 @@ class Crew:
         return machine
 
     def start(self, machine, *choice, env=None):
-        """`treadle work` there, in the background: by default for the first run, whoever's."""
+        """Start `treadle work` in the background; by default for the first run, whoever owns it."""
         arguments = ["-C", str(machine.repo), "work", *(choice or ["--anyone", "--run", "R-0001"])]
         return self.shop.background(*arguments, env=machine.env | (env or {}))
 
@@ -42,7 +45,7 @@ class Crew:
         return self.shop.merges(cwd=self.origin)
 
     def assert_merged(self, *runs):
-        """Once each, and origin is left with nothing else of them."""
+        """Assert that each run was merged once, and left nothing else at origin."""
         assert self.merges() == list(runs)
         for run in (self.shop.show(each, full=True) for each in runs):
             assert [event["kind"] for event in run["history"]].count("run.receipt") == 1

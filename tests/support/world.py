@@ -22,7 +22,7 @@ SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_SESSION
 
 @contextmanager
 def refused(code):
-    """Expect a TreadleError with this code. Yields pytest's record of it."""
+    """Expect a TreadleError with this code, and yield pytest's record of it."""
     with pytest.raises(TreadleError) as caught:
         yield caught
     assert caught.value.code == code, caught.value
@@ -30,7 +30,7 @@ def refused(code):
 
 
 def steps(client, work):
-    """SQLite's own instructions: unlike seconds, these do not depend on the machine."""
+    """Count the SQLite instructions that `work` takes. Unlike time, these are repeatable."""
     ticks, connection = [], client._executor.store()._connection
     connection.set_progress_handler(lambda: ticks.append(None), 10)
     work()
@@ -39,6 +39,8 @@ def steps(client, work):
 
 
 class Ran:
+    """A finished command's status and output."""
+
     def __init__(self, done):
         self.status = done.returncode
         self.out = done.stdout.decode()
@@ -50,9 +52,10 @@ class Ran:
 
 
 class World:
-    """`repo` is a git repository called shop, with one commit. `home` is Treadle's folder.
+    """A scratch home and a git repository called shop, with one commit.
 
-    `cli` forks its commands, unless `is_cold` has it start them as a shell would.
+    `repo` is the repository, and `home` is Treadle's folder. `cli` forks its commands, unless
+    `is_cold` has it start them as a shell would.
     """
 
     def __init__(self, root, forks, engine, *, is_cold=False):
@@ -80,7 +83,7 @@ class World:
         self.git("-c", "maintenance.auto=false", *commit, cwd=cwd)
 
     def add_origin(self):
-        """Give `repo` a bare copy of itself as its origin. Returns that copy's path."""
+        """Give `repo` a bare copy of itself as its origin, and return that copy's path."""
         origin = self.root / "origin.git"
         self.git("clone", "--quiet", "--bare", ".", str(origin))
         self.git("remote", "add", "origin", str(origin))
@@ -99,7 +102,7 @@ class World:
         return self.root / name
 
     def client(self, handle=None, folder=None, **options):
-        """The operator, or a plain handle."""
+        """Open a client for the operator, or for a plain handle."""
         return self.cleanup.enter_context(Client(folder or self.repo, handle=handle, **options))
 
     def add(self, count=1, **fields):
@@ -120,24 +123,24 @@ class World:
         return Ran(subprocess.run(command, capture_output=True, **options))
 
     def ok(self, *arguments, **options):
-        """The JSON of a command that must succeed."""
+        """Run a command that must succeed, and return its JSON."""
         ran = self.cli("--json", *arguments, **options)
         assert ran.status == 0, ran.out + ran.err
         return ran.json
 
     def sql(self, statement, *parameters):
-        """Go behind Treadle's back."""
+        """Run SQL directly on the store, and return its rows."""
         with closing(open_store(Home())) as db:
             return [dict(row) for row in db.query(statement, *parameters)]
 
     @contextmanager
     def locked(self):
-        """Keep the project to ourselves, as a stuck writer would."""
+        """Hold the project's write lock, as a stuck writer would."""
         with closing(open_store(Home())) as db, db.write("shop"):
             yield
 
     def snapshot(self):
-        """The tasks and the journal, to show that something changed nothing."""
+        """Return the tasks and the journal, to show that something changed nothing."""
         return [
             self.sql("SELECT * FROM tasks ORDER BY project, num"),
             self.sql("SELECT * FROM events ORDER BY project, seq"),
@@ -154,16 +157,16 @@ class World:
         )
 
     def spawn(self, *command, **options):
-        """A process that is killed when the test ends."""
-        return self._keep(subprocess.Popen(command, **options))
+        """Start a process that is killed when the test ends."""
+        return self._kill_at_end(subprocess.Popen(command, **options))
 
     def fork(self, *command, **options):
-        """As `spawn`, for `treadle` or `python -c`, but with the imports already done."""
+        """Start `treadle` or `python -c` as `spawn` does, but with the imports already done."""
         if not can_fork(options.get("env") or os.environ):
             return self.spawn(*command, **options)
-        return self._keep(Fork(self.forks, command, **options))
+        return self._kill_at_end(Fork(self.forks, command, **options))
 
-    def _keep(self, process):
+    def _kill_at_end(self, process):
         self.cleanup.enter_context(process)
         self.cleanup.callback(process.kill)
         return process
@@ -179,7 +182,7 @@ class World:
 
 
 class Session:
-    """Sends the payloads that a host would. A Claude session has a process that can be killed."""
+    """A host's session, which sends hook payloads. A Claude one has a process to kill."""
 
     def __init__(self, world, host, cwd, env):
         self.world, self.host, self.cwd, self.env = world, host, cwd, env
@@ -196,7 +199,7 @@ class Session:
         self.process.wait()
 
     def hook(self, event, **fields):
-        """The reply's hookSpecificOutput, or {} for silence."""
+        """Send a hook, and return its hookSpecificOutput, or {} if it printed nothing."""
         payload = {"session_id": self.id, "cwd": str(self.cwd), "hook_event_name": event, **fields}
         ran = self.world.cli(
             "hook",
@@ -210,6 +213,7 @@ class Session:
         return ran.json["hookSpecificOutput"] if ran.out else {}
 
     def says(self, event, **fields):
+        """Send a hook, and return the context that it adds."""
         return self.hook(event, **fields).get("additionalContext", "")
 
     def prompt(self):
@@ -222,7 +226,7 @@ class Session:
         return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
 
     def edit(self, path):
-        """Change a file unless the hook refuses. Returns whether it did, and what was said."""
+        """Change a file unless the hook refuses. Return whether it did, and the hook's text."""
         reply = self.hook("PreToolUse", **self.edit_tool(path))
         if reply.get("permissionDecision") == "deny":
             return False, reply["permissionDecisionReason"]
@@ -242,7 +246,7 @@ class Session:
 
 
 class McpServer:
-    """A real `treadle mcp`, spoken to in plain JSON-RPC."""
+    """A real `treadle mcp`, called in plain JSON-RPC."""
 
     def __init__(self, world, arguments, cwd, env, client):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
@@ -264,7 +268,7 @@ class McpServer:
         return json.loads(self.process.stdout.readline())["result"]
 
     def call(self, tool, meta=None, **arguments):
-        """The tool's JSON, which holds `error` exactly when the call failed."""
+        """Call a tool, and return its JSON, which has `error` exactly when the call failed."""
         result = self.request("tools/call", name=tool, arguments=arguments, _meta=meta or {})
         self.last_text = result["content"][0]["text"]
         answer = json.loads(self.last_text)
