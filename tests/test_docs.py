@@ -67,3 +67,15 @@ def test_the_workflow_example_is_valid(local):
     (example,) = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/board.md").read_text())
     local.write(".treadle/workflow.yaml", example)
     assert local.ok("task", "add", "First")["status"] == "new"
+
+
+def test_the_architecture_page_names_only_files_and_types_that_exist():
+    page, package = (ROOT / "docs/architecture.md").read_text(), ROOT / "src/treadle"
+    files = [f"/{path.relative_to(ROOT).as_posix()}/" for path in package.rglob("*")]
+    for name in re.findall(r"`([\w/]+(?:\.py|/))`", page):
+        is_there = any(path.endswith(f"/{name.rstrip('/')}/") for path in files)
+        assert is_there or (ROOT / name).exists(), name
+    types = re.findall(r"(?m)^\| `([A-Z]\w+)` \| `(.*?)`", page)
+    assert len(types) > 10
+    for name, path in types:
+        assert re.search(rf"(?m)^class {name}\b", (package / path).read_text()), name
