@@ -51,6 +51,11 @@ class Alert:
         self.reason = reason
         self.task = task_id(task)
 
+    @property
+    def note(self) -> str | None:
+        """The reason or note that the event's author gave."""
+        return self.event.texts.get("why") or self.event.texts.get("note")
+
     def line(self) -> TemplateLine:
         """Return the alert as a line for a model."""
         event, changed = self.event, self.event.data.get("set", {})
@@ -61,8 +66,7 @@ class Alert:
         if self.reason == "paths" and changed.get("touches"):
             verb = "reserves" if changed.get("exclusive") else "touches"
             line += TemplateLine(f" It {verb} «{{}}».", abbreviate_list(changed["touches"]))
-        words = event.texts.get("why") or event.texts.get("note")
-        return line + TemplateLine(" They said: «{}»", words) if words else line
+        return line + TemplateLine(" They said: «{}»", self.note) if self.note else line
 
 
 def handover_requesters(board: Board, task: Task) -> list[str]:

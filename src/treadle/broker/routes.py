@@ -13,10 +13,11 @@ from treadle.operations.internal.broker_executor import BrokerExecutor
 from treadle.operations.internal.broker_scope import RunScope
 from treadle.operations.mail import inbox_watch
 from treadle.operations.registry import OPERATIONS
+from treadle.operations.tasks import reservations
 from treadle.remote import envelope
 from treadle.remote.envelope import Path, ShortText
 
-_OPERATIONS = OPERATIONS | compat.OPERATIONS
+_OPERATIONS = OPERATIONS | compat.OPERATIONS | reservations.OPERATIONS
 
 
 class _ClientInfo(msgspec.Struct):

@@ -20,11 +20,16 @@ from treadle.operations.core.hub_executor import HubCaller, HubExecutor
 from treadle.operations.internal import forwarded_hooks, shell_completion
 from treadle.operations.mail import inbox_watch
 from treadle.operations.registry import OPERATIONS
+from treadle.operations.tasks import reservations
 from treadle.remote.envelope import MachineInfo, ShortText
 from treadle.request.client_calls import ClientCallNeeded
 
 _FORWARDED_OPERATIONS = (
-    OPERATIONS | project_move_hub.STEPS | import_export_hub.STEPS | compat.OPERATIONS
+    OPERATIONS
+    | project_move_hub.STEPS
+    | import_export_hub.STEPS
+    | compat.OPERATIONS
+    | reservations.OPERATIONS
 )
 
 

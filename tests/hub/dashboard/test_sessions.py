@@ -124,3 +124,23 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
     operator.events(local)
     team.hub.process.terminate()
     assert team.hub.process.wait() == 0
+
+
+def test_a_browser_is_not_shown_where_a_broken_store_is(local, team):
+    hub, agent = team.hub, Browser(team.hub, team.token("ada"))
+    made_up = {"Cookie": f"treadle-{hub.port}=made-up"}
+    for path in local.home.glob("treadle.db*"):
+        path.unlink()
+    (local.home / "treadle.db").write_bytes(b"rubbish" * 1000)
+    replies = {
+        "a made-up cookie": hub.request("GET", "/p/shop", headers=made_up),
+        "a made-up login code": hub.request("GET", "/login?code=made-up"),
+        "signing out with no cookie": hub.request("POST", "/logout", {}, headers=agent.same_origin),
+        "an agent's page": agent.get("/p/shop"),
+        "an agent's action": agent.post("/p/shop/do/task_add", {"title": "New"}),
+    }
+    location = str(local.home).encode()
+    assert {reply.status for reply in replies.values()} == {503}
+    assert [name for name, reply in replies.items() if location in reply.body] == []
+    assert all(b"is damaged" in reply.body for reply in replies.values())
+    assert location in hub.request("POST", "/api/v1/task_list", {}, hub.token).body

@@ -29,7 +29,8 @@ TextList = str | list[str] | None
 
 def _translate_error(error: TreadleError, call: ToolContext) -> ErrorReply:
     hint = _HINTS.get(error.code, without_key_advice(error, error.tool_hint))
-    hint = hint.replace("assign_to", "assigned_to")
+    if error.details.get("missing") == "assign_to":
+        hint = "Add assigned_to, with a handle."
     return ErrorReply(error=f"{error.message} {hint}", code=error.code)
 
 

@@ -11,11 +11,10 @@ from typing import Any
 from treadle.operations.compat import kanban, memory
 from treadle.operations.compat.fabric import claims, facts, mail, questions, sessions
 from treadle.operations.core.declare import Operation
-from treadle.operations.tasks import reservations
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     found.name: found
-    for module in (claims, facts, kanban, mail, memory, questions, reservations, sessions)
+    for module in (claims, facts, kanban, mail, memory, questions, sessions)
     for found in vars(module).values()
     if isinstance(found, Operation) and found.function.__module__ == module.__name__
 }

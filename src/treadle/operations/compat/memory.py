@@ -96,7 +96,10 @@ def memory_file(
     artifact_paths: Annotated[Sequence[str], a.Prose(1_000)] = (),
     key: a.Key = None,
 ) -> WrittenEntry:
-    """Add an entry. Paths that are not files of the project are recorded only as text."""
+    """Add an entry. Paths that are not files of the project are recorded only as text.
+
+    `memory_write` refuses those paths, lacks four of the header keys, and returns no path.
+    """
     memory_context = MemoryContext(executor, writes=True)
     prose: dict[str, object] = {
         "content": content,
@@ -134,7 +137,10 @@ def memory_ranked(
     agent: Annotated[str | None, a.NAME] = None,
     project: Annotated[str | None, a.NAME] = None,
 ) -> RankedEntries:
-    """Recall entries with their scores, favouring those of this agent and of this project."""
+    """Recall entries with their scores, favouring those of this agent and of this project.
+
+    `memory_recall` has no scores, and cannot favour an agent or a project.
+    """
     memory_context = MemoryContext(executor)
     count = memory_context.scope.max_results if limit is None else limit
     favoured = {"agent": agent, "project": project}
@@ -193,7 +199,10 @@ def memory_waiting(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> PendingEntries:
-    """List the headers of the caller's pending entries, a kind at a time."""
+    """List the headers of the caller's pending entries, a kind at a time.
+
+    `memory_pending` groups and filters otherwise, and lacks icarus's header keys.
+    """
     memory_context = MemoryContext(executor)
 
     def read(index: Index) -> PendingEntries:
@@ -206,7 +215,10 @@ def memory_waiting(
 
 @operation("custom", needs_project=False, uses_memory_dir=True)
 def memory_digest(executor: Executor) -> MemoryBrief:
-    """List a few pending entries of each kind, the caller's latest, and others' decisions."""
+    """List a few pending entries of each kind, the caller's latest, and others' decisions.
+
+    `memory_brief` groups pending entries otherwise, and does not choose others' by type.
+    """
     memory_context = MemoryContext(executor)
 
     def work(index: Index) -> MemoryBrief:

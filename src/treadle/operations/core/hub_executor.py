@@ -206,9 +206,10 @@ class HubConnection:
 
     @contextmanager
     def _store_for(self, caller: HubCaller) -> Iterator[Database]:
-        """Yield the store, and hide the details of its failures from other users' tokens.
+        """Yield the store, and hide the details of its failures from all but the hub's own token.
 
-        Its location and the fix are for the user who runs the hub.
+        Its location and the fix are for the user who runs the hub. A browser never gets them, since
+        its session cannot be verified without the store.
         """
         try:
             yield self.store()
@@ -217,7 +218,7 @@ class HubConnection:
                 tokens.digest_of(caller.secret), self._hub_token.digest
             )
             is_store_failure = error.code in _STORE_FAILURES and error.http_status() == 503
-            if is_hub_token or caller.session or not is_store_failure:
+            if is_hub_token or not is_store_failure:
                 raise
             logging.getLogger(__name__).error("%s", error.message)
             message = f"The hub's store {_STORE_FAILURES[error.code]}."
@@ -248,7 +249,9 @@ class HubConnection:
 
     def sign_in(self, code: str) -> str | None:
         """Redeem a login code. Returns the browser's session, or None if it is invalid."""
-        return browser_logins.redeem(self.store(), code)
+        with self._store_for(HubCaller()) as db:
+            return browser_logins.redeem(db, code)
 
     def sign_out(self, session: str) -> None:
-        browser_logins.end_session(self.store(), session)
+        with self._store_for(HubCaller(session=session)) as db:
+            browser_logins.end_session(db, session)

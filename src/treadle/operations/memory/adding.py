@@ -81,6 +81,7 @@ def _validate_fields(fields: Mapping[str, HeaderValue]) -> None:
             "An open entry must be assigned to somebody.",
             "Add --assign-to HANDLE.",
             "Add assign_to, with a handle.",
+            missing="assign_to",
         )
 
 
@@ -137,6 +138,7 @@ def _add_entry(
     closing = editing.prepare_close(memory_context, str(closes)) if closes else None
     if fields["review_of"]:
         fields["review_of"] = memory_context.resolve_ref(str(fields["review_of"]))[1].ref
+    target = None
     if fields["revises"]:
         row, old = memory_context.resolve_ref(str(fields["revises"]))
         fields["revises"] = old.ref
@@ -161,7 +163,8 @@ def _add_entry(
     entry = _write_file(memory_context, fields, text, intent)
     if closing:
         editing.set_status(memory_context, *closing)
-    return memory_responses.build_entry(scope, entry, "; ".join(warnings))
+    written = memory_responses.build_entry(scope, entry, "; ".join(warnings))
+    return {**written, "is_proposal": True} if target else written
 
 
 def write_entry(

@@ -11,7 +11,6 @@ from treadle.operations.core import responses
 from treadle.operations.memory.context import MemoryContext
 from treadle.util.text import abbreviate_list, iso_timestamp
 
-PROPOSAL = "only a proposal"
 _MAX_TOOL_REPLY_BYTES = 14_000
 _CHARACTERS_PER_LISTED_ENTRY = 1_000
 # fmt: off
@@ -48,6 +47,8 @@ class EntryResponse(TypedDict):
     warning: str | None
     header: dict[str, str]
     file: str
+    is_proposal: NotRequired[bool]
+    """Only on one whole entry, and only if the operator has yet to accept its revision."""
     kind: NotRequired[str]
     matches: NotRequired[list[MatchingLine]]
 
@@ -87,7 +88,7 @@ def build_entry(
 
 
 def proposal_warning(revised: str) -> str:
-    return f"{PROPOSAL}: {revised} stands until the operator accepts this"
+    return f"only a proposal: {revised} stands until the operator accepts this"
 
 
 def revision_warning(index: Index, row: Row) -> str | None:

@@ -6,7 +6,7 @@ from sqlite3 import Row
 from typing import Annotated, TypedDict
 
 from treadle.errors import Unavailable
-from treadle.memory import lookup, pending
+from treadle.memory import lookup, pending, revisions
 from treadle.memory.indexing.index import Index
 from treadle.memory.search import recall
 from treadle.memory.search.ranking import Match
@@ -123,9 +123,11 @@ def load_whole_entry(memory_context: MemoryContext, ref: str | bytes) -> EntryRe
 
     def work(index: Index) -> EntryResponse:
         row, entry = lookup.resolve_ref(index, ref)
-        return memory_responses.build_entry(
-            memory_context.scope, entry, memory_responses.revision_warning(index, row)
-        )
+        warning = memory_responses.revision_warning(index, row)
+        found = memory_responses.build_entry(memory_context.scope, entry, warning)
+        if revisions.is_current(index, row) and revisions.find_proposal_target(index, row):
+            found["is_proposal"] = True
+        return found
 
     return memory_context.with_index(work)
 

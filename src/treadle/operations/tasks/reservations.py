@@ -34,6 +34,10 @@ def reservations_standing(board: Board) -> ActiveReservations:
     }
 
 
+OPERATIONS = {reservations_standing.name: reservations_standing}
+"""What a hub or a broker runs for this module, beyond the public operations."""
+
+
 def refresh_reservation_cache(executor: Executor, result: Mapping[str, Any]) -> None:
     """Update the clone's cache, if the claim on this task is or was a reservation."""
     checkout, task = executor.writable_checkout(), result.get("task", result)

@@ -13,7 +13,7 @@ _REFERENCE = a.SharedText(300, lines=True, blank=True)
 
 
 class StrictStruct(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
-    pass
+    """A nested argument, with camelCase keys and no unknown ones."""
 
 
 class Origin(StrictStruct):

@@ -102,7 +102,7 @@ def fabric_memory_remember(
         if error.code not in _NO_ENTRY_CODES:
             raise
         entry, status, why = write(None), "rejected", error.message
-    if memory_responses.PROPOSAL in (entry["warning"] or ""):
+    if entry.get("is_proposal"):
         status, why = "conflict_proposed", entry["warning"]
     previous = entry["header"].get("revises") or supersedes
     correction = {"status": status, "reason": why, "previousRef": previous}

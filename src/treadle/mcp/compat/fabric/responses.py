@@ -59,12 +59,12 @@ def alert(found: responses.AlertResponse) -> Json:
         "given": f"{found['by']} gave you {found['task']}. Claim it to read it.",
         "gone": f"{found['task']}, which you asked for, was finished or passed on.",
     }
-    _, separator, quoted_note = found["message"].partition(" They said: ")
+    quoted_note = f" They said: «{found['note']}»" if found.get("note") else ""
     start = reworded.get(found["reason"])
     return {
         "kind": found["reason"],
         "task_id": found["task"],
         "by": found["by"],
         "at": found["at"],
-        "text": start + separator + quoted_note if start else found["message"],
+        "text": start + quoted_note if start else found["message"],
     }
