@@ -77,7 +77,8 @@ def test_the_compatibility_operations_keep_the_names_that_hubs_know():
     pinned = """
         card_assign card_list card_move card_note card_show lease_list
         mail_feed mail_mark mail_post mail_withdraw memory_digest memory_file memory_list
-        memory_ranked memory_waiting question_put question_show report_phase work_bearings
+        memory_ranked memory_waiting question_put question_show report_phase session_list
+        work_bearings
         work_claim work_release
     """
     assert set(pinned.split()) - set(compat.OPERATIONS) == set()

@@ -198,7 +198,7 @@ class _HookProcess:
 
             broker_forwarding.handle(home, host, event, self.reply, self.seconds_left())
             return
-        if event.edits or event.command or not event.type.endswith("_tool"):
+        if event.edits or event.command or not event.is_tool_call:
             from treadle.hooks.guard import activity_recorder
 
             self.recorder = activity_recorder.ActivityRecorder(home, host, event, self.seconds)
@@ -219,7 +219,7 @@ class _HookProcess:
             self.home.log_failure(self.event.type if self.event else "-", code, message)
 
     def _run_offline_guard(self, cause: str) -> None:
-        if self.home and self.host and self.event and self.event.type.endswith("_tool"):
+        if self.home and self.host and self.event and self.event.is_tool_call:
             from treadle.hooks.guard import activity_recorder, offline
 
             try:

@@ -180,6 +180,7 @@ def test_the_broker_serves_only_what_a_run_may_do(shop):
         ["connect", "git", "--apply"],
         ["uninstall"],
         ["pause"],
+        ["resume"],
         [*WRITE, "Apart", "--dir", target],
     ):
         assert inside.code(*command) == "not_in_a_run", command

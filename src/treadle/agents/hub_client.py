@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from treadle.agents.identity import ToolCall
+    from treadle.request.context import ToolCall
 
 _MAX_CLIENT_CALLS = 200
 _CLIENT_CALL_KEYS = ("name", "question", "options")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 
 from treadle.agents import actors, registration, run_actors
@@ -12,19 +11,9 @@ from treadle.agents.registration import RENEW_AFTER_MS, SessionInfo
 from treadle.errors import BadInput, Refused, Unavailable
 from treadle.hosts import HOSTS
 from treadle.projects.resolve import unused_name
-from treadle.request.context import RequestContext
+from treadle.request.context import RequestContext, ToolCall
 from treadle.store.database import SHORT_TIMEOUT, Database, placeholders
 from treadle.util.text import escape_surrogates
-
-
-class ToolCall:
-    """What an MCP call says about its sender."""
-
-    def __init__(self, client: str, meta: Mapping[str, object], connection: str = "") -> None:
-        self.client = client
-        self.meta = meta
-        self.connection = connection
-        """The id of its MCP session, over HTTP."""
 
 
 def _ancestor_sessions(db: Database, context: RequestContext) -> list[Actor]:

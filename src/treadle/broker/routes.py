@@ -7,7 +7,6 @@ import msgspec
 from treadle.errors import NotFound
 from treadle.mcp import continuation
 from treadle.operations import compat
-from treadle.operations.core.executor import ToolCall
 from treadle.operations.internal import shell_completion
 from treadle.operations.internal.broker_executor import BrokerExecutor
 from treadle.operations.internal.broker_scope import RunScope
@@ -16,6 +15,7 @@ from treadle.operations.registry import OPERATIONS
 from treadle.operations.tasks import reservations
 from treadle.remote import envelope
 from treadle.remote.envelope import Path, ShortText
+from treadle.request.context import ToolCall
 
 _OPERATIONS = OPERATIONS | compat.OPERATIONS | reservations.OPERATIONS
 

@@ -10,6 +10,7 @@ from functools import partial
 from treadle.environments import paths
 from treadle.environments.paths import PathMap
 from treadle.environments.preparation import Preparation
+from treadle.git.layout import is_under
 from treadle.platform import system
 
 _ESCAPE = r"(?!)" if sys.platform == "win32" else r"\\."
@@ -130,8 +131,8 @@ def _is_user_only(prep: Preparation, path: str, moved: str) -> bool:
     inside = paths.relative_to(moved, prep.request.checkout)
     if not inside or not os.path.exists(path) or os.path.lexists(moved):
         return False
-    is_provided = any(paths.is_under(inside, made) for made in prep.result.created)
-    is_deleted = any(paths.is_under(changed, inside) for changed in prep.changed)
+    is_provided = any(is_under(inside, made) for made in prep.result.created)
+    is_deleted = any(is_under(changed, inside) for changed in prep.changed)
     return not (is_provided or is_deleted or prep.git.is_tracked_by_user(inside))
 
 

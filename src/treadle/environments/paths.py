@@ -19,11 +19,6 @@ def relative_to(path: str, folder: str) -> str | None:
     return "/".join(inner.parts[len(outer.parts) :])
 
 
-def is_under(path: str, folder: str) -> bool:
-    """Whether a git path is a folder or lies inside it. The root folder is ""."""
-    return not folder or path == folder or path.startswith(f"{folder}/")
-
-
 class PathMap:
     """A map from old folders to new ones. The longest matching old path wins."""
 

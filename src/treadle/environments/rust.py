@@ -6,6 +6,7 @@ import re
 
 from treadle.environments import filesystem, paths, tool_dirs
 from treadle.environments.preparation import Preparation
+from treadle.git.layout import is_under
 from treadle.util.parsing import get_table, parse_toml
 
 _LOCKED_CRATE = re.compile(
@@ -61,7 +62,7 @@ def _isolate_build_folder(prep: Preparation, user_home: str) -> None:
 def _verify_lock(prep: Preparation, folder: str) -> None:
     """Report an out-of-date lock file, which Cargo would otherwise update silently."""
     is_edited = any(
-        posixpath.basename(path) in ("Cargo.toml", "Cargo.lock") and paths.is_under(path, folder)
+        posixpath.basename(path) in ("Cargo.toml", "Cargo.lock") and is_under(path, folder)
         for path in prep.changed
     )
     if not is_edited or not (cargo := prep.which("cargo")):

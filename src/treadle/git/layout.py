@@ -235,3 +235,8 @@ def find_checkout(path: str, home: str) -> Checkout | None:
         folder, name = os.path.split(folder)
         if not name:
             return without_git
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Whether a git path is a folder or lies inside it. The root folder is ""."""
+    return not folder or path == folder or path.startswith(f"{folder}/")

@@ -79,7 +79,7 @@ class HookContext:
 
         At either end of a turn, the command is an earlier one that no hook followed.
         """
-        if event.type.endswith("_tool") and not event.command:
+        if event.is_tool_call and not event.command:
             return []
         from treadle.hooks.guard import activity_recorder
 

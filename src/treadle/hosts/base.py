@@ -81,6 +81,11 @@ class HookEvent:
         self.was_continued = False
         """Whether a hook has already prevented this turn from stopping."""
 
+    @property
+    def is_tool_call(self) -> bool:
+        """Whether it comes just before or after a tool call."""
+        return self.type in ("before_tool", "after_tool")
+
 
 class ContextUsage:
     """The tokens in a model's context window. If that is None, `unknown_reason` says why."""

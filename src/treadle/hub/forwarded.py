@@ -15,7 +15,6 @@ from treadle.hub.state import Hub
 from treadle.mcp import continuation
 from treadle.operations import compat
 from treadle.operations.admin import import_export_hub, project_move_hub
-from treadle.operations.core.executor import ToolCall
 from treadle.operations.core.hub_executor import HubCaller, HubExecutor
 from treadle.operations.internal import forwarded_hooks, shell_completion
 from treadle.operations.mail import inbox_watch
@@ -23,6 +22,7 @@ from treadle.operations.registry import OPERATIONS
 from treadle.operations.tasks import reservations
 from treadle.remote.envelope import MachineInfo, ShortText
 from treadle.request.client_calls import ClientCallNeeded
+from treadle.request.context import ToolCall
 
 _FORWARDED_OPERATIONS = (
     OPERATIONS

@@ -23,9 +23,9 @@ from treadle.errors import BadInput
 from treadle.hub import http_helpers
 from treadle.hub.state import Hub
 from treadle.mcp.compat import TOOLSET_NAMES
-from treadle.operations.core.executor import ToolCall
 from treadle.operations.core.hub_executor import HubCaller
 from treadle.operations.internal import http_sessions
+from treadle.request.context import ToolCall
 
 _SESSION_HEADER = "mcp-session-id"
 _SESSION_ID_PATTERN = re.compile(r"[0-9a-f]{32}\.([\w.~%-]{0,800})", re.ASCII)

@@ -99,7 +99,7 @@ class Monitor:
     async def _health(self, request: Request) -> Response:
         try:
             await asyncio.wait_for(
-                self._hub.run_in_thread(HubConnection.store), _HEALTH_TIMEOUT_SECONDS
+                self._hub.run_in_thread(HubConnection.connect), _HEALTH_TIMEOUT_SECONDS
             )
         except (TreadleError, OSError):  # their messages name the store; this route is public
             message = "The hub cannot use its store."

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from treadle.errors import BadInput, Refused, TreadleError
+from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
 from treadle.hosts import HOSTS, command_lines
@@ -14,6 +15,8 @@ from treadle.install import file_change, git_hook, settings_file, skills
 from treadle.install.file_change import FileChange
 from treadle.install.skills import SkillPlan
 from treadle.operations import registry
+from treadle.operations.core.executor import Executor
+from treadle.projects import config
 
 GIT = "git"
 _PRE_APPROVED = {
@@ -182,3 +185,10 @@ def apply(plans: list[ConnectPlan]) -> None:
             ) from error
     for skill in copies:
         skill.prune()
+
+
+def validate_config(executor: Executor) -> None:
+    """Raise for a broken config file, before `setup` has asked or written anything."""
+    config.load(executor.home.config)
+    if checkout := executor.checkout():
+        config.load(layout.config_path(checkout.main_root()))

@@ -10,14 +10,7 @@ from treadle.hosts import HOSTS
 from treadle.install import connect, file_change, git_hook
 from treadle.install.connect import GIT, ConnectPlan
 from treadle.operations.core.executor import Executor
-from treadle.projects import config, marker
-
-
-def validate_config(executor: Executor) -> None:
-    """Raise for a broken config file, before `setup` has asked or written anything."""
-    config.load(executor.home.config)
-    if checkout := executor.checkout():
-        config.load(layout.config_path(checkout.main_root()))
+from treadle.projects import marker
 
 
 def _known_checkouts(executor: Executor) -> list[Checkout]:

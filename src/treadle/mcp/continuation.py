@@ -13,13 +13,13 @@ from typing import Any, get_args, get_type_hints
 from treadle.mcp import truncation
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Operation
-from treadle.operations.core.executor import ToolCall
 from treadle.operations.horizon import plan_review
 from treadle.operations.mail import mail_responses, messaging
 from treadle.operations.memory import memory_responses, reading
 from treadle.operations.runs import listing, run_responses, submission
 from treadle.operations.tasks import boards, claims, identity, tasks
 from treadle.platform import system
+from treadle.request.context import ToolCall
 
 Json = dict[str, Any]
 

@@ -12,7 +12,8 @@ from treadle.errors import BadInput, TreadleError
 from treadle.hosts.base import MCP_SERVER_NAME
 from treadle.mcp import compat, continuation, tools, truncation
 from treadle.operations import registry
-from treadle.operations.core.executor import Executor, ToolCall
+from treadle.operations.core.executor import Executor
+from treadle.request.context import ToolCall
 from treadle.util.text import map_strings, normalize_newlines
 from treadle.version import VERSION
 

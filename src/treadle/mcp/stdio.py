@@ -14,7 +14,8 @@ from mcp.server.stdio import stdio_server
 from treadle.errors import TreadleError
 from treadle.mcp import handlers
 from treadle.mcp.compat import NATIVE_TOOLSETS
-from treadle.operations.core.executor import Executor, ToolCall
+from treadle.operations.core.executor import Executor
+from treadle.request.context import ToolCall
 from treadle.request.mcp_clients import ServerRegistration
 from treadle.util.parsing import get_table
 

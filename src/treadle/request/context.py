@@ -8,7 +8,19 @@ from treadle.request.machine import ClientMachine, LocalMachine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from treadle.remote.tokens import Token
+
+
+class ToolCall:
+    """What an MCP call says about its sender."""
+
+    def __init__(self, client: str, meta: Mapping[str, object], connection: str = "") -> None:
+        self.client = client
+        self.meta = meta
+        self.connection = connection
+        """The id of its MCP session, over HTTP."""
 
 
 class RequestContext:

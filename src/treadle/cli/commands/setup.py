@@ -121,7 +121,7 @@ def setup(yes: bool, guard: bool) -> None:
     executor = global_options().executor()
     executor.home.require_outside_run("set Treadle up")
     checkout = executor.checkout()
-    uninstaller.validate_config(executor)
+    connecting.validate_config(executor)
     plans = [
         connecting.plan(executor.home, name, checkout) for name in connecting.installed_hosts()
     ]

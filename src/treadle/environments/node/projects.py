@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
+from treadle.git.layout import is_under
 from treadle.util import bounded_yaml
 from treadle.util.parsing import get_strings, get_table, parse_json
 

@@ -7,11 +7,12 @@ import shutil
 from collections.abc import Iterator, Mapping
 
 from treadle.environments import filesystem
-from treadle.environments.paths import is_under, relative_to
+from treadle.environments.paths import relative_to
 from treadle.environments.preparation import Preparation, is_auxiliary
 from treadle.environments.python import local_projects
 from treadle.environments.python.local_projects import LocalProject
 from treadle.environments.python.manifests import MANIFESTS, TOOL_BY_LOCK_FILE, PythonProject
+from treadle.git.layout import is_under
 
 _COMPILED_SUFFIXES = (".so", ".pyd", ".dylib", ".dll")
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".pyx", ".rs", ".f", ".f90", ".cu", ".zig")

@@ -12,7 +12,6 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from treadle.environments import filesystem
-from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import discovery, local_projects, manifests, requirement_files
 from treadle.environments.python.distributions import (
@@ -30,6 +29,7 @@ from treadle.environments.python.manifests import (
     PythonProject,
     RequirementGroup,
 )
+from treadle.git.layout import is_under
 from treadle.util.parsing import get_table
 
 _SEED_PACKAGES = frozenset({"pip", "setuptools", "wheel", "uv", "editables"})

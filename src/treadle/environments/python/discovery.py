@@ -15,6 +15,7 @@ from treadle.environments.preparation import Preparation
 from treadle.environments.python import local_projects, manifests, poetry
 from treadle.environments.python.installations import BIN_DIR, Installation, is_venv
 from treadle.environments.python.manifests import MANIFESTS, TOOL_BY_LOCK_FILE
+from treadle.git.layout import is_under
 
 _COMMON_VENV_NAMES = (".venv", "venv", "env", ".env")
 
@@ -169,7 +170,7 @@ def _find_project_venv(prep: Preparation, folder: str, name: str) -> VenvLocatio
 
 def _enclosing_project(prep: Preparation, projects: list[str], target: str) -> str:
     inside = paths.relative_to(target, prep.request.checkout) or ""
-    return max((folder for folder in projects if paths.is_under(inside, folder)), key=len)
+    return max((folder for folder in projects if is_under(inside, folder)), key=len)
 
 
 def venvs_in(prep: Preparation, folder: str) -> list[str]:

@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from treadle.environments.layers import Layer
-from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation, is_auxiliary
 from treadle.environments.python.local_projects import LocalProject
 from treadle.environments.python.manifests import PythonProject
+from treadle.git.layout import is_under
 from treadle.util.parsing import get_strings, get_table
 
 _FINDER = re.compile(r"__editable___\w+_finder\.py")

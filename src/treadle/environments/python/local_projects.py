@@ -10,6 +10,7 @@ from treadle.environments.python import manifests
 from treadle.environments.python.distributions import Distribution
 from treadle.environments.python.installations import Installation
 from treadle.environments.python.manifests import MANIFESTS, PythonProject
+from treadle.git.layout import is_under
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def import_root(prep: Preparation, folder: str, module: str) -> str | None:
     for root in (posixpath.join(folder, "src"), folder):
         if posixpath.join(root, module) in prep.files:
             return root
-    found = [p for p in prep.files if p.endswith(f"/{module}") and paths.is_under(p, folder)]
+    found = [p for p in prep.files if p.endswith(f"/{module}") and is_under(p, folder)]
     roots = [path.removesuffix(f"/{module}") for path in found]
     roots = [r for r in roots if not is_auxiliary(r) and f"{r}/__init__.py" not in prep.files]
     return min(roots, key=len, default=None)
@@ -58,7 +59,7 @@ def find_local_projects(
             path_map = path_map.extended({dist.origin: dist.origin})  # a clone that git ignores
     taken = {local.project.folder for local in found.values()}
     for each in prep.folders_with(*MANIFESTS):
-        if each in taken or not paths.is_under(each, folder) or is_auxiliary(each[len(folder) :]):
+        if each in taken or not is_under(each, folder) or is_auxiliary(each[len(folder) :]):
             continue
         project = load_project(prep, each)
         named = installation.distributions.get(project.name)

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from treadle.environments.paths import is_under
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import discovery, manifests
 from treadle.environments.python.distributions import applies
 from treadle.environments.python.installations import Installation
 from treadle.environments.python.manifests import TEST_GROUP_PATTERN, PythonProject
+from treadle.git.layout import is_under
 
 _ARCHIVE_SUFFIXES = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".zip")
 _FIND_LINKS = re.compile(r"(?:-f|--find-links)[ =]*(\S+)")

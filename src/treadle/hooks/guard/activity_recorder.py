@@ -33,7 +33,7 @@ def _shell_checkouts(event: HookEvent, home: Home) -> list[Checkout]:
     """Return the checkouts that a command may write to: the agent's, and any that it names."""
     from treadle.hooks.guard import shell_heuristics
 
-    if event.type.endswith("_tool") and not shell_heuristics.may_write(event.command):
+    if event.is_tool_call and not shell_heuristics.may_write(event.command):
         return []
     found: dict[str, Checkout] = {}
     for path in [event.cwd, *shell_heuristics.outside_paths(event.command, event.cwd)]:
@@ -65,7 +65,7 @@ class ActivityRecorder:
         self.session = session_id(host.name, event.session)
         self.edited = _group_by_checkout(event.edits or [], home)
         """The files that an edit tool names, by checkout."""
-        is_turn_event = not (event.type.endswith("_tool") or event.subagent)
+        is_turn_event = not (event.is_tool_call or event.subagent)
         self.checkouts = _shell_checkouts(event, home) if event.command or is_turn_event else []
 
     def _log_shell(self, kind: str, path: str = "") -> None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from treadle.claims import activity_log, globs
-from treadle.git.layout import Checkout
+from treadle.git.layout import Checkout, is_under
 from treadle.hooks.guard.steps import DELETE, MOVE, REMOVE_WORKTREE, WRITE, ToolStep
 from treadle.util.text import TemplateLine, abbreviate_list, escape_surrogates
 
@@ -24,7 +24,7 @@ _MAX_RISKS = 2_000
 
 
 def _is_within(path: str, named: list[str]) -> bool:
-    return any(not name or f"{path}/".startswith(f"{name}/") for name in named)
+    return any(is_under(path, name) for name in named)
 
 
 def _simulate(

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from treadle.agents import actors, identity
 from treadle.agents.actors import OPERATOR, RUN, Actor
-from treadle.agents.identity import ToolCall
 from treadle.errors import Refused, TreadleError, Unavailable
 from treadle.operations.core.locator import Locator
+from treadle.request.context import ToolCall
 from treadle.store.database import DISK_FAILURES, Database
 
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from treadle.agents import identity, presence, run_actors
 from treadle.agents.actors import OPERATOR, Actor
-from treadle.agents.identity import ToolCall
 from treadle.approvals import access
 from treadle.board import allowed_secrets
 from treadle.board.model import Board
@@ -35,8 +34,6 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 Truncate = Callable[[Any], Any]
 """A function that cuts a result down to what an interface can pass on."""
-
-__all__ = ["Executor", "ToolCall"]  # interfaces build a `ToolCall`, and may not import `agents`
 
 
 class OperationCall:

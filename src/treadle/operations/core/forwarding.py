@@ -4,12 +4,12 @@ import os
 from typing import TypeVar
 
 from treadle.agents.hub_client import HubClient
-from treadle.agents.identity import ToolCall
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.operations.core import relative_paths
 from treadle.operations.core.declare import Arguments, Operation
 from treadle.remote.transport import RETRYABLE_CODES
+from treadle.request.context import ToolCall
 from treadle.store.idempotency import RETRY_KEY_PREFIX
 
 R = TypeVar("R")

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from treadle.agents.actors import OPERATOR, Actor
-from treadle.agents.identity import ToolCall
 from treadle.board.model import Board
 from treadle.board.workflow_loader import WorkflowLoader
 from treadle.errors import BadInput, Refused, Unavailable
@@ -25,7 +24,7 @@ from treadle.remote.checkouts import RemoteCheckout
 from treadle.remote.envelope import MachineInfo
 from treadle.remote.tokens import Token
 from treadle.request.client_calls import RemoteMachine
-from treadle.request.context import RequestContext
+from treadle.request.context import RequestContext, ToolCall
 from treadle.request.machine import ClientMachine
 from treadle.store import open_store
 from treadle.store.database import Database
@@ -182,7 +181,8 @@ class HubConnection:
             self._db.close()
             self._db = None
 
-    def store(self) -> Database:
+    def connect(self) -> Database:
+        """Return the store. Its errors name its location, so requests use `store_for`."""
         if self._db is not None and not self._db.is_current():
             self.close()
         self._db = self._db or open_store(self.home, create=True)
@@ -205,14 +205,14 @@ class HubConnection:
         return token
 
     @contextmanager
-    def _store_for(self, caller: HubCaller) -> Iterator[Database]:
+    def store_for(self, caller: HubCaller) -> Iterator[Database]:
         """Yield the store, and hide the details of its failures from all but the hub's own token.
 
         Its location and the fix are for the user who runs the hub. A browser never gets them, since
         its session cannot be verified without the store.
         """
         try:
-            yield self.store()
+            yield self.connect()
         except Unavailable as error:
             is_hub_token = hmac.compare_digest(
                 tokens.digest_of(caller.secret), self._hub_token.digest
@@ -227,13 +227,13 @@ class HubConnection:
 
     def authenticate(self, caller: HubCaller) -> Token:
         """Return the caller's token. Raises if it is invalid or has expired."""
-        with self._store_for(caller) as db:
+        with self.store_for(caller) as db:
             return self._authenticate(db, caller)
 
     @contextmanager
     def executor(self, caller: HubCaller) -> Iterator[HubExecutor]:
         """Authenticate the caller, and yield an executor for its request."""
-        with self._store_for(caller) as db:
+        with self.store_for(caller) as db:
             yield HubExecutor(self.home, db, self._authenticate(db, caller), caller)
 
     def run(
@@ -244,14 +244,14 @@ class HubConnection:
 
     def create_login_code(self, caller: HubCaller) -> str:
         """Return the code of a link that signs one browser in as the caller's token."""
-        with self._store_for(caller) as db:
+        with self.store_for(caller) as db:
             return browser_logins.create_link(db, self._authenticate(db, caller))
 
     def sign_in(self, code: str) -> str | None:
         """Redeem a login code. Returns the browser's session, or None if it is invalid."""
-        with self._store_for(HubCaller()) as db:
+        with self.store_for(HubCaller()) as db:
             return browser_logins.redeem(db, code)
 
     def sign_out(self, session: str) -> None:
-        with self._store_for(HubCaller(session=session)) as db:
+        with self.store_for(HubCaller(session=session)) as db:
             browser_logins.end_session(db, session)

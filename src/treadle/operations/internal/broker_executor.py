@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from treadle.agents import identity
-from treadle.agents.identity import ToolCall
 from treadle.errors import Refused
 from treadle.git.layout import Checkout
 from treadle.home import not_in_a_run_error
@@ -12,6 +11,7 @@ from treadle.operations.core.declare import Operation
 from treadle.operations.core.executor import Executor, Truncate
 from treadle.operations.internal.broker_scope import RunScope
 from treadle.projects.resolve import ProjectLocation
+from treadle.request.context import ToolCall
 from treadle.runs.planning import submit
 from treadle.store.database import Database
 

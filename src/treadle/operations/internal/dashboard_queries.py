@@ -20,7 +20,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.core.hub_executor import HubConnection
+from treadle.operations.core.hub_executor import HubCaller, HubConnection
 from treadle.operations.memory import memory_responses
 from treadle.operations.memory.context import MemoryContext
 from treadle.operations.runs import run_responses
@@ -43,7 +43,8 @@ def project_version(connection: HubConnection, project: str, memory: str | None)
 
     It does not authenticate the caller.
     """
-    found: list[object] = [*dict(connection.store().one(_VERSION_QUERY, project) or {}).values()]
+    with connection.store_for(HubCaller()) as db:
+        found: list[object] = [*dict(db.one(_VERSION_QUERY, project) or {}).values()]
     with suppress(OSError):
         found += [os.stat(memory).st_mtime_ns] if memory else []
     return found

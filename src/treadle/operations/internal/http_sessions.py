@@ -2,7 +2,6 @@
 
 from treadle.agents import identity, presence, registration
 from treadle.agents.actors import Actor
-from treadle.agents.identity import ToolCall
 from treadle.agents.registration import SessionInfo
 from treadle.approvals import access
 from treadle.board.model import Board
@@ -20,6 +19,7 @@ from treadle.mail import maintenance
 from treadle.operations.core import arguments as a
 from treadle.operations.core.hub_executor import HubExecutor
 from treadle.remote import tokens
+from treadle.request.context import ToolCall
 
 SESSION_ID = a.Text(200)
 _UNKNOWN_HOST = "agent"

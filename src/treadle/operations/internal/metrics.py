@@ -27,13 +27,13 @@ _QUERIES = {
 
 def collect(connection: HubConnection, caller: HubCaller) -> tuple[list[Metric], bool]:
     """Return the metrics of the projects that the token covers, and whether that is all."""
-    token, db, counts = connection.authenticate(caller), connection.store(), []
+    token, counts = connection.authenticate(caller), []
 
     def rows(sql: str, labels: list[str]) -> list[tuple[list[str], int]]:
         visible = (row for row in db.query(sql) if token.covers(row["project"]))
         return [([row[label] for label in labels], row["n"]) for row in visible]
 
-    with db.read():
+    with connection.store_for(caller) as db, db.read():
         for name, (description, label, sql) in _QUERIES.items():
             labels = ["project", label]
             counts.append(Metric(name, description, labels, rows(f"{sql} GROUP BY 1, 2", labels)))

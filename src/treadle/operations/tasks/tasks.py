@@ -12,7 +12,6 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
 from treadle.operations.tasks.reservations import refresh_reservation_cache
-from treadle.privacy.findings import MARKER
 from treadle.projects import sources
 from treadle.util.text import normalize_newlines
 
@@ -130,6 +129,8 @@ def _keep_masked_original(name: str, text: str, stored: str) -> str:
 
     Text that is sent back exactly as it was shown leaves the stored text as it is.
     """
+    from treadle.privacy.findings import MARKER  # most task commands edit no text
+
     if MARKER not in text or (shown := responses.mask(stored)) == stored:
         return text
     if normalize_newlines(text).strip() == normalize_newlines(shown).strip():

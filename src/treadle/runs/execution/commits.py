@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 from treadle.board.model import Board, task_id
-from treadle.environments.paths import is_under
 from treadle.errors import Refused, Unavailable
 from treadle.git import branches, submodules
+from treadle.git.layout import is_under
 from treadle.git.read_only import SUBMODULE_MODE
 from treadle.git.repository import Repository
 from treadle.git.run_worktrees import commit_export, manager, private_git_dir

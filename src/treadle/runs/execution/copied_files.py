@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from treadle.environments.paths import is_under
+from treadle.git.layout import is_under
 from treadle.git.repository import Repository
 
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from functools import cache
 from itertools import accumulate, count, filterfalse
 
-from treadle.environments.paths import is_under
+from treadle.git.layout import is_under
 from treadle.git.run_worktrees.worktree import Worktree
 from treadle.runs.execution.commits import WorktreeState
 from treadle.runs.execution.workspaces import Workspace

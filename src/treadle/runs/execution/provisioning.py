@@ -10,7 +10,7 @@ from functools import partial
 
 from treadle import environments
 from treadle.environments import PreparedEnvironment
-from treadle.environments.paths import is_under
+from treadle.git.layout import is_under
 from treadle.git.run_worktrees import manager
 from treadle.git.run_worktrees.worktree import SandboxLimits, Worktree
 from treadle.projects import roots

@@ -98,7 +98,7 @@ def _session_response(found: agents.AgentResponse) -> Json:
 def fabric_work_list(call: ToolContext) -> Json:
     """List claims, sessions, free tasks, and what others ask of you."""
     held = call.run(claims.lease_list, detailed=True, limit=_MAX_LISTED)
-    present = call.run(agents.who, limit=_MAX_LISTED)
+    present = call.run(sessions.session_list, limit=_MAX_LISTED)
     ready = call.run(tasks.task_list, ready=True, limit=_MAX_LISTED)
     me = call.run(identity.whoami)
     alerts: dict[str, list[Json]] = {

@@ -1,12 +1,13 @@
-"""Identity and phase reports, for Fabric's tools."""
+"""Identity, sessions and phase reports, for Fabric's tools."""
 
 from typing import Annotated, Literal, TypedDict, get_args
 
 from treadle.agents import presence
 from treadle.board.model import Board
 from treadle.operations.core import arguments as a
+from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
-from treadle.operations.tasks import identity
+from treadle.operations.tasks import agents, identity
 from treadle.projects import resolve
 from treadle.store import journal
 
@@ -36,6 +37,15 @@ def work_bearings(board: Board) -> IdentityWithRepositories:
     me = identity.whoami.function(board)
     names = [] if me["access_hint"] else resolve.repositories(board.db, board.project)
     return {**me, "repositories": names, "repository": board.location.repository}
+
+
+@operation("read")
+def session_list(board: Board, *, limit: a.Limit = 50) -> responses.Page[agents.AgentResponse]:
+    """List the agents as `who` does, each with its first claim.
+
+    `who` also runs the radar, which takes git in every worktree.
+    """
+    return responses.paginate(agents.list_agents(board, max_claims=1), limit, 0)
 
 
 @operation("write")
