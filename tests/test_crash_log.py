@@ -178,7 +178,7 @@ threading.Thread(target=sitecustomize.bug).start()
 def test_a_broker_logs_its_crash_and_a_runs_own_program_writes_nothing(is_sandboxed, shop):
     world = shop.world
     in_broker = with_bug(
-        world.root / "bug", "treadle.broker.routes.Dispatcher.handle", "treadle.broker"
+        world.root / "bug", "treadle.broker.routes.Router.handle", "treadle.broker"
     )
     in_run = with_bug(shop.folder / "bug", "treadle.remote.transport.HttpTransport.post")
     task = shop.task(f"""

@@ -9,7 +9,7 @@ import pytest
 from support.secrets import TOKEN, holds_token, without_the_rule
 from support.team import Hub
 from support.world import refused
-from treadle.board import fields, limits
+from treadle.board import fields
 from treadle.cli.commands.tasks import task as task_commands
 from treadle.home import Home
 from treadle.import_export.importer import ledger
@@ -185,9 +185,9 @@ def test_a_header_gives_a_list_only_if_every_item_fits():
 
 def test_an_import_moves_the_items_that_do_not_fit_to_the_body(monkeypatch):
     monkeypatch.setattr(fields, "LISTS", (fields.TextList("aliases", "Aliases", 5),))
-    items = ("much too long", "", *map(str, range(limits.LIST_ITEMS + 1)))
+    items = ("much too long", "", *map(str, range(fields.MAX_LIST_ITEMS + 1)))
     record, warnings = TaskRecord("1", "here", "Title", "todo", "waiting", aliases=items), []
     normalization._RecordNormalizer(record, warnings).normalize()
     assert record.aliases == items[2:-1]
-    assert record.body == f"More of aliases:\nmuch too long\n{limits.LIST_ITEMS}"
+    assert record.body == f"More of aliases:\nmuch too long\n{fields.MAX_LIST_ITEMS}"
     assert [warning.code for warning in warnings] == ["items_moved"]

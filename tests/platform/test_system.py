@@ -118,7 +118,7 @@ def test_the_identities_of_a_released_version_are_understood(blank, become_machi
     (record := tmp_path / "record").write_text(f"{process_tree.new_mark()} {identity}\n")
     left = process_tree.ProcessTree()
     left.load_record(str(record))
-    assert system.find_process(child.pid).identity in left.tokens
+    assert system.find_process(child.pid).identity in left.identities
     child.kill()
     child.wait()
     assert system.is_running(identity) is False

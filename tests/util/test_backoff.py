@@ -5,16 +5,16 @@ from itertools import islice
 import pytest
 
 from treadle.util import backoff
-from treadle.util.backoff import KeyedBackoff, OutageRetries
+from treadle.util.backoff import Backoff, KeyedBackoff
 
 
 def test_delays_grow_up_to_the_maximum_and_stay_there():
-    assert list(islice(OutageRetries(2, 20), 6)) == [2, 4, 8, 16, 20, 20]
-    assert OutageRetries(0.1, 2, factor=1.5).delay(10**6) == 2
+    assert list(islice(Backoff(2, 20), 6)) == [2, 4, 8, 16, 20, 20]
+    assert Backoff(0.1, 2, factor=1.5).delay(10**6) == 2
 
 
 def test_each_key_waits_longer_after_each_failure(monkeypatch):
-    keyed = KeyedBackoff(OutageRetries(2, 60))
+    keyed = KeyedBackoff(Backoff(2, 60))
     monkeypatch.setattr(backoff.time, "monotonic", lambda: 0)
     for key in ("once", "twice", "twice"):
         keyed.record_failure(key)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from treadle.board import changes, fields, limits, ownership, relations
+from treadle.board import changes, fields, ownership, relations
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 
@@ -60,9 +60,9 @@ def _apply_details(board: Board, task: Task, edit: TaskEdit) -> None:
         relations.set_parent(board, task, edit.parent)
     _set_fields(task, edit, links=False)
     task.labels = sorted({*task.labels, *edit.labels} - {*edit.remove_labels})
-    if len(task.labels) > limits.MAX_LABELS:
+    if len(task.labels) > fields.MAX_LABELS:
         raise BadInput(
-            "too_many", f"A task can have at most {limits.MAX_LABELS} labels.", "Use fewer."
+            "too_many", f"A task can have at most {fields.MAX_LABELS} labels.", "Use fewer."
         )
 
 

@@ -1,20 +1,31 @@
-"""The one list of a task's optional fields.
+"""A task's optional fields, and the size limits of all its fields.
 
-Storage, the journal, audit, edits, redaction, imports, exports, `hub move` and the views all
-follow `FIELDS`. `tests/board/test_fields.py` names each place that must also declare a new one.
-What has rules of its own (title, body, status, priority, labels, relations, the claim) is in
-`model.Task`. Hooks load this module, so it imports neither `typing` nor `dataclasses`.
+Storage, the journal, audit, edits, redaction, imports, exports, `hub move` and the views all follow
+`FIELDS`. `tests/board/test_fields.py` names each place that must also declare a new one. What has
+rules of its own (title, body, status, priority, labels, relations, the claim) is in `model.Task`.
+The limits of texts are counted in characters. Hooks load this module, so it imports neither
+`typing` nor `dataclasses`.
 """
 
 from __future__ import annotations
 
 import json
 
-from treadle.board import limits
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+MAX_TITLE = 200
+MAX_BODY = 200_000
+MAX_NOTE = 20_000
+MAX_HANDOFF_NAME = 60
+MAX_LABEL = 64
+MAX_LABELS = 32
+MAX_DEPENDENCIES = 200
+MAX_SOURCE = 600
+MAX_BRANCH = 255
+MAX_LIST_ITEMS = 200
+BANDS = ("now", "next", "later")
 
 
 class Field:
@@ -98,11 +109,11 @@ class TextList(Text):
         return value
 
 
-BAND = Choice("band", "Track", limits.BANDS)
+BAND = Choice("band", "Track", BANDS)
 """A track's band. Other tasks have none."""
-SOURCE = Text("source", "Source", limits.MAX_SOURCE)
+SOURCE = Text("source", "Source", MAX_SOURCE)
 PR = Number("pr", "Pull request", is_link=True)
-BRANCH = Text("branch", "Branch", limits.MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
+BRANCH = Text("branch", "Branch", MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
 
 FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH)
 """All the fields. Add only at the end: an import's record stores digests by position."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from treadle.board import limits
+from treadle.board import fields
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.store.database import BATCH_SIZE, placeholders
@@ -60,10 +60,10 @@ def add_dependency(board: Board, task: Task, reference: str) -> None:
     blocker = board.get(reference)
     if blocker.num in task.after:
         return
-    if len(task.after) >= limits.MAX_DEPENDENCIES:
+    if len(task.after) >= fields.MAX_DEPENDENCIES:
         raise BadInput(
             "too_many",
-            f"A task can come after at most {limits.MAX_DEPENDENCIES} others.",
+            f"A task can come after at most {fields.MAX_DEPENDENCIES} others.",
             "Gather some of them behind one task, and depend on that.",
         )
     _refuse_cycle(task, blocker.num, _edge_query(board, "dependencies", "task", "blocker"), "after")

@@ -38,8 +38,8 @@ class _Request(msgspec.Struct):
     typed: ShortText = ""
 
 
-class Dispatcher:
-    """The dispatcher of one client connection's requests, which share a store connection."""
+class Router:
+    """The router of one client connection's requests, which share a store connection."""
 
     def __init__(self, scope: RunScope) -> None:
         self._executor = BrokerExecutor(scope)

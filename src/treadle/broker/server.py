@@ -12,7 +12,7 @@ from treadle.operations.internal.broker_scope import RunScope
 from treadle.remote import envelope, transport
 
 if TYPE_CHECKING:
-    from treadle.broker.routes import Dispatcher
+    from treadle.broker.routes import Router
 
 _AUTH_TIMEOUT_SECONDS = 10
 
@@ -33,7 +33,7 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     timeout = _AUTH_TIMEOUT_SECONDS
-    _dispatcher: "Dispatcher | None" = None
+    _router: "Router | None" = None
 
     def _read_authenticated_body(self) -> bytes:
         """Read the request's body, and check its token."""
@@ -54,10 +54,10 @@ class _Handler(BaseHTTPRequestHandler):
             return broker_hooks.handle(
                 self.server.scope, envelope.decode(body, broker_hooks.BrokeredEvent)
             )
-        from treadle.broker.routes import Dispatcher  # slow to load; hooks do not need it
+        from treadle.broker.routes import Router  # slow to load; hooks do not need it
 
-        self._dispatcher = self._dispatcher or Dispatcher(self.server.scope)
-        return self._dispatcher.handle(self.path, body)
+        self._router = self._router or Router(self.server.scope)
+        return self._router.handle(self.path, body)
 
     def do_POST(self) -> None:
         try:
@@ -65,7 +65,7 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = 200, json.dumps({"result": result})
         except Exception as error:
             failure = TreadleError.from_exception(error)
-            for_tools = bool(self._dispatcher and self._dispatcher.is_tool_call)
+            for_tools = bool(self._router and self._router.is_tool_call)
             status, reply = failure.http_status(), json.dumps(failure.as_json(for_tools=for_tools))
         self.send_response_only(status)
         self.send_header(transport.PROTOCOL_HEADER, transport.PROTOCOL)
@@ -74,6 +74,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.encode())
 
     def finish(self) -> None:
-        if self._dispatcher:
-            self._dispatcher.close()
+        if self._router:
+            self._router.close()
         super().finish()

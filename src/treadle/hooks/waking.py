@@ -60,7 +60,7 @@ class MailWaiter:
     ) -> None:
         """Resume the waiter of this `name`, or without one register a new one over any other."""
         self.board, self.session, self.wake = board, session, wake
-        self.previous_told = 0
+        self.previous_notified = 0
         """The mailbox's `last_notified` before the wake, for `undo_wake`."""
         self.name = name or os.urandom(8).hex()
         if name is None:
@@ -96,7 +96,7 @@ class MailWaiter:
                 reply.set_lines([TemplateLine(WAKE_PREFIX) + item.line], MAX_TOOL_BYTES)
                 item.mark_notified()
             before.update(waiter=None, wakes=before.wakes + 1)
-        self.previous_told = before.last_notified
+        self.previous_notified = before.last_notified
         try:
             self.wake(reply.text)
         except Unavailable:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from treadle.board import limits, relations
+from treadle.board import fields, relations
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
@@ -36,7 +36,7 @@ def list_tracks(
     elif not closed:
         wanted.where(f"status NOT IN {placeholders(terminal)}", *terminal)
     found = board.select(wanted.sql, *wanted.parameters)
-    return sorted(found, key=lambda task: (limits.BANDS.index(task.band), task.priority, task.num))
+    return sorted(found, key=lambda task: (fields.BANDS.index(task.band), task.priority, task.num))
 
 
 def named_or_open_tracks(board: Board, references: Sequence[str]) -> list[Task]:

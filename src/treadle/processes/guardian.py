@@ -110,8 +110,8 @@ class _Monitor:
             self._tree = process_tree.ProcessTree()
             self._tree.marks.add(self._mark)
             if own := system.find_process(os.getpid()):
-                self._tree.tokens.add(own.identity)
-        known = set(self._tree.tokens)
+                self._tree.identities.add(own.identity)
+        known = set(self._tree.identities)
         if new := [p for p in self._tree.members(self._child) if p.identity not in known]:
             try:  # noqa: SIM105  # contextlib is slow to import
                 process_tree.add_to_record(self._record, self._mark, new)

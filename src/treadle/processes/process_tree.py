@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from treadle.platform import system
 from treadle.util import files
-from treadle.util.backoff import OutageRetries
+from treadle.util.backoff import Backoff
 
 GRACE_MS = 2_000
 KILL_TIMEOUT_MS = 5_000
@@ -92,7 +92,7 @@ class ProcessTree:
 
     def __init__(self) -> None:
         self.marks: set[int] = set()
-        self.tokens: set[str] = set()
+        self.identities: set[str] = set()
 
     def load_record(self, record: str, only: int | None = None) -> None:
         """Add the launches in a record, or `only` the one with this mark."""
@@ -102,7 +102,7 @@ class ProcessTree:
                 # A mark that a crash cut short could equal an ordinary limit.
                 if len(mark) == 19 and mark.isdecimal() and only in (None, int(mark)):
                     self.marks.add(int(mark))
-                    self.tokens.add(system.normalize_identity(identity))
+                    self.identities.add(system.normalize_identity(identity))
 
     def members(self, session: int | None = None) -> list[system.Process]:
         """Return the live members other than this process, roots first.
@@ -113,7 +113,9 @@ class ProcessTree:
         others = {
             process: _session_of(pid) for pid in _pids() if (process := system.find_process(pid))
         }
-        found = [p for p in others if p.identity in self.tokens or _mark_of(p.pid) in self.marks]
+        found = [
+            p for p in others if p.identity in self.identities or _mark_of(p.pid) in self.marks
+        ]
         members: list[system.Process] = []
         parents: set[int] = set()
         sessions = {session}
@@ -125,7 +127,7 @@ class ProcessTree:
             found = [p for p in others if _parent_of(p) in parents or others[p] in sessions]
             if not found:
                 break
-        self.tokens.update(process.identity for process in members)
+        self.identities.update(process.identity for process in members)
         members.sort(key=lambda process: process.parent_pid in parents)
         return [process for process in members if process.pid != os.getpid()]
 
@@ -134,7 +136,7 @@ class ProcessTree:
         members = self.members(session)
         _signal_all(members, kill=False)
         kill_at = system.awake_time() + grace
-        delays = iter(OutageRetries(0.001, 0.05))
+        delays = iter(Backoff(0.001, 0.05))
         while members and system.awake_time() < kill_at + KILL_TIMEOUT_MS:
             time.sleep(next(delays))
             # A scan misses a process whose parent forks it and exits meanwhile, so scan twice.

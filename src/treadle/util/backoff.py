@@ -15,7 +15,7 @@ _MAX_EXPONENT = 64
 """A cap that keeps the power within a float, however many failures there are."""
 
 
-class OutageRetries:
+class Backoff:
     """An endless series of delays that grow from `first` to `maximum`, in any one unit."""
 
     def __init__(self, first: float, maximum: float, factor: float = 2) -> None:
@@ -35,7 +35,7 @@ class OutageRetries:
 class KeyedBackoff:
     """A backoff in seconds for each key, for a loop that skips what failed and does not sleep."""
 
-    def __init__(self, backoff: OutageRetries) -> None:
+    def __init__(self, backoff: Backoff) -> None:
         self._backoff = backoff
         self._failures: dict[str, tuple[int, float]] = {}
 

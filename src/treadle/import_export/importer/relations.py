@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator
 
-from treadle.board.limits import MAX_DEPENDENCIES
+from treadle.board.fields import MAX_DEPENDENCIES
 from treadle.import_export.parsing.normalization import clean_line
 from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
 from treadle.util.text import abbreviate_list

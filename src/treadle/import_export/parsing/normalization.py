@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from treadle.board import fields, limits
+from treadle.board import fields
 from treadle.board.history import TaskHistoryEntry
 from treadle.import_export import people
 from treadle.import_export.parsing import duplicate_ids, masking
@@ -70,10 +70,10 @@ class _RecordNormalizer:
         step.former = step.former and people.display_name(step.former)
         step.fields = tuple(map(_clean_word, step.fields))
         step.why = _clean_optional(step.why)
-        step.handoff = step.handoff and clean_line(step.handoff, limits.MAX_HANDOFF_NAME)
+        step.handoff = step.handoff and clean_line(step.handoff, fields.MAX_HANDOFF_NAME)
         step.before, step.after = _clean_optional(step.before), _clean_optional(step.after)
         first, *rest = (
-            [*_split_text(clean_text(step.note), limits.MAX_NOTE)] if step.note else [None]
+            [*_split_text(clean_text(step.note), fields.MAX_NOTE)] if step.note else [None]
         )
         step.note = first
         yield step
@@ -81,9 +81,9 @@ class _RecordNormalizer:
 
     def limit_labels(self) -> list[str]:
         """Keep the labels that are within the limits, and return the others."""
-        labels = dict.fromkeys(clean_line(label, limits.MAX_BODY) for label in self.record.labels)
-        short = [label for label in labels if 0 < len(label) <= limits.MAX_LABEL]
-        kept = short[: limits.MAX_LABELS]
+        labels = dict.fromkeys(clean_line(label, fields.MAX_BODY) for label in self.record.labels)
+        short = [label for label in labels if 0 < len(label) <= fields.MAX_LABEL]
+        kept = short[: fields.MAX_LABELS]
         self.record.labels = tuple(sorted(kept))
         return [label for label in labels if label and label not in kept]
 
@@ -91,9 +91,9 @@ class _RecordNormalizer:
         """Keep the items that are within the limits, and return the others."""
         kept: list[str] = []
         left: list[str] = []
-        items = (clean_line(item, limits.MAX_BODY) for item in getattr(self.record, field.name))
+        items = (clean_line(item, fields.MAX_BODY) for item in getattr(self.record, field.name))
         for item in filter(None, items):
-            fits = len(item) <= field.limit and len(kept) < limits.LIST_ITEMS
+            fits = len(item) <= field.limit and len(kept) < fields.MAX_LIST_ITEMS
             (kept if fits else left).append(item)
         setattr(self.record, field.name, tuple(kept))
         return left
@@ -101,7 +101,7 @@ class _RecordNormalizer:
     def normalize(self) -> None:
         record = self.record
         title, body = clean_text(record.title).strip(), clean_text(record.body)
-        record.title = clean_line(title, limits.MAX_TITLE) or _UNTITLED
+        record.title = clean_line(title, fields.MAX_TITLE) or _UNTITLED
         if title and record.title != title:
             body = f"{title}\n\n{body}".strip()
             self.warn("title_shortened", "Its whole title is the first line of its body.")
@@ -114,8 +114,8 @@ class _RecordNormalizer:
             if excess := self.limit_list(field):
                 body = "\n".join([f"{body}\n\nMore of {field.name}:", *excess]).strip()
                 self.warn("items_moved", f"Some of `{field.name}` is at the end of its body.")
-        record.body, past = body[: limits.MAX_BODY], list(record.history)
-        if rest := body[limits.MAX_BODY :]:
+        record.body, past = body[: fields.MAX_BODY], list(record.history)
+        if rest := body[fields.MAX_BODY :]:
             past.append(TaskHistoryEntry("note", by=record.author or "", note=rest))
             self.warn("body_split", "The end of its long body is in its notes.")
         record.history = tuple(fitted for step in past for fitted in self.normalize_step(step))
@@ -162,7 +162,7 @@ def normalize_board(parsed: ParsedBoard, progress: Progress) -> None:
         elif (first := kept.setdefault(record.id.lower(), record)) is not record:
             reason = f"The same id is at {first.where}."
             parsed.skipped.append(ImportIssue("duplicate_id", reason, record.id, record.where))
-            if clean_line(record.title, limits.MAX_TITLE) != first.title:
+            if clean_line(record.title, fields.MAX_TITLE) != first.title:
                 shared.setdefault(record.id.lower(), [first.where]).append(record.where)
         else:
             _RecordNormalizer(record, parsed.warnings).normalize()

@@ -6,7 +6,7 @@ from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, get_args, get_origin
 
-from treadle.board import limits
+from treadle.board import fields
 from treadle.errors import BadInput
 from treadle.operations.core import allow_secrets
 from treadle.projects.config import NAME_RULE, is_name
@@ -203,21 +203,21 @@ class Signature:
 
 NAME = Text(100)
 NAME_OR_BLANK = Text(100, blank=True)
-TITLE = SharedText(limits.MAX_TITLE)
-BODY = SharedText(limits.MAX_BODY, lines=True, blank=True)
-NOTE = Prose(limits.MAX_NOTE, lines=True)
-LABEL_OR_BLANK = Text(limits.MAX_LABEL, blank=True)
+TITLE = SharedText(fields.MAX_TITLE)
+BODY = SharedText(fields.MAX_BODY, lines=True, blank=True)
+NOTE = Prose(fields.MAX_NOTE, lines=True)
+LABEL_OR_BLANK = Text(fields.MAX_LABEL, blank=True)
 TOUCH = SharedText(300, flag="--touch")
 
 TaskId = Annotated[str, NAME]
 RunId = Annotated[str, NAME]
 RotationId = Annotated[str, NAME]
 TaskIds = Annotated[Sequence[str], NAME]
-Labels = Annotated[Sequence[str], SharedText(limits.MAX_LABEL)]
-ExistingLabels = Annotated[Sequence[str], Text(limits.MAX_LABEL)]
+Labels = Annotated[Sequence[str], SharedText(fields.MAX_LABEL)]
+ExistingLabels = Annotated[Sequence[str], Text(fields.MAX_LABEL)]
 Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
 Source = Annotated[
-    str | None, SharedText(limits.MAX_SOURCE, blank=True), "backlog row, REPO:PATH#ROW"
+    str | None, SharedText(fields.MAX_SOURCE, blank=True), "backlog row, REPO:PATH#ROW"
 ]
 Note = Annotated[str | None, NOTE]
 Reason = Annotated[str | None, Prose(200), "why, with force"]

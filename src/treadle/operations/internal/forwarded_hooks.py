@@ -190,4 +190,4 @@ def poll_mail(executor: HubExecutor, poll: MailPoll) -> dict[str, object]:
     if not (waiter and waiter.is_active()):
         return {"waiter": None, "text": None}
     text = texts[0] if waiter.wake_if_mail_came() else None
-    return {"waiter": waiter.name, "text": text, "told": waiter.previous_told}
+    return {"waiter": waiter.name, "text": text, "told": waiter.previous_notified}

@@ -17,7 +17,7 @@ from treadle.operations.core.executor import Executor
 from treadle.platform import system
 from treadle.remote.envelope import ShortText
 from treadle.store.database import SHORT_TIMEOUT
-from treadle.util.backoff import OutageRetries
+from treadle.util.backoff import Backoff
 from treadle.util.text import iso_timestamp
 
 MAX_DELAY = 900.0
@@ -32,7 +32,7 @@ def retry_delay(failures: int, interval: float) -> float:
 
     It has jitter, so that watchers do not all retry at once.
     """
-    doubled = OutageRetries(interval, MAX_DELAY).delay(failures)
+    doubled = Backoff(interval, MAX_DELAY).delay(failures)
     return min(doubled * random.uniform(1 - _JITTER, 1 + _JITTER), MAX_DELAY)
 
 

@@ -18,10 +18,10 @@ from treadle.runs.owners import OwnerFilter
 from treadle.runs.worker import single_run, worker_sessions
 from treadle.runs.worker.budget import Budget
 from treadle.runs.worker.worker import Worker
-from treadle.util.backoff import OutageRetries
+from treadle.util.backoff import Backoff
 
 NO_WORKER = "no_worker"
-_POLLING = OutageRetries(0.1, 2, factor=1.5)
+_POLLING = Backoff(0.1, 2, factor=1.5)
 _NO_WORKER_SECONDS = 30
 """How long to wait for a worker. One started for a single run shows only once it has the run."""
 _RUN_KEYS = run_responses.Run.__required_keys__

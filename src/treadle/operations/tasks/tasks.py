@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from treadle.board import aliases, changes, editing, handoffs, limits, ownership, relations
+from treadle.board import aliases, changes, editing, fields, handoffs, ownership, relations
 from treadle.board.editing import TaskEdit
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board
@@ -159,7 +159,7 @@ def task_update(
     remove_after: a.TaskIds = (),
     source: a.Source = None,
     pr: Annotated[int | None, a.Between(0, 2**31)] = None,
-    branch: Annotated[str | None, a.SharedText(limits.MAX_BRANCH, blank=True)] = None,
+    branch: Annotated[str | None, a.SharedText(fields.MAX_BRANCH, blank=True)] = None,
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
@@ -195,7 +195,7 @@ def task_note(
     text: Annotated[str, a.NOTE],
     *,
     handoff: Annotated[
-        str | None, a.SharedText(limits.MAX_HANDOFF_NAME), "a name: pass the text on to later tasks"
+        str | None, a.SharedText(fields.MAX_HANDOFF_NAME), "a name: pass the text on to later tasks"
     ] = None,
     expected_rev: a.Revision = None,
     key: a.Key = None,

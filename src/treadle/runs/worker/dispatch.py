@@ -23,13 +23,13 @@ from treadle.runs.worker import interrupted_runs, selection
 from treadle.runs.worker.limits import WorkLimits
 from treadle.runs.worker.selection import Selection
 from treadle.runs.worker.worker import Worker, remaining_lanes
-from treadle.util.backoff import KeyedBackoff, OutageRetries
+from treadle.util.backoff import Backoff, KeyedBackoff
 
 _POLL_SECONDS = 1.0
 _MERGE_POLL_SECONDS = 30
 _PAGE_SIZE = 100
 _FATAL_CODES = ("no_checks", "invalid_config", "disk_full", "sandbox_unavailable")
-RETRY_BACKOFF = OutageRetries(2, 60)
+RETRY_BACKOFF = Backoff(2, 60)
 """Seconds before a worker returns to a run or a task that it could not finish."""
 
 

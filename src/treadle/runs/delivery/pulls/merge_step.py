@@ -12,10 +12,10 @@ from treadle.runs.gates import gate_step, required
 from treadle.runs.gates.verdicts import REVISE, Verdict
 from treadle.runs.model import MERGE, PASSED, PUBLISH
 from treadle.runs.worker.job import Job
-from treadle.util.backoff import OutageRetries
+from treadle.util.backoff import Backoff
 
 _MAX_CI_OUTPUTS = 5
-_POLLING = OutageRetries(0.5, 30)
+_POLLING = Backoff(0.5, 30)
 _MAX_TRIES = 3
 
 

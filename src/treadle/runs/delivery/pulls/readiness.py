@@ -10,7 +10,7 @@ from treadle.runs.gates import required
 from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.store.journal import Event
-from treadle.util.backoff import OutageRetries
+from treadle.util.backoff import Backoff
 from treadle.util.text import HOUR, MINUTE, abbreviate_list, escape_controls
 
 _MERGE_REQUEST_KINDS = (head_sync.PUSH_KIND, attempts.RECHECK, model.APPROVE_KIND)
@@ -19,7 +19,7 @@ CI_PENDING, CI_UNREADABLE = "ci_pending", "ci_unreadable"
 WAIT_REASONS = (APPROVAL, RETARGETED, CI_PENDING, CI_UNREADABLE)
 MERGE_REFUSED = "merge_refused"
 _REFUSAL_KIND = "run.refusal"
-_BACKOFF = OutageRetries(MINUTE, HOUR)
+_BACKOFF = Backoff(MINUTE, HOUR)
 
 
 def events_since_request(board: Board, run: Run, kind: str) -> list[Event]:
