@@ -82,7 +82,7 @@ def test_a_chosen_handle_goes_to_one_session_at_a_time(world):
     first.hook("SessionEnd", reason="other")
     assert "You are ann in" in world.session(TREADLE_AGENT="ann").briefing
     first.restart()
-    assert "You are ann-3" in first.says("SessionStart", source="resume")
+    assert "You are ann-3" in first.hook_context("SessionStart", source="resume")
 
 
 def life(world, task):
@@ -153,7 +153,7 @@ def test_a_resumed_session_does_not_join_the_one_that_has_its_name_now(local):
     first = local.session("codex", TREADLE_AGENT="ann")
     first.hook("SessionEnd", reason="other")
     second = local.session("codex", TREADLE_AGENT="ann")
-    assert "You are ann-2" in first.says("SessionStart", source="resume")
+    assert "You are ann-2" in first.hook_context("SessionStart", source="resume")
     assert second.ok("whoami")["handle"] == "ann"
 
 

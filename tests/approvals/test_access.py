@@ -22,7 +22,7 @@ def test_a_new_host_waits_hears_nothing_and_is_briefed_once_allowed(asking):
     assert "treadle access allow claude" in session.briefing
     assert "ann" not in session.briefing
     assert "cannot read this" in asking.client("ann").mail_send("hello", to="@claude-1")["warning"]
-    assert session.prompt() == session.says("PostToolUse", tool_name="Read") == ""
+    assert session.prompt() == session.hook_context("PostToolUse", tool_name="Read") == ""
     me = session.ok("whoami")
     assert (me["access"], me["notices"], me["unread"]) == ("waiting", [], None)
     assert "treadle access allow claude" in session.cli("whoami").out

@@ -21,7 +21,7 @@ def test_a_question_blocks_its_tasks_until_the_answer_which_arrives_like_mail(wo
     assert "treadle waiting" in operator.status()["next"]
 
     assert operator.answer("q1", "2")["chosen"] == 2
-    assert "an answer from operator" in session.says("PostToolUse", tool_name="Read")
+    assert "an answer from operator" in session.hook_context("PostToolUse", tool_name="Read")
     (mail,) = session.ok("mail", "inbox")["items"]
     assert (mail["subject"], mail["body"]) == ("Q-0001 answered: Which queue?", "SQS")
     assert bob.claim(next=True)["questions"][0]["answer"] == "SQS"

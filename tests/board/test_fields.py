@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from support.secrets import TOKEN, holds_token, without_the_rule
+from support.secrets import TOKEN, holds_token, without_credential_check
 from support.team import Hub
 from support.world import refused
 from treadle.board import fields
@@ -133,7 +133,7 @@ def test_a_text_field_refuses_masks_and_loses_a_credential(local, field):
     client.task_add("Plain")
     with refused("credential_found"):
         client.task_update("1", **secret)
-    with without_the_rule():
+    with without_credential_check():
         client.task_update("1", **secret)
     assert TOKEN not in json.dumps(client.task_show("1")), f"task() must mask `{field.name}`."
     client.redact(TOKEN)

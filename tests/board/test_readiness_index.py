@@ -2,7 +2,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 
-from support.world import steps
+from support.world import sqlite_steps
 from treadle import TreadleError
 from treadle.board import readiness_index
 from treadle.operations.internal import dashboard_queries
@@ -103,7 +103,7 @@ def test_daily_work_takes_no_more_steps_on_a_large_board(local):
         client.task_list(limit=3)
         client.status()
 
-    before = steps(client, work)
+    before = sqlite_steps(client, work)
     with db.write("shop"):
         for row in db.query("SELECT * FROM tasks WHERE num IN (2, 3, 5)"):
             for num in range(row["num"] * 1000, row["num"] * 1000 + 500):
@@ -114,7 +114,7 @@ def test_daily_work_takes_no_more_steps_on_a_large_board(local):
                     )
         readiness_index.update(db, "shop")
     assert client.task_list(ready=True)["total"] == 505
-    assert steps(client, work) < before * 1.5
+    assert sqlite_steps(client, work) < before * 1.5
 
 
 def test_an_agent_with_many_tasks_is_shown_by_its_first_and_counted_whole(local):
@@ -126,6 +126,6 @@ def test_an_agent_with_many_tasks_is_shown_by_its_first_and_counted_whole(local)
     (bob,) = operator._executor.run(dashboard_queries.agent_list, {})
     assert ([task["id"] for task in bob["claims"]], bob["more_claims"]) == (tasks[:10], 3)
     assert [task["id"] for task in operator.who()["items"][0]["claims"]] == tasks
-    told = local.session(start=False).says("SessionStart")
+    told = local.session(start=False).hook_context("SessionStart")
     assert "holds T-0006" in told
     assert "T-0001, T-0002, T-0003 and 9 more" in told

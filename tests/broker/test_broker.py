@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from support.runs import wait_until
-from support.world import TREADLE, McpServer, Ran, refused
+from support.world import TREADLE, CommandResult, McpServer, refused
 from treadle.remote.transport import BrokerTransport
 from treadle.runs.execution.command_runner import find_free_port
 
@@ -44,7 +44,9 @@ class Inside:
     def run(self, *command, stdin="", env=None, cwd=None):
         options = {"cwd": cwd or self.folder, "env": self.env | (env or {}), "timeout": 120}
         command = [*self._prefix, *map(str, command)]
-        return Ran(subprocess.run(command, input=stdin.encode(), capture_output=True, **options))
+        return CommandResult(
+            subprocess.run(command, input=stdin.encode(), capture_output=True, **options)
+        )
 
     def json(self, *arguments, **options):
         return self.run(TREADLE, "--json", *arguments, **options).json

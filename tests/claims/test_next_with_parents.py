@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.imports import beads, issue
-from support.world import refused, steps
+from support.world import refused, sqlite_steps
 
 
 def handed_out(world, **filters):
@@ -78,7 +78,7 @@ def test_it_takes_no_more_steps_among_many_families(local):
         client.board_import(
             beads(local, *(i for two in zip(epics, parts, strict=True) for i in two))
         )
-        return steps(
+        return sqlite_steps(
             client, lambda: client.release(client.claim(next=True)["task"]["id"], let_go=True)
         )
 

@@ -14,7 +14,7 @@ import pytest
 
 import generate_reference as reference
 from support import releases
-from support.secrets import without_the_rule
+from support.secrets import without_credential_check
 from support.world import TREADLE, refused
 from treadle.cli.completion.candidates import completion_kind
 
@@ -164,7 +164,7 @@ def test_a_title_is_one_escaped_line_without_secrets(busy):
     escaped = r"$(touch owned) `touch owned`, \x1b]0;x\x07\u202e end"
     assert candidates(busy, "claim 4") == {"T-0004": escaped}
     assert words(busy, "claim 4", shell="zsh") == ["T-0004:" + escaped.replace("\\", "\\\\")]
-    with without_the_rule():
+    with without_credential_check():
         busy.client().task_update("4", title="Use ghp_" + "aB3dE6gH9" * 4)
     assert "aB3d" not in candidates(busy, "claim 4")["T-0004"]
 

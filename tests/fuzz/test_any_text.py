@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.fuzzing import TIMES, examples, soup
+from support.fuzzing import TIMES, examples, text_from_pieces
 from support.parsers import PARSERS
 from treadle.errors import TreadleError
 
@@ -23,7 +23,7 @@ def parse(name, text):
 @examples(20)
 @given(st.data())
 def test_only_a_result_or_a_refusal_comes_out(name, data):
-    parse(name, data.draw(soup(PARSERS[name][1], 20)))
+    parse(name, data.draw(text_from_pieces(PARSERS[name][1], 20)))
 
 
 if TIMES:  # it reads a clock, so it is for `make fuzz` alone

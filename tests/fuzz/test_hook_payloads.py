@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import parsers
-from support.fuzzing import examples, soup, spoiled, values
+from support.fuzzing import examples, mutated_json, text_from_pieces, values
 from treadle import hook
 from treadle.hosts import HOSTS
 
 PATCH = "*** Begin Patch\n*** Update File: src/cart.py\n*** End Patch"
-PATHS = soup(["src", "cart.py", "/", "..", "~", "@", " ", "*", "a" * 300], 4)
+PATHS = text_from_pieces(["src", "cart.py", "/", "..", "~", "@", " ", "*", "a" * 300], 4)
 OTHERS = PATHS | values(["clear", "resume", "git stash", PATCH], ["error", "path", "command"])
 
 
@@ -22,7 +22,7 @@ def payloads(host, cwd):
     def payload(draw):
         path = draw(PATHS)
         command = draw(st.sampled_from(["git stash", f"git checkout -- '{path}'", f"cd '{path}'"]))
-        command += f"; {draw(soup(parsers.SHELL, 4))}; git clean -f"
+        command += f"; {draw(text_from_pieces(parsers.SHELL, 4))}; git clean -f"
         tool = draw(st.sampled_from([*host.edit_tools, *host.shell_tools, "mcp__treadle__who"]))
         patch = PATCH.replace("src/cart.py", path)
         arguments = dict.fromkeys(("file_path", "filePath", "path"), path)
@@ -32,7 +32,7 @@ def payloads(host, cwd):
             "session_id": "s",
             "cwd": cwd,
             "source": "startup",
-            "prompt": draw(soup(parsers.PROSE, 4)),
+            "prompt": draw(text_from_pieces(parsers.PROSE, 4)),
             "agent_id": None,
             "transcript_path": None,
             "context_window": {"context_window_size": 1000},
@@ -41,7 +41,7 @@ def payloads(host, cwd):
             "tool_input": arguments | {"old_string": "one", host.shell_cwd_argument: None},
             "tool_response": {},
         }
-        return draw(spoiled(sound, OTHERS))
+        return draw(mutated_json(sound, OTHERS))
 
     return payload()
 

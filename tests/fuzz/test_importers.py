@@ -10,7 +10,7 @@ from hypothesis import event, given
 from hypothesis import strategies as st
 
 from support import kanban, parsers, releases
-from support.fuzzing import damaged, examples, spoiled, values
+from support.fuzzing import examples, mutated_json, mutated_text, values
 from treadle import Client
 from treadle.errors import BadInput
 
@@ -94,17 +94,17 @@ def exported():
 
 
 BOARDS = {
-    "beads": ("issues.jsonl", spoiled(BEADS, OTHERS).map(lines), {}),
-    "taskmaster": ("tasks.json", spoiled(TASK_MASTER, OTHERS).map(json.dumps), {}),
-    "treadle": ("shop.jsonl", st.deferred(lambda: spoiled(exported(), OTHERS).map(lines)), {}),
+    "beads": ("issues.jsonl", mutated_json(BEADS, OTHERS).map(lines), {}),
+    "taskmaster": ("tasks.json", mutated_json(TASK_MASTER, OTHERS).map(json.dumps), {}),
+    "treadle": ("shop.jsonl", st.deferred(lambda: mutated_json(exported(), OTHERS).map(lines)), {}),
     "kanban": (
         ".pi/kanban/tasks/T-0007.md",
-        damaged(kanban.TAKEN_OVER, PIECES),
+        mutated_text(kanban.TAKEN_OVER, PIECES),
         {".pi/kanban/tasks/T-0001.md": kanban.task(1), ".pi/kanban/workflow.yaml": kanban.WORKFLOW},
     ),
     "backlog": (
         "backlog/tasks/task-2 - Cart.md",
-        damaged(BACKLOG, PIECES),
+        mutated_text(BACKLOG, PIECES),
         {
             "backlog/tasks/task-1 - Pay.md": "---\nid: TASK-1\ntitle: Pay\nstatus: To Do\n---\n",
             "backlog/config.yml": "project_name: Shop\n",

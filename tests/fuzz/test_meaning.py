@@ -13,7 +13,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from support import parsers, transcripts
-from support.fuzzing import damaged, examples, soup, spoiled, values
+from support.fuzzing import examples, mutated_json, mutated_text, text_from_pieces, values
 from treadle import privacy
 from treadle.board import workflow_file
 from treadle.board.workflow import Workflow
@@ -37,7 +37,7 @@ def plain(text):
 
 
 @examples(30)
-@given(st.lists(soup(parsers.SHELL, 4).map(plain), max_size=3), st.integers(0, 2))
+@given(st.lists(text_from_pieces(parsers.SHELL, 4).map(plain), max_size=3), st.integers(0, 2))
 def test_quoted_words_reach_the_program_through_any_shells(words, depth):
     line = shlex.join(["git", *words])
     for _ in range(depth):
@@ -73,7 +73,9 @@ def test_words_are_those_that_a_real_shell_makes(text):
 
 
 @examples(30)
-@given(st.lists(st.tuples(st.sampled_from(["Add", "Update", "Delete"]), soup("a/:* ", 4))))
+@given(
+    st.lists(st.tuples(st.sampled_from(["Add", "Update", "Delete"]), text_from_pieces("a/:* ", 4)))
+)
 def test_a_patch_names_the_files_that_it_was_written_for(files):
     body = {"Add": "+*** Add File: no\n", "Update": "@@\n *** Add File: no\n", "Delete": ""}
     parts = "".join(f"*** {verb} File: {name}.py\n{body[verb]}" for verb, name in files)
@@ -106,7 +108,7 @@ ENTRY = (
 
 
 @examples(60)
-@given(damaged(ENTRY, parsers.HEADER), st.sampled_from(["status", "tags", "new"]))
+@given(mutated_text(ENTRY, parsers.HEADER), st.sampled_from(["status", "tags", "new"]))
 def test_changing_one_key_of_a_header_changes_nothing_else(text, key):
     before = Header(text)
     assume(before.body_start)
@@ -154,7 +156,7 @@ IN_WORKFLOWS = values(
 
 
 @examples(40)
-@given(spoiled(WORKFLOW, IN_WORKFLOWS))
+@given(mutated_json(WORKFLOW, IN_WORKFLOWS))
 def test_an_accepted_workflow_can_be_used_and_written_and_read_again(given):
     try:
         definition = workflow_file.parse(json.dumps(given), "workflow.json")
@@ -173,7 +175,7 @@ RUNS = {
 
 
 @examples(30)
-@given(spoiled(RUNS, values(["a", "codex", "5", "..", " "], ["host", "command", "env", "a"])))
+@given(mutated_json(RUNS, values(["a", "codex", "5", "..", " "], ["host", "command", "env", "a"])))
 def test_accepted_run_settings_name_lanes_that_exist_or_are_refused_by_name(given):
     assume("\\ud83d" not in json.dumps(given))  # TOML cannot spell it
     with suppress(BadInput, NotFound):
@@ -186,7 +188,7 @@ def test_accepted_run_settings_name_lanes_that_exist_or_are_refused_by_name(give
 @given(st.data(), st.sampled_from(transcripts.HOSTS), st.binary(max_size=9))
 def test_no_record_hides_the_size_before_it_or_gives_an_absurd_one(tmp_path, data, host, cut):
     others = values(["compacted", "assistant"], ["type", "usage", "info", "total", "removeIds"])
-    last = data.draw(spoiled(transcripts.response(host, 5000, 9000), others))
+    last = data.draw(mutated_json(transcripts.response(host, 5000, 9000), others))
     path = tmp_path / "transcript"
     sound = transcripts.lines(transcripts.response(host, 7000))
     path.write_bytes(sound + f"{json.dumps(last)}\n".encode() + cut)
@@ -197,16 +199,16 @@ def test_no_record_hides_the_size_before_it_or_gives_an_absurd_one(tmp_path, dat
 
 
 @examples(40)
-@given(soup(parsers.PROSE), soup(parsers.PROSE))
+@given(text_from_pieces(parsers.PROSE), text_from_pieces(parsers.PROSE))
 def test_no_text_around_a_key_or_a_home_folder_lets_it_out(before, after):
     said = privacy.sanitize(f"{before} {KEY} and\n/home/zoe/diary.txt {after}")
     assert KEY[4:] not in said
     assert "zoe" not in said
 
 
-FILES = soup(["a", " ", "\n", "#", "?", "1 ", "-", '"', "\\", "*", ":", "\udcff"], 4).map(
-    lambda name: name.replace("\0", "").replace("\ud83d", "") or "a"
-)
+FILES = text_from_pieces(
+    ["a", " ", "\n", "#", "?", "1 ", "-", '"', "\\", "*", ":", "\udcff"], 4
+).map(lambda name: name.replace("\0", "").replace("\ud83d", "") or "a")
 
 
 def test_git_is_understood_whatever_files_are_called(blank):

@@ -3,8 +3,8 @@
 import json
 import re
 
-from support import crowd
-from support.world import steps
+from support import large_project
+from support.world import sqlite_steps
 from treadle.hosts import HOSTS
 from treadle.platform import system
 
@@ -61,17 +61,17 @@ def test_alone_a_session_gets_one_line_and_then_nothing(local):
 
 def test_the_limits_hold_in_a_crowd(local):
     local.is_cold = False
-    agent = crowd.fill(local, tasks=60_000, mail=28_000, broadcasts=2_000, notices=10_000)
-    assert len(agent.status()["agents"]) == crowd.AGENTS
+    agent = large_project.fill(local, tasks=60_000, mail=28_000, broadcasts=2_000, notices=10_000)
+    assert len(agent.status()["agents"]) == large_project.AGENTS
     for look in (agent.whoami, agent.who, agent.status):
-        assert 0 < steps(agent, look) < 100_000, f"{look.__name__} goes through the records"
+        assert 0 < sqlite_steps(agent, look) < 100_000, f"{look.__name__} goes through the records"
     for name, host in HOSTS.items():
         model = Model(local, host)
         begun = model.begin()
         for said in ("60,001 tasks ready", "unread messages", "more left out", "Notice from"):
             assert said in begun, name
-        assert "is reserved by" in model.edit("before_tool", crowd.FILES[0])
-        declared = crowd.FILES[1:6:2]
+        assert "is reserved by" in model.edit("before_tool", large_project.FILES[0])
+        declared = large_project.FILES[1:6:2]
         warned = [model.edit("before_tool", path) for path in declared]
         agent.mail_send("One more", to=f"@{name}-1")
         warned += [model.edit("after_tool", path) for path in declared]

@@ -18,7 +18,7 @@ def test_the_end_of_a_session_releases_its_claims_and_a_resume_restores_them(wor
     assert task(world) == ("backlog", None)
     assert world.ok("who")["items"] == []
     holder.restart()
-    briefing = holder.says("SessionStart", source="resume")
+    briefing = holder.hook_context("SessionStart", source="resume")
     assert "You are claude-1" in briefing
     assert "You hold T-0001" in briefing
     assert task(world) == ("running", "claude-1")
@@ -31,14 +31,16 @@ def test_a_resume_takes_back_nothing_that_another_has_since(world, holder, taken
     holder.hook("SessionEnd", reason="other")
     wanted = "1" if taken == "the task" else world.add()[0]
     world.client("bob").claim(wanted, touches=["src/cart.py"], exclusive=True)
-    assert "No longer yours, since you left: T-0001" in holder.says("SessionStart", source="resume")
+    assert "No longer yours, since you left: T-0001" in holder.hook_context(
+        "SessionStart", source="resume"
+    )
     assert holder.ok("whoami")["claims"] == []
 
 
 def test_a_crashed_session_resumes_with_its_claims(world, holder):
     holder.kill()
     holder.restart()
-    assert "You hold T-0001" in holder.says("SessionStart", source="resume")
+    assert "You hold T-0001" in holder.hook_context("SessionStart", source="resume")
     assert world.client().task_show("1")["claim"]["life"] == "live"
 
 
@@ -55,16 +57,16 @@ def test_clear_keeps_the_handle_and_claims_under_both_ids(world, holder):
     server = world.mcp(env={"CLAUDE_CODE_SESSION_ID": holder.id})
     holder.hook("SessionEnd", reason="clear")
     holder.id = "after-clear"
-    assert "You hold T-0001" in holder.says("SessionStart", source="clear")
+    assert "You hold T-0001" in holder.hook_context("SessionStart", source="clear")
     assert server.call("whoami")["handle"] == holder.ok("whoami")["handle"] == "claude-1"
     holder.hook("SessionEnd", reason="other")
     assert task(world) == ("backlog", None)
 
 
 def test_the_briefing_comes_at_the_start_and_after_compaction_only(world, holder):
-    assert holder.says("SessionStart", source="startup") == ""
+    assert holder.hook_context("SessionStart", source="startup") == ""
     assert holder.prompt() == ""
-    assert "You hold T-0001 «Task 1», reserving «src/**»" in holder.says(
+    assert "You hold T-0001 «Task 1», reserving «src/**»" in holder.hook_context(
         "SessionStart", source="compact"
     )
 
@@ -87,15 +89,15 @@ def test_a_crowded_briefing_is_bounded_puts_reservations_first_and_says_what_it_
 
 def test_news_of_my_task_is_shown_once_at_the_next_hook_but_not_to_a_subagent(world, holder):
     world.cli("claim", "1", "--ask", "--note", "I have the fix", "--as", "bob")
-    assert holder.says("PostToolUse", tool_name="Read", agent_id="helper") == ""
+    assert holder.hook_context("PostToolUse", tool_name="Read", agent_id="helper") == ""
     assert holder.ok("whoami")["waiting"][0]["reason"] == "asked"
-    told = holder.says("PostToolUse", tool_name="Read")
+    told = holder.hook_context("PostToolUse", tool_name="Read")
     assert "bob asks you to hand over T-0001" in told
     assert "«I have the fix»" in told
     assert holder.prompt() == ""
     world.client("bob").claim("1", force=True, reason="urgent")
     assert "bob took T-0001 from you" in holder.prompt()
-    assert holder.says("PostToolUse", tool_name="Read") == ""
+    assert holder.hook_context("PostToolUse", tool_name="Read") == ""
 
 
 def test_what_is_kept_about_sessions_long_gone_is_dropped(world):
@@ -112,7 +114,7 @@ def test_resuming_the_session_from_before_a_clear_restores_the_claims(world, hol
     holder.hook("SessionEnd", reason="other")
     holder.restart()
     holder.id = first_id
-    assert "You hold T-0001" in holder.says("SessionStart", source="resume")
+    assert "You hold T-0001" in holder.hook_context("SessionStart", source="resume")
 
 
 def test_a_chosen_handle_keeps_its_assignments_but_not_its_last_sessions_claims(world):

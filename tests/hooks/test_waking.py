@@ -28,7 +28,7 @@ def test_two_agents_cannot_keep_each_other_awake_but_a_prompt_renews_the_allowan
         ann.mail_send("ping", to="@claude-1")
         woke = waiter(world, session)
         assert woke.wait(60) == EXIT_WOKEN
-        assert session.says("UserPromptSubmit", prompt=woke.stderr.read().decode()) == ""
+        assert session.hook_context("UserPromptSubmit", prompt=woke.stderr.read().decode()) == ""
     ann.mail_send("ping", to="@claude-1")
     fourth = waiter(world, session)
     assert "4 unread" in session.prompt()

@@ -293,7 +293,7 @@ def test_a_pull_request_counts_once_it_is_merged_and_here(shop, history, github)
     history.git("push", "-q")
     history.operator.task_update(TASK, pr=github.open("keys"))
     assert history.outcomes(apply=True)[TASK] == "open"
-    github.merge_on_site(1, squash=True)
+    github.merge_by_hand(1, squash=True)
     history.play("delete")
     assert history.outcomes(apply=True)[TASK] == "unverified"
     history.git("pull", "-q")
@@ -303,7 +303,7 @@ def test_a_pull_request_counts_once_it_is_merged_and_here(shop, history, github)
 
 
 def test_the_forge_knows_of_a_squashed_branch_that_is_gone(history, github):
-    github.merge_on_site(github.open("keys"), squash=True)
+    github.merge_by_hand(github.open("keys"), squash=True)
     history.play("delete")
     history.git("push", "-q", "origin", ":keys")
     assert history.apply() == [TRACK, TASK]
@@ -312,14 +312,14 @@ def test_the_forge_knows_of_a_squashed_branch_that_is_gone(history, github):
 def test_evidence_needs_no_access_to_ci(history, github):
     github.denied = ("checks", "actions", "statuses", "summary")
     history.operator.task_update(TASK, pr=github.open("keys"))
-    github.merge_on_site(1, squash=True)
+    github.merge_by_hand(1, squash=True)
     assert history.outcomes()[TASK] == "merged"
 
 
 def test_a_pull_request_may_have_been_edited_on_the_forge(history, github):
     number = github.open("keys")
     github.push("keys", "keys.txt", "one\nTWO\n")
-    github.merge_on_site(number, squash=True)
+    github.merge_by_hand(number, squash=True)
     github.git("branch", "-D", "keys")
     assert history.outcomes()[TASK] == "merged"
 
@@ -327,15 +327,15 @@ def test_a_pull_request_may_have_been_edited_on_the_forge(history, github):
 def test_a_stacked_pull_request_lands_with_the_one_below_it(history, github):
     history.git("push", "-q", "origin", "main:refs/heads/below")
     history.operator.task_update(TASK, pr=github.open("keys", "below"))
-    github.merge_on_site(1, squash=True)
+    github.merge_by_hand(1, squash=True)
     assert history.outcomes()[TASK] == "open"
-    github.merge_on_site(github.open("below"), squash=True)
+    github.merge_by_hand(github.open("below"), squash=True)
     assert history.outcomes()[TASK] == "merged"
 
 
 def test_a_merged_pull_request_hides_no_later_work_on_its_branch(history, github):
     history.operator.task_update(TASK, pr=github.open("keys"))
-    github.merge_on_site(1, squash=True)
+    github.merge_by_hand(1, squash=True)
     history.play("more")
     assert history.outcomes()[TASK] == "open"
 
@@ -348,7 +348,7 @@ def test_a_pull_request_that_is_closed_misdirected_or_unknown_closes_nothing(his
     history.operator.task_update(second, pr=github.open("login", "release"))
     history.operator.task_update(third, pr=99)
     github.close(1)
-    github.merge_on_site(2)
+    github.merge_by_hand(2)
     found = history.outcomes(apply=True)
     assert found == {TRACK: "unverified", TASK: "open", second: "open", third: "unverified"}
 

@@ -4,7 +4,7 @@ import json
 
 import jsonschema
 
-from support.api import Api, examples, furnish
+from support.api import Api, examples, populate_project
 from support.team import Team
 from treadle.errors import TreadleError
 from treadle.hub import openapi
@@ -92,7 +92,7 @@ def test_the_openapi_document_has_every_operation_with_its_limits_and_needs_no_t
 
 
 def test_every_operation_replies_as_its_schema_says(local):
-    ids = furnish(local, local.repo, "own")
+    ids = populate_project(local, local.repo, "own")
     team, document = Team(local), json.loads(openapi.document_json())
     boss = Api(team.hub, team.token("boss", "operator"))
     succeeded = set()

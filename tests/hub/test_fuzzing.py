@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.api import Api, furnish, known_values
+from support.api import Api, known_values, populate_project
 from support.team import Team
 from treadle.operations.registry import OPERATIONS
 
@@ -37,7 +37,7 @@ def with_real_ids(document, ids):
 
 
 def fuzz(world, role, *options):
-    ids, team = furnish(world, world.repo, "own"), Team(world)
+    ids, team = populate_project(world, world.repo, "own"), Team(world)
     document = with_real_ids(team.hub.request("GET", "/openapi.json").json, ids)
     token, before = team.token("fuzzer", role), world.ok("task", "list")["total"]
     command = [

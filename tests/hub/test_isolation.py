@@ -2,7 +2,7 @@
 
 import json
 
-from support.api import NEWER, Api, Mcp, examples, furnish
+from support.api import NEW_PROTOCOL, Api, Mcp, examples, populate_project
 from support.team import Team
 from treadle.operations.registry import OPERATIONS
 
@@ -39,7 +39,9 @@ def _work_in_both(team, theirs):
         team.world.client(theirs["handle"], project=f"{MARK}-vault"),
     )
     for query in ({"as": "ana"}, {}):
-        agent = Mcp(team.hub, wide, "codex-mcp-client", NEWER, toolset="all", **there, **query)
+        agent = Mcp(
+            team.hub, wide, "codex-mcp-client", NEW_PROTOCOL, toolset="all", **there, **query
+        )
         task = agent.call("task_add", SESSION, title=f"{MARK} of Ana's")["id"]
         handle = agent.call("claim", SESSION, task=task, touches=[f"{MARK}/"])["task"]["assignee"]
         agent.call("report", SESSION, stage=f"{MARK} stage")
@@ -50,15 +52,15 @@ def _work_in_both(team, theirs):
 
 
 def test_no_operation_shows_or_changes_another_project(local):
-    theirs = furnish(local, local.make_repo(f"{MARK}-vault"), MARK)
-    own = furnish(local, local.repo, "own")
+    theirs = populate_project(local, local.make_repo(f"{MARK}-vault"), MARK)
+    own = populate_project(local, local.repo, "own")
     team = Team(local)
     callers = [
         Api(team.hub, team.token(name, role))
         for name, role in (("ana", "agent"), ("boss", "operator"))
     ]
     _work_in_both(team, theirs)
-    session = Mcp(team.hub, callers[0].token, "codex-mcp-client", NEWER, toolset="all")
+    session = Mcp(team.hub, callers[0].token, "codex-mcp-client", NEW_PROTOCOL, toolset="all")
     for tool in ("whoami", "who", "mail_inbox", "mail_directory", "status", "standup"):
         assert MARK not in json.dumps(session.call(tool, SESSION)), tool
     assert MARK not in callers[0].context(SESSION["sessionId"]).json["context"]

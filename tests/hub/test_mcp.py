@@ -10,7 +10,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from support.api import NEWER, OLDER, Api, Mcp
+from support.api import NEW_PROTOCOL, OLD_PROTOCOL, Api, Mcp
 from support.team import Hub
 from treadle.mcp import truncation
 
@@ -28,10 +28,10 @@ def test_the_official_client_works_in_both_generations(team):
                 assignee = json.loads(result.content[0].text)["task"]["assignee"]
                 return client.protocol_version, assignee
 
-    assert anyio.run(claim, "legacy", tasks[0]) == (OLDER, "mcp-1")
-    assert anyio.run(claim, "auto", tasks[1]) == (OLDER, "mcp-2")
-    assert anyio.run(claim, "auto", tasks[2], "?as=helper") == (NEWER, "helper")
-    assert anyio.run(claim, NEWER, tasks[3]) == (NEWER, "ana")
+    assert anyio.run(claim, "legacy", tasks[0]) == (OLD_PROTOCOL, "mcp-1")
+    assert anyio.run(claim, "auto", tasks[1]) == (OLD_PROTOCOL, "mcp-2")
+    assert anyio.run(claim, "auto", tasks[2], "?as=helper") == (NEW_PROTOCOL, "helper")
+    assert anyio.run(claim, NEW_PROTOCOL, tasks[3]) == (NEW_PROTOCOL, "ana")
     holders = [task["assignee"] for task in team.world.ok("task", "list")["items"]]
     assert holders == [None, None, "helper", "ana"]  # only the older has a session to end
 
@@ -41,14 +41,16 @@ def test_tools_limits_and_errors_match_the_stdio_server(team):
     (task,) = team.world.add(body="word " * 20_000)
     for query in ({}, {"toolset": "all"}):
         piped = team.world.mcp(*[f"--{name}={value}" for name, value in query.items()])
-        for version in (OLDER, NEWER):
+        for version in (OLD_PROTOCOL, NEW_PROTOCOL):
             remote = Mcp(team.hub, token, version=version, **query)
             listed = remote.send("tools/list").json["result"]
             assert listed["tools"] == piped.request("tools/list")["tools"]
     for tool, wanted in (("task_show", task), ("task_show", "T-9"), ("approve", task)):
         assert remote.call(tool, task=wanted) == piped.call(tool, task=wanted)
     assert len(json.dumps(remote.call("task_show", task=task))) < truncation.MAX_BYTES
-    assert Mcp(team.hub, token, version=NEWER, toolset="every").send("tools/list").status == 400
+    assert (
+        Mcp(team.hub, token, version=NEW_PROTOCOL, toolset="every").send("tools/list").status == 400
+    )
     stream = team.hub.request("GET", "/mcp", token=token)
     assert (stream.status, stream.headers["Allow"]) == (405, "POST, DELETE")
 
@@ -76,13 +78,13 @@ def test_two_clients_of_one_token_are_two_agents_at_any_hub(engine, team):
     assert two.send("tools/list").status == 404
 
 
-@pytest.mark.parametrize("version", [OLDER, NEWER])
+@pytest.mark.parametrize("version", [OLD_PROTOCOL, NEW_PROTOCOL])
 def test_an_mcp_caller_is_an_agent_whatever_its_token_and_name(team, version):
     token = team.token("boss", "operator")
     assert Api(team.hub, token).ok("whoami")["kind"] == "operator"
     for client in ("operator", "run", "Zoë ☃", ""):
         me = Mcp(team.hub, token, client, version).call("whoami")
-        assert me["kind"] == ("session" if version == OLDER else "handle")
+        assert me["kind"] == ("session" if version == OLD_PROTOCOL else "handle")
     named = Mcp(team.hub, token, version=version, **{"as": "helper"})
     assert named.call("whoami")["handle"] == "helper"
     posing = Mcp(team.hub, token, version=version, **{"as": "operator"})
@@ -94,8 +96,8 @@ def test_an_mcp_caller_is_an_agent_whatever_its_token_and_name(team, version):
 
 
 def test_a_call_cannot_name_somebody_elses_session(team):
-    ana = Mcp(team.hub, team.token("ana"), "codex-mcp-client", NEWER)
-    bob = Mcp(team.hub, team.token("bob"), "codex-mcp-client", NEWER)
+    ana = Mcp(team.hub, team.token("ana"), "codex-mcp-client", NEW_PROTOCOL)
+    bob = Mcp(team.hub, team.token("bob"), "codex-mcp-client", NEW_PROTOCOL)
     assert ana.call("whoami", {"sessionId": "s1"})["handle"] == "codex-1"
     assert bob.call("whoami", {"sessionId": "s1"})["error"]["code"] == "not_you"
     assert bob.call("whoami", {"sessionId": "s2"})["handle"] == "codex-2"
@@ -103,7 +105,7 @@ def test_a_call_cannot_name_somebody_elses_session(team):
 
 def test_malformed_messages_cause_no_server_error(engine, team):
     token = team.token("ana")
-    for version in (OLDER, NEWER):
+    for version in (OLD_PROTOCOL, NEW_PROTOCOL):
         odd = Mcp(team.hub, token, "\0" + "☃" * 5_000, version)
         for value in ("\0", "s" * 9_000, {"a": [1]}, 10**30, True):
             for name in ("sessionId", "claudecode/toolUseId", "treadle/opencode"):

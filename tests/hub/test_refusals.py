@@ -1,6 +1,6 @@
 """Requests that must be refused on every route, and change nothing."""
 
-from support.api import NEWER, Api, Mcp, furnish, least_arguments
+from support.api import NEW_PROTOCOL, Api, Mcp, minimal_arguments, populate_project
 from support.team import Team
 from treadle.agents.hub_client import HubClient
 from treadle.home import Home
@@ -21,7 +21,7 @@ def write_by_each_route(hub, token, project="shop", headers=None, padding=""):
     """Send a request that would change something to each route, and return the replies."""
     task, query = {"title": "Let in", "body": padding}, f"project={project}"
     forwarded = {"machine": machine(hub), "project": project, "answers": {}, "arguments": task}
-    mcp = Mcp(hub, token, version=NEWER, project=project)
+    mcp = Mcp(hub, token, version=NEW_PROTOCOL, project=project)
     mcp.headers |= headers or {}
     requests = {
         "api": ("POST", f"/api/v1/task_add?{query}", task),
@@ -76,11 +76,11 @@ def test_a_missing_token_is_reported_before_any_other_error(team):
 
 
 def test_an_agents_token_is_never_the_operator_nor_anybody_else(local):
-    ids = furnish(local, local.repo, "own")
+    ids = populate_project(local, local.repo, "own")
     team = Team(local)
     hub, token = team.hub, team.token("ana", "agent", "--all-projects")
     Api(hub, team.token("bob")).ok("report", stage="reading")
-    ana, mcp = Api(hub, token), Mcp(hub, token, version=NEWER, toolset="all")
+    ana, mcp = Api(hub, token), Mcp(hub, token, version=NEW_PROTOCOL, toolset="all")
     claims = dict.fromkeys(
         ("Treadle-Agent", "Treadle-Role", "Treadle-As", "X-Forwarded-User", "From"), "operator"
     )
@@ -93,7 +93,7 @@ def test_an_agents_token_is_never_the_operator_nor_anybody_else(local):
 
     for name, operation in OPERATIONS.items():
         if operation.who == "operator":
-            arguments = least_arguments(operation, ids)
+            arguments = minimal_arguments(operation, ids)
             replies = ana.call(name, claims, **arguments), ana.call(name), forward(name, arguments)
             for reply in replies:
                 assert (reply.status, reply.code) == (403, "operator_only"), name

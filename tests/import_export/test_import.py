@@ -10,8 +10,8 @@ from subprocess import DEVNULL, PIPE
 import pytest
 
 from support.imports import APRIL, MARCH, MAY, beads, codes, counts, issue, ready, task_master
-from support.readings import SAMPLES, needs_samples
-from support.world import TREADLE, refused, steps
+from support.parsed_boards import SAMPLES, needs_samples
+from support.world import TREADLE, refused, sqlite_steps
 from treadle.cli import terminal
 from treadle.operations.admin import project_move
 from treadle.project_move import archive
@@ -154,9 +154,9 @@ def test_an_imported_task_takes_no_more_steps_among_many(local):
         client.task_show("a1")
 
     client.board_import(beads(local, issue("a1")))
-    before = steps(client, work)
+    before = sqlite_steps(client, work)
     client.board_import(beads(local, *(issue(f"b{number}") for number in range(1000))))
-    assert steps(client, work) < before * 1.5
+    assert sqlite_steps(client, work) < before * 1.5
 
 
 def test_a_bad_file_is_refused_by_its_line_and_changes_nothing(local):

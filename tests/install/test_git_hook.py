@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support.world import TREADLE, Ran
+from support.world import TREADLE, CommandResult
 
 LOGIN = "src/auth/login.py"
 REFUSAL = f"has reserved {LOGIN} for T-0001"
@@ -33,7 +33,7 @@ def guarded(shop):
 
 def git(world, *arguments, cwd=None, **env):
     options = {"cwd": cwd or world.repo, "env": os.environ | env, "capture_output": True}
-    return Ran(subprocess.run(["git", *arguments], **options))
+    return CommandResult(subprocess.run(["git", *arguments], **options))
 
 
 def commit(world, path, cwd=None, **env):

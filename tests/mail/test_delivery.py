@@ -10,15 +10,17 @@ READ = {"tool_name": "Read"}
 @pytest.mark.parametrize("event", ["PostToolUse", "UserPromptSubmit"])
 def test_one_line_when_unread_mail_rose_and_never_the_body(world, event):
     session, ann = world.session("codex"), world.client("ann")
-    assert session.says(event, **READ) == ""
+    assert session.hook_context(event, **READ) == ""
     sent = ann.mail_send("the body", to="@codex-1", subject="the subject")
-    assert session.says(event, **READ) == (
+    assert session.hook_context(event, **READ) == (
         "Treadle: 1 unread message, from ann. Read your mail with mail_inbox(), then mail_ack."
     )
     assert ann.mail_show(sent["id"])["delivery"] == "shown"
-    assert session.says("PostToolUse", **READ) == session.prompt() == ""
+    assert session.hook_context("PostToolUse", **READ) == session.prompt() == ""
     ann.mail_send("more", to="project:shop", request=True)
-    assert "2 unread messages, the latest a request from ann." in session.says(event, **READ)
+    assert "2 unread messages, the latest a request from ann." in session.hook_context(
+        event, **READ
+    )
 
 
 def test_new_mail_is_announced_though_the_count_is_the_same_and_read_mail_never_is(local):
@@ -36,16 +38,16 @@ def test_neither_a_peek_nor_a_subagent_uses_up_the_line(local):
     session = local.session()
     local.client("ann").mail_send("a", to="@claude-1")
     session.ok("mail", "inbox")
-    assert session.says("PostToolUse", agent_id="helper", **READ) == ""
+    assert session.hook_context("PostToolUse", agent_id="helper", **READ) == ""
     assert session.hook("PreToolUse", **session.edit_tool("src/cart.py")) == {}
-    assert "1 unread" in session.says("PostToolUse", **READ)
+    assert "1 unread" in session.hook_context("PostToolUse", **READ)
 
 
 def test_parallel_tool_calls_announce_it_once(world):
     session = world.session()
     world.client("ann").mail_send("a", to="@claude-1")
     with ThreadPoolExecutor(6) as pool:
-        said = list(pool.map(lambda _: session.says("PostToolUse", **READ), range(6)))
+        said = list(pool.map(lambda _: session.hook_context("PostToolUse", **READ), range(6)))
     assert sum(map(bool, said)) == 1
 
 
@@ -53,9 +55,9 @@ def test_mail_outlasts_compaction_and_clear(local):
     session = local.session()
     local.client("ann").mail_send("a", to="@claude-1")
     assert session.prompt()
-    assert "1 unread" in session.says("SessionStart", source="compact")
+    assert "1 unread" in session.hook_context("SessionStart", source="compact")
     session.id = "after-clear"
-    assert "1 unread" in session.says("SessionStart", source="clear")
+    assert "1 unread" in session.hook_context("SessionStart", source="clear")
     assert session.prompt() == ""
 
 
@@ -64,9 +66,9 @@ def test_a_hook_that_finds_the_store_busy_leaves_the_line_for_the_next(local):
     session = local.session(TREADLE_HOOK_TIMEOUT_MS="2000")
     local.client("ann").mail_send("a", to="@claude-1")
     with local.locked():
-        assert session.says("PostToolUse", **READ) == ""
+        assert session.hook_context("PostToolUse", **READ) == ""
     session.env["TREADLE_HOOK_TIMEOUT_MS"] = "30000"
-    assert "1 unread" in session.says("PostToolUse", **READ)
+    assert "1 unread" in session.hook_context("PostToolUse", **READ)
 
 
 def test_a_large_backlog_reaches_a_newcomer_over_several_hooks(local):

@@ -58,7 +58,7 @@ def test_a_session_that_ended_gets_no_project_mail_until_it_is_back(world, membe
     assert "No other agent" in sent["warning"]
     assert "is gone" in ann.mail_send("direct", to="@claude-1")["warning"]
     session.restart()
-    assert "2 unread messages" in session.says("SessionStart", source="resume")
+    assert "2 unread messages" in session.hook_context("SessionStart", source="resume")
 
 
 def test_replies_go_back_to_the_sender_in_one_thread_across_projects(world, billing, member):
@@ -272,7 +272,7 @@ def test_a_call_in_another_project_takes_no_mail_away_from_a_session(world, bill
     cy.mail_send("direct", to="@claude-1")
     assert "1 unread message, from cy of billing. Read" in session.prompt()
     world.client(folder=billing).answer(asked["id"], "That one")
-    told = session.says("PostToolUse", tool_name="Read")
+    told = session.hook_context("PostToolUse", tool_name="Read")
     assert "an answer from operator. It is in another project" in told
     assert session.prompt() == ""
 

@@ -8,7 +8,7 @@ def test_a_notice_is_shown_once_to_each_other_session_at_its_next_prompt(world):
     assert "notice_post" not in author.briefing
     assert "notice_post" in reader.briefing
     author.ok("notice", "post", "User.name is now display_name")
-    assert reader.says("PostToolUse", tool_name="Read") == ""
+    assert reader.hook_context("PostToolUse", tool_name="Read") == ""
     latecomer = world.session()
     for session in (reader, latecomer):
         assert "Notice from claude-1: «User.name is now display_name»" in session.prompt()
@@ -64,7 +64,7 @@ def three(world):
 def test_a_claim_and_its_release_are_posted_only_to_those_they_concern(world, three):
     near, far, bob = three
     bob.claim("3", touches=["src"], exclusive=True)
-    assert near.says("PostToolUse", tool_name="Read") == ""
+    assert near.hook_context("PostToolUse", tool_name="Read") == ""
     assert "bob claimed T-0003, with paths that you work on. It reserves «src/**»" in near.prompt()
     bob.claim("3", minutes=5)
     assert near.prompt() == ""

@@ -19,7 +19,7 @@ def project(world, name):
 
 
 def shown_to(world, folder=None):
-    return world.session(cwd=folder).says("UserPromptSubmit", prompt=KAFKA)
+    return world.session(cwd=folder).hook_context("UserPromptSubmit", prompt=KAFKA)
 
 
 def test_another_projects_entry_comes_only_when_asked_for(world, notes):

@@ -26,7 +26,9 @@ def test_a_file_is_an_entry_and_the_index_is_none(local, ann, notes, kind, mark,
     assert (entry["summary"], entry["type"], entry["body"]) == (SUMMARY, "feedback", "One.\nTwo.")
     assert (found["warnings"], ann.memory_status()["entries"]) == ([], 1)
     assert recalled(ann, "storefront") == [entry["ref"]]
-    said = local.session().says("UserPromptSubmit", prompt="deploy the storefront on Friday")
+    said = local.session().hook_context(
+        "UserPromptSubmit", prompt="deploy the storefront on Friday"
+    )
     shown = local.cli("memory", "show", entry["ref"]).out + local.cli("memory", "search", "e").out
     assert (SUMMARY in said, "\r" in said + shown, "\\r" in said + shown) == (True, False, False)
     assert ann.memory_curate(entry["ref"], "high")["type"] == "feedback"

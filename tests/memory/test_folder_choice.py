@@ -35,7 +35,7 @@ def track(folder):
 
 def check(local, folder, expected):
     """Hooks and commands read the same entries, and a write goes to `folder`."""
-    shown = local.session().says("UserPromptSubmit", prompt="stripe webhooks")
+    shown = local.session().hook_context("UserPromptSubmit", prompt="stripe webhooks")
     assert (shown.count(" old)"), all(ref in shown for ref in expected)) == (len(expected), True)
     ann = local.client("ann")
     assert sorted(recalled(ann, "stripe")) == sorted(expected)

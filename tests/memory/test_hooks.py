@@ -8,7 +8,7 @@ PROMPT = "why does the stripe webhook signature check fail?"
 
 
 def ask(session, prompt=PROMPT):
-    return session.says("UserPromptSubmit", prompt=prompt)
+    return session.hook_context("UserPromptSubmit", prompt=prompt)
 
 
 def test_a_prompt_gets_what_clearly_matches_once_a_session_as_fenced_data(world, notes):
@@ -84,7 +84,7 @@ def test_parallel_edits_are_shown_a_trap_once_and_a_namesake_never(local, ann):
     session, namesake = local.session(), local.make_repo("else/shop")
     with ThreadPoolExecutor() as pool:
         tool = session.edit_tool("src/cart.py")
-        shown = "".join(pool.map(lambda _: session.says("PreToolUse", **tool), range(4)))
+        shown = "".join(pool.map(lambda _: session.hook_context("PreToolUse", **tool), range(4)))
     assert shown.count("Trap recorded for «src/cart.py»") == 1
     assert local.client(folder=namesake).memory_status()["project"] == "shop-2"
     local.client(folder=namesake).init()

@@ -48,7 +48,7 @@ def test_a_host_that_is_kept_out_gets_no_memory(local, notes):
     local.client().access_set("claude", "deny")
     session = local.session()
     assert session.cli("memory", "recall", "stripe").status == 3
-    assert session.says("UserPromptSubmit", prompt="stripe webhooks raw body") == ""
+    assert session.hook_context("UserPromptSubmit", prompt="stripe webhooks raw body") == ""
     assert session.edit("src/cart.py") == (True, "")
 
 

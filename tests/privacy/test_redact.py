@@ -6,7 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from support.secrets import TOKEN, WITHHELD, everything_stored, holds_token, without_the_rule
+from support.secrets import (
+    TOKEN,
+    WITHHELD,
+    everything_stored,
+    holds_token,
+    without_credential_check,
+)
 from support.world import TREADLE, refused
 from treadle.home import Home
 from treadle.store import backup, journal, open_store
@@ -60,7 +66,7 @@ def test_a_value_goes_from_every_kind_of_text(world):
 
 def test_what_is_detected_goes_without_being_named_and_false_alarms_stay(local):
     operator = local.client()
-    with without_the_rule():
+    with without_credential_check():
         operator.task_add(f"Use {TOKEN}", body=f"It is {TOKEN}", labels=[TOKEN], key="k")
     operator.task_add("password=hunter2abc", allow_secrets=True)
     assert "Redacted 1 place" in local.cli("redact", "--detected").out

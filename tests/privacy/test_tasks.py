@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.secrets import TOKEN, WITHHELD, holds_token, without_the_rule
+from support.secrets import TOKEN, WITHHELD, holds_token, without_credential_check
 from support.world import refused
 
 FALSE_ALARM = "The fixture has password=hunter2abc"
@@ -32,7 +32,7 @@ def test_no_text_of_a_task_takes_a_credential(local):
 
 def test_what_a_release_stored_is_withheld_everywhere(local):
     operator = local.client()
-    with without_the_rule():
+    with without_credential_check():
         operator.horizon_add(f"Track {TOKEN}", goal=TOKEN)
         operator.task_add(f"Use {TOKEN}", body=f"It is {TOKEN}", labels=[TOKEN], parent="1")
         operator.task_update("2", branch=TOKEN)
@@ -48,7 +48,7 @@ def test_what_a_release_stored_is_withheld_everywhere(local):
 
 def test_editing_a_task_never_saves_the_marker_over_its_text(local):
     operator = local.client()
-    with without_the_rule():
+    with without_credential_check():
         operator.task_add(f"Use {TOKEN}", body=f"It is {TOKEN}\r\nso", labels=[TOKEN])
     shown = operator.task_show("1")
     body = shown["body"].replace("\r", "")
@@ -117,7 +117,7 @@ def test_crlf_shows_no_carriage_return(local, ending):
 
 def test_only_the_operators_own_export_holds_a_stored_credential(local):
     operator = local.client()
-    with without_the_rule():
+    with without_credential_check():
         operator.task_add(f"Rotate {TOKEN}", body=TOKEN, labels=[TOKEN])
     operator.task_add("Log in", body="password=hunter2abc", allow_secrets=True)
     operator.board_export("whole.jsonl")

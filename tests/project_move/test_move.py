@@ -14,9 +14,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from support.proxy import Cut, Proxy
+from support.proxy import Disconnect, Proxy
 from support.runs import Shop, wait_until
-from support.secrets import without_the_rule
+from support.secrets import without_credential_check
 from support.team import Machine
 from support.world import TREADLE, refused
 from treadle.agents.hub_client import HubClient
@@ -183,7 +183,7 @@ def test_the_old_store_keeps_its_other_projects_and_a_backup(engine, team, ana, 
 
 
 def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
-    with without_the_rule():
+    with without_credential_check():
         ana.client().task_add("Deploy", body=f"Use {KEY}")
     ana.client().task_update("T-1", body="Use the vault")
     proxy, before = Proxy(ana, team.hub), hub_rows(team.world)
@@ -227,7 +227,7 @@ def test_a_false_alarm_moves_and_a_credential_only_on_request(team, ana):
     operator = ana.client()
     operator.task_add("Sample", body=f"Such as {KEY}", allow_secrets=True)
     assert operator.hub_move(team.hub.url, token=ana.token, dry_run=True)["credentials"] == []
-    with without_the_rule():
+    with without_credential_check():
         operator.task_add("Deploy", body=f"Use {KEY[:-1]}B")
     assert ana.ok("hub", "move", team.hub.url, "--yes", "--with-credentials", stdin=ana.token)[
         "moved"
@@ -306,7 +306,7 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
     def cut(at):
         def hang_up(step):
             if step == at:
-                raise Cut
+                raise Disconnect
 
         return hang_up
 

@@ -10,7 +10,7 @@ import psutil
 from real.model import Model
 from real.namespace import Namespace
 
-from support.world import Ran
+from support.world import CommandResult
 from treadle.agents import actors
 from treadle.home import Home
 from treadle.store import open_store
@@ -154,7 +154,7 @@ class Machine:
     def run(self, *arguments, cwd=None):
         command = self.namespace.command(cwd or self.repo, *arguments)
         options = {"input": b"", "capture_output": True, "timeout": TIMEOUT}
-        return Ran(subprocess.run(command, env=self.env, **options))
+        return CommandResult(subprocess.run(command, env=self.env, **options))
 
     def treadle(self, *arguments):
         """The JSON of an operator's command that must succeed."""

@@ -16,7 +16,7 @@ class User(Developer):
         """Run an installer that may download, with caches that last from test to test."""
         variables = {
             name: value
-            for name, value in toolchains.SURROUNDINGS.items()
+            for name, value in toolchains.OUTER_ENVIRONMENT.items()
             if name.lower().endswith("_proxy")
             or all(any(fnmatchcase(name, p) for p in each) for each in (_FOR_DOWNLOADS, VARIABLES))
         }

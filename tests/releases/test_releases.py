@@ -12,7 +12,7 @@ from treadle.store import backup, connect, migrate
 from treadle.store.database import VERSION
 from treadle.util.text import DAY
 
-each_release = pytest.mark.parametrize("release", releases.KEPT, ids=lambda path: path.name)
+each_release = pytest.mark.parametrize("release", releases.RECORDED, ids=lambda path: path.name)
 EXPORTS = sorted([*releases.FOLDER.glob("*/export.jsonl"), *releases.FOLDER.glob("*/kanban")])
 
 
@@ -45,12 +45,14 @@ def test_the_migrations_give_the_schema_that_was_released(release, engine, tmp_p
 @each_release
 def test_nothing_public_has_gone(release, monkeypatch):
     earlier = releases.read(release, "surface")
-    assert list(surface.broken(earlier, surface.current(monkeypatch))) == []
+    assert list(surface.breaking_changes(earlier, surface.current(monkeypatch))) == []
 
 
 def test_a_loss_or_a_new_demand_counts_as_a_break_and_an_addition_does_not():
     earlier = {"add": ["--body", "#1", "needs #1"], "list": []}
-    assert list(surface.broken(earlier, {"add": ["#1", "--for", "needs --for"], "new": []})) == [
+    assert list(
+        surface.breaking_changes(earlier, {"add": ["#1", "--for", "needs --for"], "new": []})
+    ) == [
         "add has lost --body",
         "add now needs --for",
         "list has gone",
@@ -60,7 +62,7 @@ def test_a_loss_or_a_new_demand_counts_as_a_break_and_an_addition_does_not():
 def require_same_answers(release, world, monkeypatch):
     recorded, at = releases.read(release, "answers"), releases.read(release, "release")["at"]
     for command, answer in releases.answers(world, monkeypatch, recorded, at).items():
-        assert releases.cut_to(answer, recorded[command]) == recorded[command], command
+        assert releases.restrict_keys(answer, recorded[command]) == recorded[command], command
 
 
 @each_release

@@ -60,7 +60,7 @@ def test_a_session_that_only_the_teams_hub_knows_is_not_the_operator_here(team):
     assert lead.ok("hub", "open", "--print")["origin"] == team.hub.url
     session = lead.session(start=False)
     session.env["CLAUDE_PID"] = str(os.getpid())  # as with Gemini, only its ancestry tells
-    session.says("SessionStart", source="startup")
+    session.hook_context("SessionStart", source="startup")
 
     def from_its_shell(*command):
         options = {"cwd": lead.repo, "env": os.environ | lead.env, "capture_output": True}

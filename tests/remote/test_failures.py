@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from support.postgres import Server
-from support.proxy import Cut, Proxy
+from support.proxy import Disconnect, Proxy
 from support.runs import wait_until
 from support.team import Hub
 from support.world import refused
@@ -89,7 +89,7 @@ def test_a_write_whose_hub_is_killed_is_stored_once_by_the_other(engine, team):
         assert "After the commit" in titles(team.world)
         balancer.hub, balancer.after = first, lambda step: None
         second.kill()
-        raise Cut
+        raise Disconnect
 
     first.start()
     balancer.after = die_with_the_reply

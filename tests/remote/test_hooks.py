@@ -37,8 +37,8 @@ def test_a_reservation_mail_and_edits_cross_machines(engine, team):
     ]
     assert radar["unchecked"][0]["reason"] == "they are on different machines"
     second.ok("mail", "send", "I need the login", "--to", "@claude-1")
-    assert "1 unread message, from codex-1" in first.says("PostToolUse", **bash("ls"))
-    assert first.says("PostToolUse", **bash("ls")) == ""
+    assert "1 unread message, from codex-1" in first.hook_context("PostToolUse", **bash("ls"))
+    assert first.hook_context("PostToolUse", **bash("ls")) == ""
 
     ana.commit()
     ana.write("src/cart.py", "by the shell\n")
@@ -47,7 +47,7 @@ def test_a_reservation_mail_and_edits_cross_machines(engine, team):
     assert (seen["files"], seen["turn"]["files_changed"]) == (["src/cart.py"], 1)
     first.hook("SessionEnd", reason="clear")
     first.id = "after the clear"
-    assert f"You hold {task}" in first.says("SessionStart", source="clear")
+    assert f"You hold {task}" in first.hook_context("SessionStart", source="clear")
     first.hook("SessionEnd", reason="exit")
     assert second.edit("src/auth/login.py")[0]
     assert not [*ana.home.glob("*.log"), *bob.home.glob("*.log"), *ana.home.glob("*.db")]
@@ -143,7 +143,7 @@ def test_an_orchestrator_is_measured_on_its_machine_and_rotates_through_the_hub(
         "band": "force",
     }
     assert old.refusal("claim", other) == "context_full"
-    assert "no new work" in old.objection_to("gh pr create --fill")
+    assert "no new work" in old.denial_reason("gh pr create --fill")
     assert old.fill(610_000).ok("context")["band"] == "hard"
     assert old.reply("Stop")["decision"] == "block"
 
@@ -152,7 +152,9 @@ def test_an_orchestrator_is_measured_on_its_machine_and_rotates_through_the_hub(
     successor = ana.ok("rotation", "start", rotation)
     assert (successor["command"][:2], successor["folder"]) == (["claude", "--"], str(ana.repo))
     new = ana.session()
-    assert "You have taken over" in new.says("UserPromptSubmit", prompt=successor["command"][2])
+    assert "You have taken over" in new.hook_context(
+        "UserPromptSubmit", prompt=successor["command"][2]
+    )
     assert [task["id"] for task in new.ok("whoami")["claims"]] == [held]
 
 
@@ -214,7 +216,7 @@ def test_with_the_hub_gone_or_talking_nonsense_an_edit_goes_ahead_with_a_warning
     impostor = Impostor(team, b"")
     for impostor.answer in GARBAGE:
         impostor.heard = b""
-        said = session.says("PreToolUse", **session.edit_tool("src/cart.py"))
+        said = session.hook_context("PreToolUse", **session.edit_tool("src/cart.py"))
         assert 1 <= impostor.heard.count(b"POST ") <= 2, "further tries come after pauses"
         assert ("could not be checked" in said, "PLANTED" in said) == (True, False), impostor.answer
     log = (ana.home / "hooks.log").read_text().splitlines()

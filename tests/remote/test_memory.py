@@ -83,13 +83,13 @@ def test_hooks_bring_the_teams_memory_and_none_of_the_machines_own(team):
     assert own["project"] == "shop"
     bob.write("src/cart.py", "two\n")
     session = bob.session()
-    said = session.says("UserPromptSubmit", prompt=QUESTION)
+    said = session.hook_context("UserPromptSubmit", prompt=QUESTION)
     for part in (cents["ref"], "may be out of date", "Waiting for you in memory: 1 handoff"):
         assert said.count(part) == 1
     assert "My own view" not in said
-    assert session.says("UserPromptSubmit", prompt=QUESTION) == ""
+    assert session.hook_context("UserPromptSubmit", prompt=QUESTION) == ""
     edit = {"tool_name": "Write", "tool_input": {"file_path": str(bob.repo / "README.md")}}
-    said = session.says("PreToolUse", **edit)
+    said = session.hook_context("PreToolUse", **edit)
     assert trap["ref"] in said
     assert "out of date" not in said
 
@@ -181,7 +181,7 @@ def test_hubs_and_workers_with_homes_of_their_own_have_one_memory(engine, local,
     assert "Floats drift." in shop.prompt(role="read")
     assert "Before any token" not in shop.prompt(role="read")
     assert over_http(token, "memory_search", homes[0], text="By a run")["total"] == 1
-    assert ref in local.session().says("UserPromptSubmit", prompt=QUESTION)
+    assert ref in local.session().hook_context("UserPromptSubmit", prompt=QUESTION)
 
     assert [copy["outcome"] for copy in person.memory_share(all=True)["items"]] == ["shared"]
     person.backup(str(local.root / "all.db"))

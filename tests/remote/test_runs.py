@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from support.runs import wait_until
-from support.workers import Crew
+from support.workers import Cluster
 from support.world import refused
 from treadle.runs import settings
 from treadle.runs.execution import log_upload
@@ -15,8 +15,8 @@ CHANGE = "echo good > a.txt"
 
 
 @pytest.fixture
-def crew(shop, team):
-    return Crew(shop, team)
+def cluster(shop, team):
+    return Cluster(shop, team)
 
 
 def call(team, token, operation, **arguments):
@@ -24,9 +24,11 @@ def call(team, token, operation, **arguments):
 
 
 @on_postgresql
-def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, crew, shop, team):
-    crew.configure(merge="manual")
-    ana, bob = team.machine("ana", "operator"), crew.connect(team.machine("bob", "operator"))
+def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(
+    engine, cluster, shop, team
+):
+    cluster.configure(merge="manual")
+    ana, bob = team.machine("ana", "operator"), cluster.connect(team.machine("bob", "operator"))
     flood = "while [ ${#x} -lt 1000 ]; do x=$x-line; done; "
     flood += f"for i in {'i ' * 600}; do echo $x; done"
     task = shop.task(f"{CHANGE}; {{ {flood}; }} > big.txt; cat big.txt; echo the end")
@@ -37,7 +39,7 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
     assert [need["id"] for need in ana.ok("waiting")["items"]] == ["R-0001"]
     assert bob.ok("work", "--dry-run")["orders"]["total"] == 0
 
-    worker = crew.start(bob, "--for", "ana")
+    worker = cluster.start(bob, "--for", "ana")
     laptop = ana.client()
     wait_until(lambda: laptop.run_show("R-0001")["state"] == "passed", worker.output.read_text)
     wait_until(lambda: not laptop.run_show("R-0001")["has_worker"])
@@ -55,7 +57,7 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
     with refused("head_moved"):
         laptop.merge("R-0001", head=shop.tip())
     assert ana.ok("merge", "R-0001", "--head", head)["state"] == "merged"
-    crew.assert_merged("R-0001")
+    cluster.assert_merged("R-0001")
     assert laptop.status()["runs"]["states"] == {"merged": 1}
     assert not (shop.world.home / "runs").exists()
     assert not (ana.home / "runs").exists()
@@ -73,10 +75,10 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(engine, 
 
 @on_postgresql
 def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_confirm(
-    engine, crew, shop, team, monkeypatch
+    engine, cluster, shop, team, monkeypatch
 ):
-    crew.configure(reviewers=["judge"])
-    eve, bob = team.machine("eve"), crew.worker("bob")
+    cluster.configure(reviewers=["judge"])
+    eve, bob = team.machine("eve"), cluster.worker("bob")
     eve.git("checkout", "--quiet", "-b", "mine")
     for name in ("hidden.txt", "shown.txt"):
         eve.write(name, "text\n")
@@ -139,12 +141,12 @@ def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_confirm(
     assert bob.git("rev-parse", "mine") == bob.git("rev-parse", "main")
 
 
-def test_the_hub_of_one_persons_machine_does_the_run_itself(crew, shop, team):
+def test_the_hub_of_one_persons_machine_does_the_run_itself(cluster, shop, team):
     ana = team.machine("ana")
     assert "script" in [lane["lane"] for lane in ana.client().run_lanes()["items"]]
     assert ana.ok("run", "start", shop.task(CHANGE))["state"] == "merged"
     assert "+good" in ana.client().run_diff("R-0001")["diff"]
-    crew.assert_merged("R-0001")
+    cluster.assert_merged("R-0001")
 
     queued = call(team, ana.token, "run_start", task=shop.task(f"hold agent; {CHANGE}")).json
     shop.reached("agent")
@@ -155,7 +157,7 @@ def test_the_hub_of_one_persons_machine_does_the_run_itself(crew, shop, team):
     assert call(team, team.token("eve"), "run_fire", run=staged).code == "not_yours"
 
 
-def test_tracks_are_read_by_any_token_and_closed_only_by_an_operators(crew, shop, team):
+def test_tracks_are_read_by_any_token_and_closed_only_by_an_operators(cluster, shop, team):
     agent, operator = team.machine("eve"), team.machine("ana", "operator")
     track = shop.operator.horizon_add("Passkeys")["id"]
     shop.operator.task_update(task := shop.task("", parent=track), branch="keys")

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.world import TREADLE, Ran
+from support.world import TREADLE, CommandResult
 
 SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -17,7 +17,9 @@ def altered_cli(blank):
     def run(preamble, *arguments):
         script = f"{preamble}\nfrom treadle.__main__ import main\nmain()"
         command = [sys.executable, "-c", script, *arguments]
-        return Ran(subprocess.run(command, cwd=blank.repo, capture_output=True, timeout=120))
+        return CommandResult(
+            subprocess.run(command, cwd=blank.repo, capture_output=True, timeout=120)
+        )
 
     return run
 
@@ -45,7 +47,7 @@ def with_mounts(blank, missing):
     def run(script):
         env = os.environ | {"PATH": SYSTEM_PATH, "T": TREADLE, "H": str(blank.home)}
         command = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-ec", script]
-        return Ran(subprocess.run(command, env=env, cwd=blank.repo, capture_output=True))
+        return CommandResult(subprocess.run(command, env=env, cwd=blank.repo, capture_output=True))
 
     if not shutil.which("unshare", path=SYSTEM_PATH) or run('mount -t tmpfs none "$HOME"').status:
         missing("unshare cannot make a mount namespace here")

@@ -7,7 +7,7 @@ from support.world import refused
 from treadle.operations.core.json_schema import arguments_schema
 from treadle.operations.registry import OPERATIONS
 
-OLDER, NEWER = "2025-11-25", "2026-07-28"
+OLD_PROTOCOL, NEW_PROTOCOL = "2025-11-25", "2026-07-28"
 
 
 def _schema(parameter):
@@ -40,11 +40,11 @@ class Api:
 class Mcp:
     """A plain JSON-RPC client of /mcp. The older protocol has a handshake; the newer has none."""
 
-    def __init__(self, hub, token, client="test-client", version=OLDER, **query):
+    def __init__(self, hub, token, client="test-client", version=OLD_PROTOCOL, **query):
         self.hub, self.token, self.version = hub, token, version
         self.path, self.client = f"/mcp?{urlencode(query)}", {"name": client, "version": "0"}
         self.headers = {"Accept": "application/json, text/event-stream"}
-        if version == OLDER:
+        if version == OLD_PROTOCOL:
             hello = {"protocolVersion": version, "capabilities": {}, "clientInfo": self.client}
             self.headers["Mcp-Session-Id"] = self.send("initialize", **hello).headers[
                 "Mcp-Session-Id"
@@ -53,9 +53,9 @@ class Mcp:
 
     def send(self, method, **params):
         headers = dict(self.headers)
-        if self.version == NEWER:
+        if self.version == NEW_PROTOCOL:
             metadata = {
-                "protocolVersion": NEWER,
+                "protocolVersion": NEW_PROTOCOL,
                 "clientInfo": self.client,
                 "clientCapabilities": {},
             }
@@ -80,7 +80,7 @@ class Mcp:
         return self.hub.request("DELETE", self.path, None, self.token, self.headers)
 
 
-def furnish(world, repo, word):
+def populate_project(world, repo, word):
     """Give a project one of everything, each containing `word`. Return the ids, by argument."""
     lanes = f'[lanes.{word}-lane]\ncommand = ["sh", "-c", ":"]\n'
     world.write(".treadle/config.toml", f'{lanes}[run]\nlane = "{word}-lane"\n', repo)
@@ -125,7 +125,7 @@ def known_values(operation, ids):
     return found
 
 
-def least_arguments(operation, ids):
+def minimal_arguments(operation, ids):
     """Return only the required arguments: real ids where possible, or else any valid value."""
     known, found = known_values(operation, ids), {}
     for name, parameter in operation.parameters.items():
@@ -139,7 +139,7 @@ def least_arguments(operation, ids):
 def examples(ids):
     """Yield (operation, arguments): the minimal arguments, and then with each optional one."""
     for operation in OPERATIONS.values():
-        least = least_arguments(operation, ids)
+        least = minimal_arguments(operation, ids)
         more = known_values(operation, ids)
         more |= {name: True for name in ("all", "sent", "full") if name in operation.parameters}
         yield operation, least

@@ -34,7 +34,7 @@ def examples(count):
     )
 
 
-def soup(pieces, max_size=12):
+def text_from_pieces(pieces, max_size=12):
     """Generate text from a format's own pieces, which gets further into a parser than noise."""
     return st.lists(st.sampled_from([*pieces, *_ODD_CHARACTERS]), max_size=max_size).map("".join)
 
@@ -67,7 +67,7 @@ def _replaced(value, path, new):
 
 
 @st.composite
-def spoiled(draw, valid, others):
+def mutated_json(draw, valid, others):
     """Generate a valid JSON value with up to three parts replaced by `others`."""
     changes = st.tuples(st.sampled_from(list(_paths(valid))), others)
     for path, new in draw(st.lists(changes, max_size=3)):
@@ -76,10 +76,10 @@ def spoiled(draw, valid, others):
 
 
 @st.composite
-def damaged(draw, valid, pieces):
+def mutated_text(draw, valid, pieces):
     """Generate a valid text with up to three spans replaced by a few of these pieces."""
     positions = st.sampled_from(range(len(valid)))
-    changes = st.tuples(positions, st.sampled_from([0, 1, 4, 30]), soup(pieces, 3))
+    changes = st.tuples(positions, st.sampled_from([0, 1, 4, 30]), text_from_pieces(pieces, 3))
     for at, length, new in draw(st.lists(changes, max_size=3)):
         valid = valid[:at] + new + valid[at + length :]
     return valid

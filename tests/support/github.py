@@ -146,7 +146,7 @@ class GitHub:
         with self._refreshed() as state:
             state.pull(number).update(state="CLOSED", queued=False)
 
-    def merge_on_site(self, number, squash=False):
+    def merge_by_hand(self, number, squash=False):
         """Merge as a person would, whatever the rules. Return the base's new commit."""
         with self._refreshed() as state:
             assert state.pull(number)["state"] == "OPEN"

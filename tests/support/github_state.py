@@ -19,7 +19,7 @@ SETTINGS = {
     "blocked": False,  # by some other rule of protection
     "is_computing": False,  # the merge state is not known yet
     "methods": ("merge", "squash", "rebase"),
-    "has_queue": False,  # `merge_on_site` and `remove_from_queue` play the queue
+    "has_queue": False,  # `merge_by_hand` and `remove_from_queue` play the queue
     "push_before_merge": False,  # once, between gh reading the pull request and merging it
     "base_moves": 0,  # so many times, at that same point
     "hangs": None,  # once, as "before createPullRequest"; it is None again while gh waits

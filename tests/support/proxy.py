@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-class Cut(Exception):
+class Disconnect(Exception):
     """An exception for `before` or `after` to raise, to close the client's connection."""
 
 
@@ -17,7 +17,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         proxy, step = self.server.proxy, self.path.rpartition("/")[2]
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        with suppress(Cut, OSError, http.client.HTTPException):
+        with suppress(Disconnect, OSError, http.client.HTTPException):
             proxy.bodies.append(body)
             proxy.before(step)
             with closing(http.client.HTTPConnection("127.0.0.1", proxy.hub.port)) as upstream:

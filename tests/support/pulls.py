@@ -14,7 +14,7 @@ def configure(shop, github, checks=None, **run):
     shop.world.git("reset", "--quiet", "--hard", "HEAD~")
 
 
-def merges_asked(github):
+def requested_merges(github):
     return github.mutations("mergePullRequest") + github.mutations("enqueuePullRequest")
 
 

@@ -15,7 +15,7 @@ from treadle.platform import system
 from treadle.store import backup, connect
 
 FOLDER = Path(__file__).parents[1] / "releases"
-KEPT = sorted(FOLDER.glob("format-*"))
+RECORDED = sorted(FOLDER.glob("format-*"))
 FIRST = FOLDER / "format-9"
 MARKER = "treadle-stores.json"
 
@@ -69,10 +69,10 @@ def answers(world, monkeypatch, commands, at):
     return found
 
 
-def cut_to(value, like):
+def restrict_keys(value, like):
     """Drop the keys that `like` does not have, since a later release may add some."""
     if isinstance(value, dict) and isinstance(like, dict):
-        return {key: cut_to(value[key], like[key]) for key in like if key in value}
+        return {key: restrict_keys(value[key], like[key]) for key in like if key in value}
     if isinstance(value, list) and isinstance(like, list) and len(value) == len(like):
-        return [*map(cut_to, value, like)]
+        return [*map(restrict_keys, value, like)]
     return value

@@ -11,9 +11,9 @@ from contextlib import closing, suppress
 import psutil
 import tomlkit
 
-from support.world import TREADLE, Ran
+from support.world import TREADLE, CommandResult
 
-PATIENCE = 120
+WAIT_TIMEOUT = 120
 PASS = """echo '{"verdict": "pass", "findings": []}'"""
 CHECK = "! git grep --line-number BROKEN -- '*.txt'"
 """A check that fails if any text file contains BROKEN."""
@@ -45,7 +45,7 @@ def outcome(run):
 
 
 def wait_until(condition, explain=str):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + WAIT_TIMEOUT
     while not (found := condition()):
         assert time.monotonic() < deadline, explain()
         time.sleep(0.02)
@@ -101,7 +101,9 @@ class Shop:
     def cli(self, *arguments, env=None, cwd=None):
         """Run a command as `World.cli` does, but always forked: a worker is slow to import."""
         options = {"cwd": cwd or self.repo, "env": os.environ | (env or {}), "input": b""}
-        return Ran(self.world.forks.run([TREADLE, *arguments], timeout=PATIENCE, **options))
+        return CommandResult(
+            self.world.forks.run([TREADLE, *arguments], timeout=WAIT_TIMEOUT, **options)
+        )
 
     def json(self, *arguments, **options):
         """Return the JSON of a command, which may report a failed run but not be refused."""

@@ -11,7 +11,7 @@ WITHHELD = "[secret withheld]"
 
 
 @contextmanager
-def without_the_rule():
+def without_credential_check():
     """Turn off the credential check, so that clients store text as an older release did."""
     with mock.patch("treadle.privacy.credentials.require_none"):
         yield

@@ -16,7 +16,7 @@ def call(session, tool, work, **given):
     if before.get("permissionDecision") == "deny":
         return before["permissionDecisionReason"], ""
     work()
-    after = session.says("PostToolUse", tool_name=tool, tool_input=given)
+    after = session.hook_context("PostToolUse", tool_name=tool, tool_input=given)
     return "", before.get("additionalContext", "") + after
 
 

@@ -91,7 +91,7 @@ def current(monkeypatch):
     return found
 
 
-def broken(earlier, later):
+def breaking_changes(earlier, later):
     """Yield each way in which a caller of the earlier surface would fail on the later one."""
     for name, words in earlier.items():
         if name not in later:

@@ -8,7 +8,7 @@ import sysconfig
 from pathlib import Path
 
 TOOLCHAINS = Path(__file__).parents[2] / ".tools/toolchains"
-SURROUNDINGS = dict(os.environ)
+OUTER_ENVIRONMENT = dict(os.environ)
 """The environment that pytest started in, for finding programs and downloading packages."""
 BASE_PYTHON = Path(sys.executable).resolve()
 _PINNED = {
@@ -25,7 +25,7 @@ _SYSTEM = (
 
 
 def find(name, missing):
-    found = shutil.which(name, path=SURROUNDINGS["PATH"])
+    found = shutil.which(name, path=OUTER_ENVIRONMENT["PATH"])
     if found is None:
         missing(f"{name} is not installed")
     return Path(found)
@@ -47,8 +47,8 @@ def link_all(folder, missing):
 def rust_variables(missing):
     """Return the variables that let cargo find its toolchain from another home folder."""
     find("cargo", missing)
-    usual = Path(SURROUNDINGS.get("HOME", "/"), ".rustup")
-    return {"RUSTUP_HOME": SURROUNDINGS.get("RUSTUP_HOME", str(usual))}
+    usual = Path(OUTER_ENVIRONMENT.get("HOME", "/"), ".rustup")
+    return {"RUSTUP_HOME": OUTER_ENVIRONMENT.get("RUSTUP_HOME", str(usual))}
 
 
 def snapshot(*folders, skip=()):

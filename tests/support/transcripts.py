@@ -28,7 +28,7 @@ def lines(*records):
     return "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in records).encode()
 
 
-class Talker(Session):
+class TranscriptSession(Session):
     """A session that has started, and whose transcript the test writes."""
 
     def __init__(self, world, host="claude", **env):
@@ -37,7 +37,7 @@ class Talker(Session):
 
     def _start(self, source):
         self.transcript = self.world.write(f"{self.id}.jsonl", "", self.world.root)
-        self.briefing = self.says("SessionStart", source=source)
+        self.briefing = self.hook_context("SessionStart", source=source)
 
     def clear(self):
         self.hook("SessionEnd", reason="clear")
@@ -63,9 +63,9 @@ class Talker(Session):
         return self.reply(event, **fields).get("hookSpecificOutput", {})
 
     def after_tool(self, **fields):
-        return self.says("PostToolUse", tool_name="Read", tool_input={}, **fields)
+        return self.hook_context("PostToolUse", tool_name="Read", tool_input={}, **fields)
 
-    def objection_to(self, command, **fields):
+    def denial_reason(self, command, **fields):
         """Return the hook's reason for refusing a shell command, or None."""
         reply = self.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
         return reply.get("permissionDecisionReason")
@@ -78,4 +78,4 @@ class Talker(Session):
 
 
 def orchestrator(world, host="claude", **env):
-    return Talker(world, host, TREADLE_ORCHESTRATOR="1", **env)
+    return TranscriptSession(world, host, TREADLE_ORCHESTRATOR="1", **env)

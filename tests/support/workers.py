@@ -6,7 +6,7 @@ from support.github import GitHub
 from support.team import Machine
 
 
-class Crew:
+class Cluster:
     """Worker machines around `shop`, which has a machine of its own too.
 
     `host` is a `Team` or a `GitHub`, which provides the origin.

@@ -29,7 +29,7 @@ def refused(code):
     assert caught.value.hint
 
 
-def steps(client, work):
+def sqlite_steps(client, work):
     """Count the SQLite instructions that `work` takes. Unlike time, these are repeatable."""
     ticks, connection = [], client._executor.store()._connection
     connection.set_progress_handler(lambda: ticks.append(None), 10)
@@ -38,7 +38,7 @@ def steps(client, work):
     return len(ticks) * 10
 
 
-class Ran:
+class CommandResult:
     """A finished command's status and output."""
 
     def __init__(self, done):
@@ -119,8 +119,8 @@ class World:
             "timeout": 120,
         }
         if not self.is_cold and can_fork(options["env"]):
-            return Ran(self.forks.run(command, **options))
-        return Ran(subprocess.run(command, capture_output=True, **options))
+            return CommandResult(self.forks.run(command, **options))
+        return CommandResult(subprocess.run(command, capture_output=True, **options))
 
     def ok(self, *arguments, **options):
         """Run a command that must succeed, and return its JSON."""
@@ -174,7 +174,7 @@ class World:
     def session(self, host="claude", cwd=None, *, start=True, **env):
         session = Session(self, host, cwd or self.repo, env)
         if start:
-            session.briefing = session.says("SessionStart", source="startup")
+            session.briefing = session.hook_context("SessionStart", source="startup")
         return session
 
     def mcp(self, *arguments, cwd=None, env=None, client="test-client"):
@@ -212,12 +212,12 @@ class Session:
         assert (ran.status, ran.err) == (0, "")
         return ran.json["hookSpecificOutput"] if ran.out else {}
 
-    def says(self, event, **fields):
+    def hook_context(self, event, **fields):
         """Send a hook, and return the context that it adds."""
         return self.hook(event, **fields).get("additionalContext", "")
 
     def prompt(self):
-        return self.says("UserPromptSubmit", prompt="Carry on")
+        return self.hook_context("UserPromptSubmit", prompt="Carry on")
 
     def edit_tool(self, path):
         if self.host == "claude":

@@ -107,7 +107,7 @@ def test_obstacles_are_what_a_person_must_clear(github, forge, head):
     assert forge.view(1).obstacle is None
     github.close(1)
     assert forge.view(github.open("work", draft=True)).obstacle == "is a draft"
-    commit = github.merge_on_site(2, squash=True)
+    commit = github.merge_by_hand(2, squash=True)
     pull = forge.view(2)
     assert (pull.state, pull.merge_commit, pull.obstacle) == ("merged", commit, None)
 

@@ -62,7 +62,7 @@ def test_a_patch_may_not_delete_or_move_a_reserved_file(local, header):
 
 
 def test_an_edit_that_cannot_be_read_goes_ahead_with_a_warning(local):
-    said = local.session("codex").says(
+    said = local.session("codex").hook_context(
         "PreToolUse", tool_name="apply_patch", tool_input={"command": "?"}
     )
     assert "could not be checked" in said

@@ -149,7 +149,7 @@ def test_both_hear_that_a_shell_changed_a_reserved_file(machine, line):
     assert run(holder, "touch src/own.py") == run(other, "touch elsewhere") == ("", "")
     said = run(other, line)[1]
     assert all(words in said for words in ("«src/cart.py»", "claude-1", task)), said
-    heard = holder.says("PostToolUse", tool_name="Read")
+    heard = holder.hook_context("PostToolUse", tool_name="Read")
     assert all(words in heard for words in ("«src/cart.py»", "claude-2", task))
     assert run(other, "touch elsewhere") == ("", "")
     assert holder.prompt() == ""
@@ -173,7 +173,7 @@ def test_neither_a_merge_nor_the_holders_own_edit_counts_as_a_change_by_the_shel
     tests = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
     beside.hook("PreToolUse", **tests)
     holder.edit("src/cart.py")
-    assert beside.says("PostToolUse", **tests) == ""
+    assert beside.hook_context("PostToolUse", **tests) == ""
     local.commit()
     assert run(other, "git merge main") == ("", "")
     assert holder.prompt() == ""
@@ -193,7 +193,9 @@ def test_both_hear_of_a_change_that_leaves_nothing_uncommitted(local, line, path
     reserve(holder, "src", ".env")
     run(holder, "sed -i 1iwork src/auth/login.py")
     assert f"«{path}»" in run(other, line)[1]
-    assert f"«{path}»" in holder.says("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    assert f"«{path}»" in holder.hook_context(
+        "PreToolUse", tool_name="Bash", tool_input={"command": "ls"}
+    )
 
 
 def test_both_hear_once_of_a_change_from_another_worktree_or_with_no_hook_after_it(machine):
@@ -268,7 +270,7 @@ def test_where_long_commands_overlap_a_file_is_its_holders_or_else_either_agents
     time.sleep(2)
     local.write("src/cart.py", "generated\n")
     local.write("README.md", "generated\n")
-    assert [session.says("PostToolUse", **long) for session in (second, first)] == ["", ""]
+    assert [session.hook_context("PostToolUse", **long) for session in (second, first)] == ["", ""]
     assert refusal(first, "git commit -m mine src") == ""
     assert "claude-1: «README.md, src/cart.py»" in refusal(second, "git checkout .")
     assert "claude-2: «README.md»" in refusal(first, "git checkout .")

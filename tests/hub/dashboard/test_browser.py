@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support.runs import PATIENCE, wait_until
+from support.runs import WAIT_TIMEOUT, wait_until
 from support.team import Hub
-from support.transcripts import Talker
+from support.transcripts import TranscriptSession
 from support.world import refused
 from treadle.hub.dashboard.actions import ALLOWED_OPERATIONS
 from treadle.operations.registry import OPERATIONS
@@ -45,7 +45,7 @@ def browser(missing, tmp_path_factory):
     """Chromium, for this module only: while it runs, its thread can run no other event loop."""
     if CHROMIUM is None:
         missing("chromium is not installed")
-    expect.set_options(timeout=PATIENCE * 1000)
+    expect.set_options(timeout=WAIT_TIMEOUT * 1000)
     environment = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": "/usr/bin:/bin"}
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, env=environment)
@@ -61,7 +61,7 @@ def page(browser, local, hub):
     """The operator's overview page. A script error or a CSP violation fails the test."""
     size, problems = {"width": 1440, "height": 900}, []
     with browser.new_context(base_url=hub.url, viewport=size, reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE * 1000)
+        context.set_default_timeout(WAIT_TIMEOUT * 1000)
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda log: "Security Policy" in log.text and problems.append(log.text))
@@ -150,7 +150,7 @@ def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, pag
         old = operator.memory_write("Old", type="decision", summary=f"{word} old")["ref"]
         ada.memory_write("New", type="decision", summary=f"{word} new", revises=old)
         ada.mail_send(f"{word} letter", to="@operator")
-    Talker(local).ok("rotate", "--goal", "All", "--remaining", "Some", "--step", "Go on")
+    TranscriptSession(local).ok("rotate", "--goal", "All", "--remaining", "Some", "--step", "Go on")
 
     def item(text):
         return page.locator(".waiting-item", has_text=text)
@@ -461,7 +461,7 @@ name: {script[:9]}
         bad("entry"), type="decision", summary=bad("summary"), tags=[path], revises=old
     )["ref"]
     world.git("worktree", "add", "--quiet", "-b", branch, str(world.root / "apart"))
-    (talker := Talker(world)).fill(450_000).edit(path)
+    (talker := TranscriptSession(world)).fill(450_000).edit(path)
     talker.ok("rotate", "--goal", "All", "--remaining", "Some", "--step", bad("step"))
     world.session("codex", world.root / "apart").edit(path)
     shop.start(

@@ -2,7 +2,15 @@ from collections import Counter
 
 import pytest
 
-from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
+from support.parsed_boards import (
+    SAMPLES,
+    by_id,
+    codes,
+    needs_samples,
+    read,
+    ready,
+    without_locations,
+)
 from support.world import refused
 from treadle.import_export.formats import backlog
 from treadle.util.text import iso_timestamp
@@ -141,9 +149,9 @@ def test_every_part_of_a_task_is_kept(folder, monkeypatch):
 )
 def test_other_spellings_give_the_same_task(folder, saved):
     folder.write("tasks/task-7 - Cache.md", FULL)
-    expected = placeless(folder.read())
+    expected = without_locations(folder.read())
     folder.write("tasks/task-7 - Cache.md", saved)
-    assert placeless(folder.read()) == expected
+    assert without_locations(folder.read()) == expected
 
 
 def test_markers_within_a_section_are_text(folder):

@@ -3,7 +3,15 @@ import random
 
 import pytest
 
-from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
+from support.parsed_boards import (
+    SAMPLES,
+    by_id,
+    codes,
+    needs_samples,
+    read,
+    ready,
+    without_locations,
+)
 from treadle.board.history import TaskHistoryEntry
 from treadle.errors import BadInput
 from treadle.import_export.formats import beads
@@ -179,7 +187,7 @@ def test_other_spellings_give_the_same(load, path):
     lines = [respelled, issue("shop-1", status="In Progress"), issue("shop-2")]
     shouted = [json.dumps({key.upper(): value for key, value in one.items()}) for one in lines]
     path.write_bytes(("\ufeff\r\n" + "\r\n \r\n".join(shouted)).encode())
-    assert placeless(read(beads, path)) == placeless(plain)
+    assert without_locations(read(beads, path)) == without_locations(plain)
 
 
 def test_priorities_are_mapped(load):

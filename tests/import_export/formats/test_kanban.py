@@ -3,7 +3,15 @@ import os
 import pytest
 
 from support.kanban import TAKEN_OVER, WORKFLOW, make, task
-from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
+from support.parsed_boards import (
+    SAMPLES,
+    by_id,
+    codes,
+    needs_samples,
+    read,
+    ready,
+    without_locations,
+)
 from support.world import refused
 from treadle.import_export.formats import kanban
 from treadle.util.text import iso_timestamp
@@ -47,8 +55,8 @@ def test_a_task_keeps_its_number_revision_history_and_comments(tmp_path):
     ids=range(4),
 )
 def test_other_spellings_give_the_same_task(tmp_path, saved):
-    expected = placeless(read(kanban, make(tmp_path, {7: TAKEN_OVER})))
-    assert placeless(read(kanban, make(tmp_path, {7: saved}))) == expected
+    expected = without_locations(read(kanban, make(tmp_path, {7: TAKEN_OVER})))
+    assert without_locations(read(kanban, make(tmp_path, {7: saved}))) == expected
 
 
 def test_an_unreadable_file_hides_no_other(tmp_path):

@@ -3,7 +3,7 @@ from pathlib import Path
 import yaml
 
 from support.kanban import TAKEN_OVER, make
-from support.readings import by_id, read
+from support.parsed_boards import by_id, read
 from support.world import refused
 from treadle.board import history
 from treadle.import_export.formats import kanban, kanban_checks, kanban_export

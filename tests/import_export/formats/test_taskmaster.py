@@ -2,7 +2,15 @@ import json
 
 import pytest
 
-from support.readings import SAMPLES, by_id, codes, needs_samples, placeless, read, ready
+from support.parsed_boards import (
+    SAMPLES,
+    by_id,
+    codes,
+    needs_samples,
+    read,
+    ready,
+    without_locations,
+)
 from treadle.errors import BadInput
 from treadle.import_export.formats import taskmaster
 
@@ -100,7 +108,7 @@ def test_other_spellings_give_the_same(load, path):
     tagged = {"Master": {"Tasks": [{key.upper(): value for key, value in respelled.items()}]}}
     text = json.dumps(tagged, indent=2).replace("\n", "\r\n\r\n")
     path.write_bytes(f"\ufeff{text}".encode())
-    assert placeless(read(taskmaster, path)) == placeless(plain)
+    assert without_locations(read(taskmaster, path)) == without_locations(plain)
 
 
 def test_numbers_keep_their_text(path):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from support.readings import read
+from support.parsed_boards import read
 from treadle.errors import BadInput
 from treadle.import_export.formats import beads, taskmaster
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.kanban import TAKEN_OVER, make, task
-from support.readings import read
+from support.parsed_boards import read
 from support.world import refused
 from treadle.errors import BadInput
 from treadle.import_export.formats import backlog, kanban, kanban_checks

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.api import NEWER, Mcp
+from support.api import NEW_PROTOCOL, Mcp
 from treadle.mcp import truncation
 
 WORKFLOW = """
@@ -302,7 +302,7 @@ def test_all_that_is_truncated_can_be_fetched(kanban, local):
 def test_it_works_on_a_hub_and_from_a_logged_in_clone(team):
     machine = team.machine("ana")
     clone = Kanban(machine.mcp("--toolset", "kanban"))
-    remote = Kanban(Mcp(team.hub, team.token("ben"), version=NEWER, toolset="kanban"))
+    remote = Kanban(Mcp(team.hub, team.token("ben"), version=NEW_PROTOCOL, toolset="kanban"))
     description = "word " * 8_000
     task = clone.new("ann", description=description)
     moved = clone.move("ann", task=task, to="running")

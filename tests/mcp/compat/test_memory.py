@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from support.api import NEWER, Mcp
+from support.api import NEW_PROTOCOL, Mcp
 from treadle.mcp import truncation
 
 EVERYTHING = {
@@ -168,7 +168,7 @@ def test_recall_favours_an_agent_or_a_project_and_replies_are_bounded(local):
 def test_it_works_on_a_hub_and_from_a_logged_in_clone(engine, team):
     machine = team.machine("ana")
     clone = serve(machine, "ann")
-    remote = Mcp(team.hub, team.token("ben"), version=NEWER, toolset="memory")
+    remote = Mcp(team.hub, team.token("ben"), version=NEW_PROTOCOL, toolset="memory")
     paths = "src/cart.py, nowhere.txt"
     written = clone.call(
         "fabric_write",

@@ -104,7 +104,7 @@ def test_a_second_server_stays_with_its_host_when_its_first_session_is_resumed_e
     here.hook("SessionStart", source="clear")
     elsewhere = local.session(start=False)
     elsewhere.id = first
-    assert "You are claude-2" in elsewhere.says("SessionStart", source="resume")
+    assert "You are claude-2" in elsewhere.hook_context("SessionStart", source="resume")
     assert server.call("fabric_whoami")["session_id"] == "claude-1"
 
 

@@ -58,7 +58,9 @@ def test_a_damaged_index_rebuilds_itself(local, ann, notes, how):
     ref = notes.add("Stripe webhooks need the raw body")
     assert recalled(ann, "stripe") == [ref]
     damage(index_of(local), how)
-    assert ref in local.session(start=False).says("UserPromptSubmit", prompt="stripe webhooks")
+    assert ref in local.session(start=False).hook_context(
+        "UserPromptSubmit", prompt="stripe webhooks"
+    )
     damage(index_of(local), how)
     assert recalled(ann, "stripe") == [ref]
 
@@ -89,14 +91,14 @@ def test_a_hook_does_not_wait_for_a_build_that_another_process_is_making(local, 
     assert recalled(ann, "stripe") == [old]
     new = notes.add("Stripe webhooks are retried")
     session, turn = local.session(), system.lock_file(f"{index_of(local)}.lock", 1)
-    shown = session.says("UserPromptSubmit", prompt="stripe webhooks")
+    shown = session.hook_context("UserPromptSubmit", prompt="stripe webhooks")
     assert (old in shown, new in shown) == (True, False)
     os.close(turn)
-    assert new in session.says("UserPromptSubmit", prompt="stripe webhooks")
+    assert new in session.hook_context("UserPromptSubmit", prompt="stripe webhooks")
 
 
 def test_a_hook_indexes_the_start_of_a_long_entry_and_a_command_the_rest(local, ann, notes):
     ref = notes.add("Stripe webhooks", "長い文 " * 5_000 + "quokka")
-    assert ref in local.session().says("UserPromptSubmit", prompt="stripe webhooks")
-    assert local.session().says("UserPromptSubmit", prompt="quokka") == ""
+    assert ref in local.session().hook_context("UserPromptSubmit", prompt="stripe webhooks")
+    assert local.session().hook_context("UserPromptSubmit", prompt="quokka") == ""
     assert recalled(ann, "quokka") == [ref]

@@ -131,7 +131,7 @@ def test_a_paraphrase_is_found_and_an_unrelated_query_finds_nothing():
 def test_recall_uses_the_model_where_it_can_be_had_and_hooks_never(local, notes, broken_hub):
     sessions, *_ = map(notes.add, NOTES)
     no_model = {"HF_ENDPOINT": broken_hub.url, "HF_HOME": os.path.abspath("models")}
-    assert sessions in local.session(**no_model).says("UserPromptSubmit", prompt=SESSIONS)
+    assert sessions in local.session(**no_model).hook_context("UserPromptSubmit", prompt=SESSIONS)
     assert refs(local.ok("memory", "recall", "--auto", PARAPHRASE, env=no_model)) == []
     assert broken_hub.requests == []
 

@@ -1,7 +1,7 @@
 import pytest
 
 from support.runs import Shop
-from support.transcripts import Talker, lines, orchestrator
+from support.transcripts import TranscriptSession, lines, orchestrator
 
 WARN, FORCE, HARD = 400_000, 500_000, 600_000
 FULL = "may start no new work"
@@ -13,9 +13,9 @@ def stop(session, **fields):
 
 def test_only_a_session_that_has_opted_in_is_bound(local):
     first, second = local.add(2)
-    lead, plain = orchestrator(local).fill(HARD), Talker(local).fill(HARD)
+    lead, plain = orchestrator(local).fill(HARD), TranscriptSession(local).fill(HARD)
     assert lead.refusal("claim", first) == "context_full"
-    assert (plain.after_tool(), plain.objection_to("gh pr create"), stop(plain)) == ("", None, {})
+    assert (plain.after_tool(), plain.denial_reason("gh pr create"), stop(plain)) == ("", None, {})
     plain.ok("claim", first)
 
     assert plain.ok("orchestrate")["orchestrator"]
@@ -102,7 +102,7 @@ def test_a_full_context_starts_no_run_but_has_work_judged_and_merged(local):
 
 def test_a_full_context_opens_no_pull_request(local):
     lead = orchestrator(local)
-    assert lead.fill(FORCE - 1).objection_to("gh pr create") is None
+    assert lead.fill(FORCE - 1).denial_reason("gh pr create") is None
     lead.fill(FORCE)
     for command in (
         "gh pr create --fill",
@@ -110,7 +110,7 @@ def test_a_full_context_opens_no_pull_request(local):
         "url=$(gh pr --repo a/b create -t 'A title')",
         "bash -lc 'gh pr create'",
     ):
-        assert FULL in lead.objection_to(command), command
+        assert FULL in lead.denial_reason(command), command
     for command in (
         "gh pr merge 7 --squash && gh pr review 8 --approve",
         "gh pr create --dry-run",
@@ -118,7 +118,7 @@ def test_a_full_context_opens_no_pull_request(local):
         "echo 'gh pr create'",
         "cat <<EOF\ngh pr create\nEOF",
     ):
-        assert lead.objection_to(command) is None, command
+        assert lead.denial_reason(command) is None, command
 
 
 def test_a_full_context_sets_no_goal_but_may_end_one(local):
@@ -152,7 +152,7 @@ def test_no_stop_is_blocked_while_a_successor_is_awaited(local):
 def test_a_subagent_is_neither_told_nor_measured(local):
     lead = orchestrator(local).fill(HARD)
     inner = {"agent_id": "a1", "transcript_path": str(local.write("a1.jsonl", "", local.root))}
-    assert (lead.after_tool(**inner), lead.objection_to("gh pr create", **inner)) == ("", None)
+    assert (lead.after_tool(**inner), lead.denial_reason("gh pr create", **inner)) == ("", None)
     assert lead.ok("context")["tokens"] == HARD
     assert "refused now" in lead.after_tool()
 
@@ -168,7 +168,7 @@ def test_a_context_that_cannot_be_measured_binds_nobody(local):
         strict=True,
     ):
         spoil()
-        assert (lead.after_tool(), lead.objection_to("gh pr create"), stop(lead)) == ("", None, {})
+        assert (lead.after_tool(), lead.denial_reason("gh pr create"), stop(lead)) == ("", None, {})
         lead.ok("claim", task)
 
 

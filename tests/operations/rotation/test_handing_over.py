@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.runs import Shop, wait_until
-from support.transcripts import Talker, orchestrator
+from support.transcripts import TranscriptSession, orchestrator
 from support.world import TREADLE, refused
 
 TAKEN_OVER = "You have taken over by the rotation"
@@ -25,7 +25,7 @@ def token(world, id="H-0001"):
 
 
 def submit_prompt(session, prompt):
-    return session.says("UserPromptSubmit", prompt=prompt)
+    return session.hook_context("UserPromptSubmit", prompt=prompt)
 
 
 def handle_and_claims(session):
@@ -63,7 +63,7 @@ def test_claims_mail_and_runs_pass_when_the_successor_has_its_prompt_and_no_soon
     for part in (GOAL, "The tests", "1. Merge\n2. Tell Ann", mine, run):
         assert f"\n{part}" in prompt
 
-    new = Talker(world)
+    new = TranscriptSession(world)
     late = operator.mail_send("Meanwhile", to="@claude-1")["id"]
     assert TAKEN_OVER not in submit_prompt(new, f"What is this? {prompt}")
     assert (handle_and_claims(old), handle_and_claims(new)) == (
@@ -88,13 +88,13 @@ def test_claims_mail_and_runs_pass_when_the_successor_has_its_prompt_and_no_soon
 
 
 def test_the_predecessor_is_told_once_starts_nothing_and_takes_nothing_with_it(local):
-    old, new = rotated(local), Talker(local)
+    old, new = rotated(local), TranscriptSession(local)
     submit_prompt(new, first_prompt(local))
     assert "Your successor has taken over" in old.after_tool()
     assert (old.after_tool(), old.reply("Stop")) == ("", {})
     assert old.refusal("claim", "T-0002") == old.refusal("rotate", "--step", "Again") == "rotated"
     assert old.refusal("orchestrate", "--off") == "rotated"
-    assert "A successor has taken over" in old.objection_to("gh pr create")
+    assert "A successor has taken over" in old.denial_reason("gh pr create")
     assert new.refusal("release", "T-0001", "--to", "claude-2") == "unknown_agent"
     assert "Retired: claude-1 goes on" in local.cli("who").out
     old.clear()
@@ -120,7 +120,7 @@ def test_without_tmux_the_command_is_printed_and_with_no_successor_nothing_is_lo
     assert "Its successor has not started" in local.cli("waiting").out
     ran = local.cli("rotation", "start", "H-0001")
     assert (ran.status, "needs a terminal" in ran.err) == (3, True)
-    submit_prompt(Talker(local), first_prompt(local))
+    submit_prompt(TranscriptSession(local), first_prompt(local))
     assert local.ok("waiting")["items"] == []
 
 
@@ -133,7 +133,7 @@ def test_a_predecessor_that_has_ended_still_passes_everything_on(local, ending, 
     if ending == "exit":
         old.hook("SessionEnd", reason="other")
     old.kill()
-    new = Talker(local)
+    new = TranscriptSession(local)
     assert TAKEN_OVER in submit_prompt(new, first_prompt(local))
     assert handle_and_claims(new) == (handle, ["T-0001"])
     claim = local.client().task_show("T-0001")["claim"]
@@ -148,7 +148,7 @@ def test_claims_in_another_project_come_back_too(world):
     old.fill(1_000).ok("--project", "blog", "claim", blog.task_add("Post")["id"])
     old.hook("SessionEnd", reason="other")
     assert blog.task_show("T-0001")["assignee"] is None
-    assert Talker(world).ok("rotation", "accept", token(world))["lost"] == []
+    assert TranscriptSession(world).ok("rotation", "accept", token(world))["lost"] == []
     assert blog.task_show("T-0001")["assignee"] == "claude-1"
     assert blog.audit()["problems"] == []
 
@@ -156,7 +156,7 @@ def test_claims_in_another_project_come_back_too(world):
 def test_a_successor_may_come_under_the_same_name_or_by_clear(local):
     old = rotated(local, TREADLE_AGENT="lead")
     old.hook("SessionEnd", reason="other")
-    new = Talker(local, TREADLE_AGENT="lead")
+    new = TranscriptSession(local, TREADLE_AGENT="lead")
     assert TAKEN_OVER in submit_prompt(new, first_prompt(local))
     new.ok("rotate", "--step", "Go on")
     assert "cannot be its own successor" in submit_prompt(new, first_prompt(local, "H-0002"))
@@ -176,14 +176,17 @@ def test_a_successor_is_told_what_others_took_meanwhile(local, ending):
     old.kill()
     local.client("ann").claim("T-0001")
     assert "No longer yours, since you left: T-0001." in submit_prompt(
-        Talker(local), first_prompt(local)
+        TranscriptSession(local), first_prompt(local)
     )
     assert local.client().task_show("T-0001")["assignee"] == "ann"
 
 
 def test_of_successors_that_race_one_takes_over(world):
     rotated(world)
-    rivals, prompt = [Talker(world), Talker(world), Talker(world, "codex")], first_prompt(world)
+    rivals, prompt = (
+        [TranscriptSession(world), TranscriptSession(world), TranscriptSession(world, "codex")],
+        first_prompt(world),
+    )
     world.is_cold = True
     with ThreadPoolExecutor(len(rivals)) as pool:
         said = list(pool.map(submit_prompt, rivals, [prompt] * len(rivals)))
@@ -197,7 +200,7 @@ def test_of_successors_that_race_one_takes_over(world):
 
 def test_a_token_serves_one_fresh_session_even_without_hooks(local):
     old, secret = rotated(local), token(local)
-    busy, new = Talker(local), local.session("codex", start=False)
+    busy, new = TranscriptSession(local), local.session("codex", start=False)
     busy.ok("claim", "T-0002")
     for caller in (old, busy):
         assert caller.refusal("rotation", "accept", secret) == "not_a_successor"
@@ -212,7 +215,7 @@ def test_a_token_serves_one_fresh_session_even_without_hooks(local):
 
 
 def test_a_new_handoff_replaces_the_last_and_a_cancelled_one_passes_nothing(local):
-    old, new = rotated(local), Talker(local)
+    old, new = rotated(local), TranscriptSession(local)
     first = first_prompt(local)
     old.ok("rotate", "--step", "Think again")
     second = first_prompt(local, "H-0002")
@@ -232,9 +235,9 @@ def test_a_new_handoff_replaces_the_last_and_a_cancelled_one_passes_nothing(loca
 
 def test_the_goal_outlasts_a_compaction_and_a_further_rotation(local):
     rotated(local)
-    second, third = Talker(local), Talker(local)
+    second, third = TranscriptSession(local), TranscriptSession(local)
     submit_prompt(second, first_prompt(local))
-    assert "`treadle rotation show H-0001`" in second.says("SessionStart", source="compact")
+    assert "`treadle rotation show H-0001`" in second.hook_context("SessionStart", source="compact")
     second.ok("rotate", *(word for n in range(1, 13) for word in ("--step", f"Do {n}")))
     prompt = first_prompt(local, "H-0002")
     assert GOAL in prompt
@@ -247,7 +250,9 @@ def test_an_old_handoff_does_not_bind_or_retire_a_later_session_of_that_name(loc
     rotated(local, TREADLE_AGENT="lead").hook("SessionEnd", reason="other")
     later = orchestrator(local, TREADLE_AGENT="lead")
     later.ok("claim", "T-0002")
-    assert "is working in another session" in submit_prompt(Talker(local), first_prompt(local))
+    assert "is working in another session" in submit_prompt(
+        TranscriptSession(local), first_prompt(local)
+    )
     assert later.fill(900_000).reply("Stop")["decision"] == "block"
     later.ok("rotate", "--step", "Something else")
     assert (states(local), GOAL in first_prompt(local, "H-0002")) == (
@@ -266,7 +271,7 @@ def test_a_goal_outlasts_a_cancelled_rotation(local):
 def test_a_rotation_in_another_project_is_started_in_it_and_replaced_from_here(world):
     blog = world.client(folder=world.make_repo("blog"))
     blog.init()
-    old = Talker(world)
+    old = TranscriptSession(world)
     old.ok("--project", "blog", "rotate", "--step", "Post")
     assert blog.rotation_start("H-0001")["environment"]["TREADLE_PROJECT"] == "blog"
     old.ok("rotate", "--step", "Sell")
@@ -282,7 +287,7 @@ def test_an_idle_predecessor_is_not_woken_by_its_successors_mail(local):
         stop = {"session_id": old.id, "cwd": str(local.repo), "hook_event_name": "Stop"}
         payload.write(json.dumps(stop).encode())
     wait_until(lambda: local.sql("SELECT 1 FROM mailboxes WHERE waiter IS NOT NULL"))
-    new = Talker(local)
+    new = TranscriptSession(local)
     new.ok("rotation", "accept", token(local))
     assert waiter.wait(120) == 0
     local.client().mail_send("Mind the cache", to="@claude-1")
@@ -291,7 +296,7 @@ def test_an_idle_predecessor_is_not_woken_by_its_successors_mail(local):
 
 def test_a_successors_own_name_is_free_again_once_the_old_session_has_ended(local):
     old = rotated(local)
-    submit_prompt(Talker(local, TREADLE_AGENT="bob"), first_prompt(local))
+    submit_prompt(TranscriptSession(local, TREADLE_AGENT="bob"), first_prompt(local))
     old.hook("SessionEnd", reason="other")
     assert local.client("bob").claim("T-0002")["task"]["assignee"] == "bob"
 
@@ -318,7 +323,7 @@ def test_a_bad_handoff_is_refused_and_a_repeat_stores_nothing_new(local):
 
 
 def test_the_successors_command_is_its_hosts_or_the_one_that_is_set(local):
-    Talker(local, "codex").ok("rotate", "--step", "Ask @ann, or ann@example.com")
+    TranscriptSession(local, "codex").ok("rotate", "--step", "Ask @ann, or ann@example.com")
     started = local.client().rotation_start("H-0001")
     assert (started["command"][:-1], started["folder"]) == (["codex", "--"], str(local.repo))
     assert started["command"][-1].endswith(r"1. Ask \@ann, or ann@example.com")
@@ -380,7 +385,7 @@ def test_a_host_that_takes_no_first_prompt_has_it_pasted(local, tmux):
     local.write(".treadle/config.toml", "[context]\nsuccessor = ['kimi']\n")
     old = orchestrator(local, **tmux)
     assert old.ok("rotate", *HANDOFF)["why_not"] == "Kimi Code takes no first prompt"
-    new = Talker(local)
+    new = TranscriptSession(local)
     submit_prompt(new, local.cli("rotation", "start", "H-0001").out.partition("\n\n")[2])
     assert handle_and_claims(new)[0] == "claude-1"
 
@@ -402,6 +407,6 @@ def test_a_waiting_rotation_survives_a_backup_and_its_restoring(world, monkeypat
     monkeypatch.setenv("TREADLE_HOME", str(world.root / "second"))
     world.ok("restore", "../copy.db")
     assert first_prompt(world) == prompt
-    new = Talker(world)
+    new = TranscriptSession(world)
     submit_prompt(new, prompt)
     assert handle_and_claims(new) == ("claude-1", ["T-0001"])

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support.transcripts import HOSTS, Talker, lines, response
+from support.transcripts import HOSTS, TranscriptSession, lines, response
 from support.world import refused
 
 each_host = pytest.mark.parametrize("host", HOSTS)
@@ -205,7 +205,7 @@ def test_the_command_measures_a_file_with_no_store_and_no_repository(blank):
 
 
 def test_a_session_measures_itself_against_the_window_that_its_hooks_gave(local):
-    session = Talker(local).fill(90_000)
+    session = TranscriptSession(local).fill(90_000)
     assert session.ok("context")["band"] == "ok"
     session.after_tool(context_window={"context_window_size": 200_000})
     found = session.ok("context")

@@ -3,8 +3,8 @@
 import shutil
 import subprocess
 
+from support.git_interceptor import FAST_FORWARD, hold_once, intercept_git
 from support.runs import CHECK
-from support.traps import FAST_FORWARD, once, trap
 
 CHANGE = "echo good > a.txt"
 NOT_BOTH = "! { [ -e left.txt ] && [ -e right.txt ]; }"
@@ -70,7 +70,7 @@ def test_a_provisional_merge_is_no_work_to_keep(shop):
 
 def test_branches_merge_in_turn_and_each_tree_is_checked_once(shop):
     note = 'git rev-parse HEAD^{tree} >> "$SHOP/trees"'
-    turn = f'echo in >> "$SHOP/turns"; {once("trial")}; echo out >> "$SHOP/turns"'
+    turn = f'echo in >> "$SHOP/turns"; {hold_once("trial")}; echo out >> "$SHOP/turns"'
     is_trial = "git rev-parse --quiet --verify HEAD^2"
     shop.configure({"test": shop.shell(f"{note}; if {is_trial}; then {turn}; fi; {CHECK}")})
     runs = [shop.fire(shop.task("echo good > $TREADLE_RUN.txt")) for _ in range(3)]
@@ -137,7 +137,7 @@ def test_a_checked_out_target_makes_the_run_wait_and_say_why(shop):
 
 def test_the_target_moves_wherever_it_is_checked_out_at_the_merge(shop):
     switch = f"env -u BEFORE git -C {shop.repo} switch --quiet -c side"
-    run = shop.start(shop.task(CHANGE), env=trap(shop, switch, before=FAST_FORWARD))
+    run = shop.start(shop.task(CHANGE), env=intercept_git(shop, switch, before=FAST_FORWARD))
     assert (run["state"], run["merge_commit"]) == ("merged", shop.tip())
 
     linked = shop.world.root / "linked"
@@ -192,7 +192,7 @@ def test_a_merge_by_hand_that_is_undone_is_no_approval(shop):
     before, run = shop.tip(), shop.start(shop.task(CHANGE))
     shop.world.git("merge", "--quiet", "--no-ff", "--no-edit", run["branch"])
     undo = f"git -C {shop.repo} reset --quiet --hard {before}"
-    shop.json("work", "--until-idle", env=trap(shop, undo, after="merge-base"))
+    shop.json("work", "--until-idle", env=intercept_git(shop, undo, after="merge-base"))
     assert (outcomes(shop, [run["id"]]), shop.tip()) == ([("passed", None)], before)
     assert shop.json("merge", run["id"])["state"] == "merged"
 

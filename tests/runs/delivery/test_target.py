@@ -4,7 +4,7 @@ import pytest
 
 from support import pulls
 from support.runs import outcome
-from support.workers import Crew
+from support.workers import Cluster
 
 CHANGE = "echo good > a.txt"
 
@@ -105,7 +105,7 @@ def test_a_persons_branch_is_not_rewritten(shop):
 
 
 def test_a_purged_commit_is_not_pushed_again(shop):
-    workers = Crew(shop)
+    workers = Cluster(shop)
     workers.configure(deliver="push", merge="manual")
     leak(shop)
     shop.world.git("push", "--quiet", "origin", "main")
@@ -144,7 +144,7 @@ def test_a_commit_that_was_merged_in_by_hand_is_purged(shop):
 
 
 def test_work_on_a_purged_base_is_not_pushed_before_its_replay(shop):
-    workers = Crew(shop)
+    workers = Cluster(shop)
     workers.configure(deliver="push")
     leaked = leak(shop)
     shop.world.git("push", "--quiet", "origin", "main")
@@ -161,7 +161,7 @@ def test_work_on_a_purged_base_is_not_pushed_before_its_replay(shop):
 
 
 def test_the_target_in_a_run_is_origins_and_not_the_users(shop):
-    workers = Crew(shop)
+    workers = Cluster(shop)
     workers.configure(deliver="push")
     leak(shop)
     assert shop.start(shop.task(f"git switch --quiet main; {CHANGE}"))["state"] == "merged"
@@ -198,7 +198,7 @@ def test_runs_follow_a_default_branch_that_was_renamed_here(shop):
 
 
 def test_runs_follow_a_default_branch_that_was_renamed_at_origin(shop):
-    workers = Crew(shop)
+    workers = Cluster(shop)
     workers.configure(deliver="push", merge="manual")
     shop.world.git("remote", "set-head", "origin", "main")
     waiting = shop.start(shop.task(CHANGE))
@@ -210,7 +210,7 @@ def test_runs_follow_a_default_branch_that_was_renamed_at_origin(shop):
 
 
 def test_a_target_that_was_deleted_is_not_taken_for_the_default_branch(shop):
-    workers = Crew(shop)
+    workers = Cluster(shop)
     workers.configure(deliver="push", merge="manual", target="release")
     shop.world.git("push", "--quiet", "origin", "main:release")
     shop.world.git("remote", "set-head", "origin", "main")
@@ -228,7 +228,7 @@ def test_a_run_follows_a_pull_request_whose_base_was_renamed(shop, github):
     shop.world.git("remote", "set-head", "origin", "main")
     github.git("branch", "--move", "main", "trunk")
     github.retarget(run["pr"], "trunk")
-    github.merge_on_site(run["pr"])
+    github.merge_by_hand(run["pr"])
     assert outcome(shop.show()) == ("merged", None)
 
 

@@ -8,8 +8,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+from support.git_interceptor import FAST_FORWARD, KILL, hold_once, intercept_git
 from support.runs import CHECK, PASS, wait_until
-from support.traps import FAST_FORWARD, KILL, once, trap
 from support.world import refused
 
 CHANGE = "echo good > a.txt"
@@ -25,7 +25,7 @@ def kill_at(shop, name):
 
 
 def kill_at_git(shop, **where):
-    killed = worker(shop, env=trap(shop, KILL, **where))
+    killed = worker(shop, env=intercept_git(shop, KILL, **where))
     assert killed.wait(120) == -signal.SIGKILL, killed.output.read_text()
 
 
@@ -56,12 +56,12 @@ def assert_all_is_well(shop, *runs):
 
 
 def test_a_run_merges_once_though_its_worker_is_killed_at_every_step(engine, shop):
-    check = f"{once('check')}; [ ! -e other.txt ] || {once('merged')}; {CHECK}"
+    check = f"{hold_once('check')}; [ ! -e other.txt ] || {hold_once('merged')}; {CHECK}"
     shop.configure(
-        {"test": shop.shell(check)}, setup=shop.shell(once("setup")), reviewers=["judge"]
+        {"test": shop.shell(check)}, setup=shop.shell(hold_once("setup")), reviewers=["judge"]
     )
-    shop.script("review", f"{once('review')}; {PASS}")
-    task = shop.task(f"echo attempt >> a.txt; sleep 600 & {once('agent')}")
+    shop.script("review", f"{hold_once('review')}; {PASS}")
+    task = shop.task(f"echo attempt >> a.txt; sleep 600 & {hold_once('agent')}")
     shop.fire(task)
     shop.world.write("other.txt", "the target moves on\n")
     shop.world.commit()
@@ -99,9 +99,11 @@ def test_a_run_merges_once_though_its_worker_is_killed_at_every_step(engine, sho
 
 
 def test_a_workflow_that_cannot_be_resumed_is_restarted_from_our_tables(shop):
-    shop.configure({"test": shop.shell(f"[ ! -e a.txt ] || {once('check')}")}, reviewers=["judge"])
-    shop.script("review", f"{once('review')}; {PASS}")
-    shop.fire(shop.task(f"{CHANGE}; {once('agent')}"))
+    shop.configure(
+        {"test": shop.shell(f"[ ! -e a.txt ] || {hold_once('check')}")}, reviewers=["judge"]
+    )
+    shop.script("review", f"{hold_once('review')}; {PASS}")
+    shop.fire(shop.task(f"{CHANGE}; {hold_once('agent')}"))
     kill_at(shop, "agent")
     in_dbos(shop, "UPDATE {}workflow_status SET application_version = 'older'")
     kill_at(shop, "check")
@@ -154,7 +156,7 @@ def test_a_suspended_worker_is_replaced_and_harms_nothing_when_it_wakes(shop):
 
 def test_a_worker_that_wakes_as_it_was_about_to_move_the_ref_merges_nothing_more(shop):
     shop.fire(shop.task(CHANGE))
-    old = worker(shop, env=trap(shop, "hold ref", before=FAST_FORWARD))
+    old = worker(shop, env=intercept_git(shop, "hold ref", before=FAST_FORWARD))
     shop.reached("ref")
     (intended,) = shop.world.sql("SELECT intent FROM runs")
     suspend(shop, old)
@@ -167,7 +169,7 @@ def test_a_worker_that_wakes_as_it_was_about_to_move_the_ref_merges_nothing_more
 
 def test_a_worker_that_is_suspended_in_the_worktree_is_waited_for(shop):
     shop.fire(shop.task(CHANGE))
-    old = worker(shop, env=trap(shop, "hold tree", after="write-tree"))
+    old = worker(shop, env=intercept_git(shop, "hold tree", after="write-tree"))
     shop.reached("tree")
     suspend(shop, old)
     new = worker(shop)
@@ -221,7 +223,7 @@ def test_a_run_can_be_cancelled_at_any_step_before_the_ref_moves(shop):
 def test_a_cancellation_that_comes_just_before_the_intent_wins(shop):
     shop.fire(shop.task(CHANGE))
     at_merge_commit = "case \"$*\" in *' -p '*' -p '*) hold commit;; esac"
-    working = worker(shop, env=trap(shop, at_merge_commit, after="commit-tree"))
+    working = worker(shop, env=intercept_git(shop, at_merge_commit, after="commit-tree"))
     shop.reached("commit")
     shop.operator.run_cancel("R-0001")
     shop.release("commit")

@@ -7,10 +7,10 @@ from contextlib import closing
 import psutil
 import pytest
 
+from support.git_interceptor import KILL, hold_once, intercept_git
 from support.runs import wait_until
 from support.team import Machine
-from support.traps import KILL, once, trap
-from support.workers import Crew
+from support.workers import Cluster
 from support.world import refused
 from treadle.home import Home
 from treadle.store import open_store
@@ -23,11 +23,11 @@ MERGING = "--force-with-lease=refs/heads/main:"
 
 @pytest.fixture
 def workers(engine, shop):
-    return Crew(shop)
+    return Cluster(shop)
 
 
 def at_the_merge(shop, action, when):
-    return trap(shop, f'case "$*" in *{MERGING}*) {action};; esac', **{when: "push"})
+    return intercept_git(shop, f'case "$*" in *{MERGING}*) {action};; esac', **{when: "push"})
 
 
 def stop(worker):
@@ -91,7 +91,9 @@ def test_a_worker_says_when_it_begins_to_push_and_builds_on_no_unpushed_merge(wo
 def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(workers, shop):
     """With the work of its first round, which the second builds on."""
     first = "echo BROKEN > a.txt; echo first > first.txt"
-    second = f"echo $HOME > left-$(basename $(dirname $HOME)); {once('agent')}; echo good > a.txt"
+    second = (
+        f"echo $HOME > left-$(basename $(dirname $HOME)); {hold_once('agent')}; echo good > a.txt"
+    )
     workers.configure(rounds=2)
     ana, bob = workers.worker("ana"), workers.worker("bob")
     shop.fire(shop.task(f"if [ $TREADLE_ROUND = 1 ]; then {first}; else {second}; fi"))
@@ -123,7 +125,7 @@ def test_a_run_goes_from_one_killed_worker_to_the_next_and_back(workers, shop):
 def test_nothing_is_left_behind_by_a_worker_that_is_killed_during_cleanup(workers, shop):
     ana, bob = workers.worker("ana"), workers.worker("bob")
     shop.fire(shop.task("echo good > a.txt"))
-    clearing = trap(shop, f'case "$*" in *" :refs/heads/"*) {KILL};; esac', before="push")
+    clearing = intercept_git(shop, f'case "$*" in *" :refs/heads/"*) {KILL};; esac', before="push")
     assert workers.start(ana, env=clearing).wait(120) == -signal.SIGKILL
     assert workers.start(bob).wait(120) == 0
     workers.assert_merged("R-0001")
@@ -161,7 +163,7 @@ def test_a_worker_that_was_paused_just_before_its_push_cannot_merge(workers, sho
 
 def test_a_worker_that_is_paused_inside_a_transaction_loses_it_and_its_run(workers, shop):
     ana, bob = workers.worker("ana"), workers.worker("bob")
-    shop.fire(shop.task(f"echo good > a.txt; {once('agent')}"))
+    shop.fire(shop.task(f"echo good > a.txt; {hold_once('agent')}"))
     old = workers.start(ana)
     shop.reached("agent")
     waiting = (
@@ -300,10 +302,10 @@ def test_clones_at_one_path_on_several_machines_keep_their_own_records(workers, 
 
 def test_another_worker_merges_the_pull_request_of_one_that_was_killed(engine, shop, github):
     github.ci = "pending"
-    workers = Crew(shop, github)
+    workers = Cluster(shop, github)
     workers.configure(ci_grace="1ms")
     ana, bob = workers.worker("ana"), workers.worker("bob")
-    shop.fire(shop.task(f"echo good > a.txt; {once('agent')}"))
+    shop.fire(shop.task(f"echo good > a.txt; {hold_once('agent')}"))
     with closing(workers.start(ana)):
         shop.reached("agent")
         assert "refs/heads/treadle" not in workers.at_origin("for-each-ref")

@@ -3,7 +3,7 @@
 import pytest
 
 from support.github_checks import app, job, status, workflow
-from support.pulls import CHANGE, configure, merges_asked, wait_for_log
+from support.pulls import CHANGE, configure, requested_merges, wait_for_log
 from support.runs import outcome
 from support.world import refused
 
@@ -13,7 +13,7 @@ def test_a_failure_stops_the_merge_until_that_very_check_is_rerun(shop, github):
     failed, other = job("test", "FAILURE"), workflow(job("test", "SUCCESS"), event="push")
     github.ci = [workflow(failed), other]
     run = shop.start(shop.task(CHANGE))
-    assert (outcome(run), merges_asked(github)) == (("failed", "checks_failed"), [])
+    assert (outcome(run), requested_merges(github)) == (("failed", "checks_failed"), [])
     github.ci = [workflow(failed, job("test", "SUCCESS")), other]
     assert outcome(shop.json("run", "recheck", "R-0001")) == ("merged", None)
 
@@ -27,7 +27,7 @@ def test_even_an_override_waits_for_slower_checks_to_appear(shop, github, at_fir
     wait_for_log(shop, "R-0001", "waiting for the CI of #1")
     github.ci = "red"
     worker.wait(120)
-    assert (outcome(shop.show()), merges_asked(github)) == (("failed", "checks_failed"), [])
+    assert (outcome(shop.show()), requested_merges(github)) == (("failed", "checks_failed"), [])
 
 
 def test_checks_that_need_a_person_or_a_better_token_spend_no_round(shop, github):
@@ -39,7 +39,7 @@ def test_checks_that_need_a_person_or_a_better_token_spend_no_round(shop, github
 
     github.ci, github.denied = "green", ["checks", "actions"]
     run = shop.json("merge", "R-0001", "--force", "--reason", "Surely it has passed")
-    assert (outcome(run), merges_asked(github)) == (("passed", "ci_unreadable"), [])
+    assert (outcome(run), requested_merges(github)) == (("passed", "ci_unreadable"), [])
     assert "read access to its Actions" in run["detail"]
 
     github.denied = ["checks"]
@@ -55,7 +55,7 @@ def test_protection_holds_for_an_administrator_while_github_is_still_computing(s
     wait_for_log(shop, "R-0001", "waiting for the CI of #1")
     github.is_computing = False
     worker.wait(120)
-    assert (outcome(shop.show()), merges_asked(github)) == (("passed", "approval"), [])
+    assert (outcome(shop.show()), requested_merges(github)) == (("passed", "approval"), [])
 
 
 def test_a_grace_period_that_is_no_duration_is_refused(shop):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.pulls import CHANGE, configure, merges_asked
+from support.pulls import CHANGE, configure, requested_merges
 from support.runs import outcome
 from support.world import refused
 from treadle.platform import system
@@ -50,7 +50,7 @@ def test_a_failure_in_the_queue_goes_back_and_other_removals_wait_for_a_person(
         assert (outcome(run), is_queued(github)) == (("passed", "merge_dequeued"), False)
     assert "(manual)" in run["detail"]
     assert (outcome(shop.json("merge", "R-0001")), is_queued(github)) == (QUEUED, True)
-    github.merge_on_site(1)
+    github.merge_by_hand(1)
     assert outcome(shop.show()) == ("merged", None)
 
 
@@ -60,7 +60,7 @@ def test_a_run_follows_a_pull_request_that_a_person_queues_again(shop, github, q
     assert "(checks_timed_out)" in shop.show()["detail"]
     github.add_to_queue(1)
     shop.work()
-    assert (outcome(shop.show()), len(merges_asked(github))) == (QUEUED, 1)
+    assert (outcome(shop.show()), len(requested_merges(github))) == (QUEUED, 1)
 
 
 def test_work_that_goes_back_to_its_agent_leaves_the_queue(shop, github, queued):
@@ -122,7 +122,7 @@ def test_a_run_that_fails_on_later_commits_says_what_is_still_queued(shop, githu
 
 
 def test_a_cancellation_that_comes_too_late_is_refused(shop, github, queued):
-    github.merge_on_site(1)
+    github.merge_by_hand(1)
     with refused("wrong_state"):
         shop.operator.run_cancel("R-0001")
     assert (shop.show()["detail"], shop.status_of("T-0001")) == ("#1 was merged into main.", "done")
@@ -133,7 +133,7 @@ def test_a_refused_merge_is_retried_once_the_pull_request_changes(shop, github):
     run = shop.start(shop.task(CHANGE))
     assert (outcome(run), "is expected" in run["detail"]) == (("passed", "merge_refused"), True)
     shop.work()
-    assert len(merges_asked(github)) == 1
+    assert len(requested_merges(github)) == 1
     github.blocked = False
     shop.work()
     assert outcome(shop.show()) == QUEUED

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.pulls import CHANGE, configure, merges_asked, wait_for_log
+from support.pulls import CHANGE, configure, requested_merges, wait_for_log
 from support.runs import CHECK, PASS, outcome, wait_until
 from support.world import refused
 
@@ -36,7 +36,7 @@ def test_red_ci_goes_back_and_green_ci_merges_and_frees_the_next_task(engine, sh
     worker = shop.background("work", "--all-ready", "--until-idle")
     (pull,) = wait_until(lambda: github.pulls, worker.output.read_text)
     wait_for_log(shop, "R-0001", "waiting for the CI of #1")
-    assert ("`check:test`: pass" in pull["body"], merges_asked(github)) == (True, [])
+    assert ("`check:test`: pass" in pull["body"], requested_merges(github)) == (True, [])
     theirs = github.push("main")
     github.set_ci(pull["head"], "red")
     github.ci = "green"
@@ -48,7 +48,7 @@ def test_red_ci_goes_back_and_green_ci_merges_and_frees_the_next_task(engine, sh
     assert "assert total == 3" in shop.prompt(round=2)
     assert theirs in [step["data"].get("merged_with") for step in run["history"]]
     assert [(p["state"], p["head"]) for p in github.pulls[:1]] == [("merged", run["head"])]
-    assert merges_asked(github)[0]["expectedHeadOid"] == run["head"]
+    assert requested_merges(github)[0]["expectedHeadOid"] == run["head"]
     assert shop.show("R-0002")["base"] == run["merge_commit"]
     assert shop.merges("origin/main") == ["R-0001", "R-0002"]
     assert (shop.status_of(first), shop.status_of(later), shop.worktrees()) == ("done", "done", [])
@@ -73,7 +73,7 @@ def test_runs_that_wait_for_approval_follow_what_people_do_on_github(shop, githu
     assert len(github.git("branch").splitlines()) == 1 + len(runs)
     squashed, closed, extended, approved, retargeted = runs
 
-    commit = github.merge_on_site(squashed["pr"], squash=True)
+    commit = github.merge_by_hand(squashed["pr"], squash=True)
     run = shop.show(squashed["id"])
     assert (outcome(run), run["merge_commit"], run["worktree"]) == (("merged", None), commit, None)
     assert (shop.status_of(tasks[0]), shop.operator.task_show(later)["ready"]) == ("done", True)
@@ -83,7 +83,7 @@ def test_runs_that_wait_for_approval_follow_what_people_do_on_github(shop, githu
     assert shop.status_of(tasks[1]) == "backlog"
 
     theirs = github.push(extended["branch"])
-    github.merge_on_site(extended["pr"], squash=True)
+    github.merge_by_hand(extended["pr"], squash=True)
     github.git("branch", "-D", extended["branch"])
     assert f"Its head was {theirs[:10]}" in shop.operator.merge(extended["id"])["detail"]
 
@@ -97,8 +97,8 @@ def test_runs_that_wait_for_approval_follow_what_people_do_on_github(shop, githu
     run = shop.show(approved["id"])
     assert (outcome(run), run["owed"]) == (("merged", None), [])
     assert github.git("rev-parse", f"{run['head']}^") == theirs
-    assert len(merges_asked(github)) == 1
-    github.merge_on_site(retargeted["pr"])
+    assert len(requested_merges(github)) == 1
+    github.merge_by_hand(retargeted["pr"])
     assert outcome(shop.show(retargeted["id"])) == ("cancelled", "pr_closed")
 
 
@@ -110,12 +110,12 @@ def test_a_manual_merge_waits_for_the_operator_and_absent_ci_for_an_override(sho
     github.set_ci(run["head"], "red")
     shop.work()
     run = shop.show()
-    assert (outcome(run), run["round"], merges_asked(github)) == (("passed", None), 2, [])
+    assert (outcome(run), run["round"], requested_merges(github)) == (("passed", None), 2, [])
     run = shop.json("merge", "R-0001")
     assert (outcome(run), "--force" in run["detail"]) == (("passed", "ci_pending"), True)
     github.base_moves = 1
     run = shop.json("merge", "R-0001", "--force", "--reason", "It has no CI")
-    assert (outcome(run), len(merges_asked(github))) == (("merged", None), 2)
+    assert (outcome(run), len(requested_merges(github))) == (("merged", None), 2)
 
 
 def test_a_killed_worker_and_an_absent_github_lose_nothing_and_repeat_nothing(shop, github):
@@ -137,7 +137,7 @@ def test_a_killed_worker_and_an_absent_github_lose_nothing_and_repeat_nothing(sh
     github.down = False
     run = shop.json("work", "--run", "R-0001") and shop.show()
     assert (outcome(run), len(run["launches"]), run["worktree"]) == (("merged", None), 1, None)
-    assert (len(github.pulls), len(merges_asked(github))) == (1, 1)
+    assert (len(github.pulls), len(requested_merges(github))) == (1, 1)
     assert (shop.merges("origin/main"), shop.status_of(task)) == (["R-0001"], "done")
 
 
@@ -167,7 +167,7 @@ def test_a_continued_pull_request_is_reused_and_a_branch_gets_one(shop, github):
     assert [run["pr"] for run in runs] == [judged, extended, extended + 1]
     assert (runs[0]["head"], runs[0]["launches"]) == (theirs, [])
     for run in runs:
-        github.merge_on_site(run["pr"])
+        github.merge_by_hand(run["pr"])
     assert {run["state"] for run in shop.operator.run_list()["items"]} == {"merged"}
     assert shop.files("origin/main") >= {"own.txt", "theirs.txt", "meanwhile.txt", "T-0003.txt"}
 
@@ -191,9 +191,9 @@ def test_a_failure_on_the_way_to_the_merge_stops_it(shop, github):
     assert ("once merged" in runs[1]["detail"], "tests: failure" in runs[2]["detail"]) == (
         True,
     ) * 2
-    assert merges_asked(github) == []
+    assert requested_merges(github) == []
 
-    github.merge_on_site(runs[2]["pr"])
+    github.merge_by_hand(runs[2]["pr"])
     run = shop.json("run", "revise", "R-0003", "Fix it")
     assert (run["state"], run["head"]) == ("merged", runs[2]["head"])
     shop.operator.run_clean()

@@ -36,5 +36,5 @@ def codes(remarks):
     return [(remark.code, remark.id) for remark in remarks]
 
 
-def placeless(reading):
+def without_locations(reading):
     return [msgspec.structs.replace(record, where="") for record in reading.records]

@@ -17,7 +17,7 @@ exit $status
 """
 
 
-def trap(shop, action, *, before="", after=""):
+def intercept_git(shop, action, *, before="", after=""):
     """Return variables that run `action` before or after each git command with these words."""
     names = {"library": str(shop.folder / "library"), "git": shutil.which("git")}
     text = _GIT.format(**{name: shlex.quote(path) for name, path in names.items()})
@@ -28,6 +28,6 @@ def trap(shop, action, *, before="", after=""):
     return {"PATH": path, "ACTION": action, "BEFORE": before, "AFTER": after}
 
 
-def once(name):
+def hold_once(name):
     """Return shell code that holds only the first process to reach it."""
     return f'{{ [ -e "$SHOP/{name}.reached" ] || hold {name}; }}'
