@@ -7,10 +7,14 @@ CONDA := micromamba create --quiet --yes --root-prefix $(CURDIR)/.tools/mamba --
 # Two more than the cores, since tests often wait for a process.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print((os.cpu_count() or 1) + 2)')
 
-.PHONY: demo test lint bench soak fuzz release-fixture docs hosts gh semantic toolchains projects lock clean
+.PHONY: demo check test lint bench soak fuzz release-fixture docs hosts gh semantic toolchains projects lock clean
 
 demo: .venv/.synced
 	$(BIN)/treadle demo --check
+
+# Lint, and the tests that need no program but git and a shell, less the slowest.
+check: lint
+	$(MAKE) test ARGS='-m "not programs and not slow" $(ARGS)'
 
 test: .venv/.synced
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)

@@ -38,10 +38,27 @@ def pytest_configure(config):
     # A shell's `&` has SIGINT ignored, and every program that a test interrupts would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "cold: on SQLite, World.cli starts each command from cold")
+    config.addinivalue_line("markers", "programs: needs a program other than git and a shell")
+    config.addinivalue_line("markers", "slow: takes over a second on a busy core")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that need an outside program, which `make check` leaves out."""
+    for item in items:
+        chosen = getattr(getattr(item, "callspec", None), "params", {})
+        needs_server = chosen.get("engine") == "postgresql"
+        if "missing" in item.fixturenames or needs_server or chosen.get("is_sandboxed"):
+            item.add_marker("programs")
+
+
+def pytest_collection():
+    gc.disable()  # imports leave little garbage
 
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would go through all the modules and tests again
+    gc.enable()
 
 
 @pytest.fixture(scope="session")

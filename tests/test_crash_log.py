@@ -99,6 +99,7 @@ def test_a_log_that_cannot_be_written_is_not_named(local, obstacle):
     assert not (local.home / "other").exists()
 
 
+@pytest.mark.slow
 def test_an_mcp_server_names_the_log_and_keeps_serving(local, capfd):
     server = local.mcp(env=with_bug(local.root / "bug", ADDING))
     require_one_report(local.home, server.call("task_add", title=SECRET)["error"]["hint"])
@@ -106,6 +107,7 @@ def test_an_mcp_server_names_the_log_and_keeps_serving(local, capfd):
     assert SECRET not in capfd.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["api", "mcp", "forwarded"])
 def test_a_token_holder_learns_no_path_of_the_hub(local, route, capfd):
     token = local.client().token_create("ana")["token"]
@@ -150,6 +152,7 @@ def test_background_reconciling_names_the_crash_in_the_hooks_log(local):
     require_one_report(local.home, (local.home / "hooks.log").read_text())
 
 
+@pytest.mark.slow
 def test_a_step_that_crashes_fails_its_run_and_shares_no_value_or_path(shop):
     world = shop.world
     env = with_bug(world.root / "bug", "treadle.runs.execution.rounds.measure_step", " run start ")
@@ -175,6 +178,7 @@ threading.Thread(target=sitecustomize.bug).start()
     require_one_report(local.home, errors.read_text())
 
 
+@pytest.mark.slow
 def test_a_broker_logs_its_crash_and_a_runs_own_program_writes_nothing(is_sandboxed, shop):
     world = shop.world
     in_broker = with_bug(

@@ -43,6 +43,7 @@ def test_outside_a_project_hooks_are_silent_and_register_nobody(local):
     assert local.sql("SELECT * FROM sessions") == []
 
 
+@pytest.mark.slow
 def test_pause_silences_everything_until_resume(local):
     local.client("ann").claim(*local.add(), touches=["src"], exclusive=True)
     session = local.session(start=False)
@@ -53,6 +54,7 @@ def test_pause_silences_everything_until_resume(local):
     assert not session.edit("src/cart.py")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", ["corrupt", "unreachable"])
 def test_with_a_broken_store_an_edit_goes_ahead_with_a_warning_and_doctor_knows(local, problem):
     session = local.session(start=False)
@@ -86,6 +88,7 @@ def test_a_hook_whose_input_never_ends_leaves_by_itself(local, monkeypatch):
     assert hook.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_a_hook_stuck_reading_a_file_leaves_by_itself_with_a_warning(local):
     session = local.session(start=False, TREADLE_HOOK_TIMEOUT_MS="2000")
     (local.repo / ".treadle").mkdir()
@@ -144,6 +147,7 @@ def test_prompts_commands_and_contents_are_never_stored(local):
     assert not [path for path in local.home.iterdir() if b"PRIVATE" in path.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the folder of real samples is absent")
 @pytest.mark.parametrize(
     ("host", "folder"), [("claude", "claude-code"), ("codex", "codex"), ("gemini", "gemini")]

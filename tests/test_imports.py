@@ -3,6 +3,7 @@ import sys
 from graphlib import TopologicalSorter
 
 import grimp
+import pytest
 
 EACH_FIRST = """
 import gc, importlib, pkgutil, sys
@@ -18,6 +19,7 @@ for module in list(pkgutil.walk_packages(treadle.__path__, "treadle.")):
 """
 
 
+@pytest.mark.slow
 def test_any_module_can_be_the_first_to_be_imported():
     """Commands import lazily, and a cycle that depends on the order cannot show in a fork.
 

@@ -2,9 +2,12 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from support.world import TREADLE, refused
 
 
+@pytest.mark.slow
 def test_only_a_caller_in_no_session_is_the_operator(world):
     assert world.ok("whoami")["kind"] == "operator"
     assert world.ok("whoami", "--as", "ann")["handle"] == "ann"

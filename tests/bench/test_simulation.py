@@ -47,6 +47,7 @@ def simulate(kind, scenario, folder, forks):
         return score(arm.project, scenario, Simulator(arm).run())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [TodoArm, DisciplinedArm, TreadleArm])
 def test_each_kind_of_problem_is_counted_in_every_arm(kind, tmp_path, forks):
     scenario = FixedScenario(

@@ -29,6 +29,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 def test_a_short_soak_passes():
     printed = bench.run("soak.py", "--engine", "sqlite", "--minutes", "0.02")
     assert "audit passes" in printed

@@ -179,7 +179,12 @@ def test_a_header_gives_a_list_only_if_every_item_fits():
     header = markdown_files.parse_header(
         "a: ['x, y', z]\nb: [x, much too long]\nc: x\n", "T-0001.md"
     )
-    assert [header.take_list(key, ".{1,5}") for key in "abcd"] == [("x, y", "z"), (), (), ()]
+    assert [header.take_matching_list(key, ".{1,5}") for key in "abcd"] == [
+        ("x, y", "z"),
+        (),
+        (),
+        (),
+    ]
     assert header.format_remaining() == '## Other fields\n\n- B: ["x", "much too long"]\n- C: x'
 
 

@@ -154,6 +154,7 @@ def test_a_git_command_that_would_discard_anothers_edits_is_refused(shop):
     assert "Refused once" in said(f"cd {shop.repo}/src; git restore cart.py")
 
 
+@pytest.mark.slow
 def test_a_busy_store_does_not_switch_the_guard_off(shop):
     shop.world.client("ann").claim(shop.task(""), touches=["src/auth"], exclusive=True)
     inside = Inside(shop)
@@ -165,6 +166,7 @@ def test_a_busy_store_does_not_switch_the_guard_off(shop):
     assert "after_tool" in (shop.world.home / "hooks.log").read_text()
 
 
+@pytest.mark.slow
 def test_the_broker_serves_only_what_a_run_may_do(shop):
     other = shop.world.make_repo("other")
     shop.world.client(folder=other).init()
@@ -225,6 +227,7 @@ def test_another_store_is_used_directly(engine, shop):
     assert inside.servers() == []
 
 
+@pytest.mark.slow
 def test_the_server_starts_on_demand_and_ends_with_its_run(shop):
     inside = Inside(shop)
     assert inside.servers() == []

@@ -86,6 +86,7 @@ def test_it_takes_no_more_steps_among_many_families(local):
     assert grow("b", 500) < few * 1.5
 
 
+@pytest.mark.slow
 def test_work_runs_a_parent_only_if_its_children_wait_for_it(shop):
     script = ": > $TREADLE_TASK.txt"
     epic, first = shop.task(script), shop.task(script)

@@ -90,6 +90,7 @@ def winners(outcomes):
     return [outcome["task"] for outcome in outcomes if "error" not in outcome]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_race_for_a_task_and_one_wins_every_round(world, race):
     operator, folders = world.client(), [world.repo, world.worktree("other")] * (RACERS // 2)
     for task in world.add(20):

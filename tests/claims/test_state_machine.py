@@ -393,6 +393,7 @@ class Machine(RuleBasedStateMachine):
             assert one.holder == other.holder or not reserved_files(one) & reserved_files(other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flow", [DEFAULT, CUSTOM], ids=["default", "custom"])
 def test_random_calls_keep_the_claim_and_workflow_rules(world, engine, flow, request):
     configuration.set_hypothesis_home_dir(world.root / "hypothesis")

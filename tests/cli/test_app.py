@@ -21,6 +21,7 @@ def test_global_options_work_in_any_position(local):
     assert local.ok("task", "show", "1")["history"][0]["by"] == "ann"
 
 
+@pytest.mark.slow
 def test_a_task_goes_from_added_to_done_through_commands(world):
     world.ok(
         "task",

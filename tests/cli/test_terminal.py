@@ -76,6 +76,7 @@ def test_the_board_only_reads(filled):
     assert [filled.sql(f"SELECT * FROM {table}") for table in tables] == before
 
 
+@pytest.mark.slow
 def test_control_characters_in_stored_text_are_escaped(local):
     evil = "\x1b[2J\x1b]0;x\x07\x9b31m\u202e\x08"
     local.write(

@@ -15,6 +15,7 @@ from support.world import TREADLE
 from treadle.demo import harness, terminal_demo, terminal_lane
 
 
+@pytest.mark.slow
 def test_the_demo_observes_every_outcome_and_leaves_nothing_behind(blank):
     ran = blank.cli("demo", "--check")
     assert ran.status == 0, ran.out
@@ -24,6 +25,7 @@ def test_the_demo_observes_every_outcome_and_leaves_nothing_behind(blank):
     assert os.listdir(os.environ["HOME"]) == []
 
 
+@pytest.mark.slow
 def test_the_hubs_demo_fills_every_part_whatever_store_the_user_has(blank):
     nowhere = f"127.0.0.1:{free_port()}"
     own = {"TREADLE_URL": f"http://{nowhere}", "TREADLE_DATABASE_URL": f"postgresql://{nowhere}/x"}
@@ -34,6 +36,7 @@ def test_the_hubs_demo_fills_every_part_whatever_store_the_user_has(blank):
     assert os.listdir(os.environ["TMPDIR"]) + os.listdir(os.environ["HOME"]) == []
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_hubs_demo_and_removes_it(blank):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
     demo = blank.spawn(TREADLE, "--json", "demo", "--hub", **pipes)
@@ -46,6 +49,7 @@ def test_ctrl_c_ends_the_hubs_demo_and_removes_it(blank):
         socket.create_connection((link.hostname, link.port))
 
 
+@pytest.mark.slow
 def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
     build = harness.DemoEnvironment.create_repository
 
@@ -62,6 +66,7 @@ def test_the_demo_notices_when_the_guard_does_not_work(monkeypatch):
     assert not outcomes[terminal_demo.MEMORY]
 
 
+@pytest.mark.slow
 def test_the_demo_notices_when_runs_end_unexpectedly(tmp_path, monkeypatch):
     """One honest agent breaks the check, and the one that should change nothing does its task."""
     script = Path(terminal_lane.__file__).read_text().replace("cents // 5", "cents //")

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from support import large_project
 from support.world import sqlite_steps
 from treadle.hosts import HOSTS
@@ -59,6 +61,7 @@ def test_alone_a_session_gets_one_line_and_then_nothing(local):
         assert model.at("end", reason="exit") == ""
 
 
+@pytest.mark.slow
 def test_the_limits_hold_in_a_crowd(local):
     local.is_cold = False
     agent = large_project.fill(local, tasks=60_000, mail=28_000, broadcasts=2_000, notices=10_000)

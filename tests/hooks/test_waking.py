@@ -22,6 +22,7 @@ def waiter(world, session, **env):
     return process
 
 
+@pytest.mark.slow
 def test_two_agents_cannot_keep_each_other_awake_but_a_prompt_renews_the_allowance(world):
     session, ann = world.session(), world.client("ann")
     for _ in range(3):

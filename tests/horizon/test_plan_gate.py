@@ -142,6 +142,7 @@ def test_a_retry_that_is_readable_counts(panel):
     assert (seat["verdict"], seat["findings"], seat["tries"]) == ("revise", ["No tests"], 2)
 
 
+@pytest.mark.slow
 def test_a_seat_that_outlasts_its_deadline_is_ended(panel):
     panel.seat({"slow": "sleep 600"}, deadline="1s")
     assert (panel.review()["outcome"], panel.calls("slow")) == ("infra_fail", 2)
@@ -297,6 +298,7 @@ def test_after_the_last_round_the_operator_decides(panel):
     assert (panel.calls("one"), operator.waiting()["total"]) == (2, 0)
 
 
+@pytest.mark.slow
 def test_a_required_plan_must_pass_before_a_run_is_submitted(engine, panel):
     shop = panel.shop
     part = shop.operator.task_add("A part", parent=TRACK)["id"]

@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from support.world import TREADLE
 
 
@@ -21,6 +23,7 @@ def test_a_host_with_no_variable_is_not_taken_for_the_session_that_started_it(lo
     assert handles == ["kimi-1", "claude-1"]
 
 
+@pytest.mark.slow
 def test_only_opencodes_own_server_takes_a_session_from_an_argument(local):
     start = {"session_id": "s", "hook_event_name": "SessionStart", "source": "startup"}
     local.cli("hook", "--host", "opencode", stdin=json.dumps(start))

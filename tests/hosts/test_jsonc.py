@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +17,7 @@ VALUES = st.recursive(
 OBJECTS = st.dictionaries(KEYS, VALUES)
 
 
+@pytest.mark.slow
 @settings(deadline=None, max_examples=300, suppress_health_check=list(HealthCheck))
 @given(OBJECTS, OBJECTS, st.data())
 def test_any_change_means_what_it_should_and_keeps_every_comment(old, new, data):

@@ -3,6 +3,7 @@
 import json
 
 import jsonschema
+import pytest
 
 from support.api import Api, examples, populate_project
 from support.team import Team
@@ -91,6 +92,7 @@ def test_the_openapi_document_has_every_operation_with_its_limits_and_needs_no_t
     assert [name for name in names if not name.isalnum()] == [], "two response types have one name"
 
 
+@pytest.mark.slow
 def test_every_operation_replies_as_its_schema_says(local):
     ids = populate_project(local, local.repo, "own")
     team, document = Team(local), json.loads(openapi.document_json())

@@ -53,6 +53,7 @@ def fuzz(world, role, *options):
     assert world.ok("audit")["ok"]
 
 
+@pytest.mark.slow
 def test_a_few_cases_for_each_operation_cause_no_server_error(shop):
     options = ("--phases", "fuzzing", "--max-examples", "3", "--generation-deterministic")
     fuzz(shop.world, "operator", *options)

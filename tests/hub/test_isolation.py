@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support.api import NEW_PROTOCOL, Api, Mcp, examples, populate_project
 from support.team import Team
 from treadle.operations.registry import OPERATIONS
@@ -51,6 +53,7 @@ def _work_in_both(team, theirs):
         other.claim(task, force=True, reason=f"{MARK} needs it")
 
 
+@pytest.mark.slow
 def test_no_operation_shows_or_changes_another_project(local):
     theirs = populate_project(local, local.make_repo(f"{MARK}-vault"), MARK)
     own = populate_project(local, local.repo, "own")

@@ -59,6 +59,7 @@ def test_concurrent_starts_give_one_hub_without_the_starters_environment(local, 
     assert not any(map(os.path.exists, (files.info, files.token)))
 
 
+@pytest.mark.slow
 def test_an_agents_hub_ends_with_its_lease(local, files):
     hub = Hub(local, env=AGENT)
     (local.home / "hub-lease").write_text(str(system.awake_time() + 60_000))
@@ -72,6 +73,7 @@ def test_an_agents_hub_ends_with_its_lease(local, files):
     assert not os.path.exists(files.token)
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_undo_the_operators_start_or_stop(local, files):
     hub, operator, agent = Hub(local, env=AGENT), local.client(), local.client("ann")
     assert operator.hub_status()["lease_ends"]
@@ -158,6 +160,7 @@ def test_a_clone_that_is_logged_in_opens_and_reports_the_teams_hub(team):
     assert not list(ana.home.glob("*.db*"))
 
 
+@pytest.mark.slow
 def test_only_the_first_hub_of_a_home_has_its_files(local, files):
     first, second = Hub(local), Hub(local)
     info = files.find_running()

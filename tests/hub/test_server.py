@@ -158,6 +158,7 @@ def test_renewing_a_lease_does_not_queue_for_the_whole_store(world):
     assert [gain >= 60_000 for gain in gains] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_call_that_is_stuck_when_the_hub_ends_is_told_to_try_again(local):
     hub = Hub(local)
     with local.locked(), closing(http.client.HTTPConnection("127.0.0.1", hub.port)) as stuck:

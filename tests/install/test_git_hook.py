@@ -129,6 +129,7 @@ def test_a_preview_a_repeat_and_a_removal_leave_no_trace(shop, disk):
     assert disk() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "linked"),
     [(SHELL_HOOK, False), (PYTHON_HOOK, False), (SHELL_HOOK, True)],
@@ -234,6 +235,7 @@ def test_setup_continues_where_there_can_be_no_guard(shop, home, hooks):
     assert ((home / ".claude.json").exists(), shop.git("status", "--short")) == (True, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cause", ["overwritten", "does not exist", "not executable", "does not reach", "core.hooksPath"]
 )
@@ -287,6 +289,7 @@ def test_the_hook_that_pre_commit_keeps_and_runs_is_the_guard(shop, is_first):
     assert not os.path.exists(f"{hook}.legacy")
 
 
+@pytest.mark.slow
 def test_a_submodule_is_guarded_as_a_part_of_its_project(guarded):
     inner = guarded.repo / "src/auth/lib"
     guarded.git("clone", "--quiet", str(guarded.repo), str(inner))

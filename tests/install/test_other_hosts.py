@@ -80,6 +80,7 @@ def test_preview_apply_repeat_and_remove(blank, theirs, disk, host):
     assert without_backups(disk()) == before
 
 
+@pytest.mark.slow
 def test_setup_doctor_and_uninstall_know_them_all(blank, home, theirs):
     blank.write(".gemini/trustedFolders.json", '{"/": "TRUST_FOLDER"}', home)
     assert {statuses(blank)[host] for host in HOSTS} == {"warning"}
@@ -167,6 +168,7 @@ def test_kimi_gets_only_the_keys_that_it_knows_after_the_users_own_rules(blank, 
     }
 
 
+@pytest.mark.slow
 def test_kimis_hooks_are_replaced_in_place_and_removed_from_among_later_ones(blank, home, theirs):
     path = theirs[".kimi-code/config.toml"]
     blank.ok("connect", "kimi", "--apply")

@@ -71,6 +71,7 @@ def test_a_hook_that_finds_the_store_busy_leaves_the_line_for_the_next(local):
     assert "1 unread" in session.hook_context("PostToolUse", **READ)
 
 
+@pytest.mark.slow
 def test_a_large_backlog_reaches_a_newcomer_over_several_hooks(local):
     ann, count = local.client("ann"), maintenance.MAX_BACKLOG_PER_HOOK + 3
     for _ in range(count):

@@ -210,6 +210,7 @@ with Client(handle=sys.argv[1]) as client:
 """
 
 
+@pytest.mark.slow
 def test_8_processes_sending_1000_messages_lose_and_repeat_none(world, billing, member):
     reader, read = member("reader"), []
     senders = [

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 COUNT_BUILT = """
 import sys
 from treadle.mcp import deferred_models
@@ -24,6 +26,7 @@ def built(how):
     return int(subprocess.check_output([sys.executable, "-c", COUNT_BUILT, how], text=True))
 
 
+@pytest.mark.slow
 def test_importing_the_server_builds_few_of_the_models_that_it_otherwise_would():
     deferred, eager = built("deferred"), built("eager")
     assert eager > 100, "The SDK now defers its own models: remove `build_on_first_use`."

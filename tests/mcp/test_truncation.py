@@ -8,6 +8,7 @@ import shlex
 from collections import defaultdict
 from contextlib import closing
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -154,6 +155,7 @@ class Reader:
         return reply
 
 
+@pytest.mark.slow
 def test_no_reply_is_too_long_and_its_continuation_hints_fetch_the_rest(shop):
     world, session = shop.world, shop.world.session()
     me = world.client(handle := session.ok("whoami")["handle"])

@@ -1,6 +1,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support.memory import write
 
 STRIPE = "Stripe webhooks must be verified against the raw body"
@@ -121,6 +123,7 @@ def test_geminis_copy_of_our_briefing_is_not_taken_for_the_prompt(local, ann):
     assert "Stripe" in local.cli("hook", "--host", "gemini", stdin=json.dumps(payload)).out
 
 
+@pytest.mark.slow
 def test_memory_works_over_mcp(local, ann):
     server = local.mcp("--toolset", "all")
     added = [write(ann, f"Zebra {n}", "長い文" * 9_000) for n in range(5)]

@@ -210,6 +210,7 @@ sys.exit(any([os.wait()[1] for _ in range(16)]))
 """
 
 
+@pytest.mark.slow
 def test_sixteen_writers_at_once_lose_nothing(blank, notes):
     shared = notes.add("Shared")
     done = subprocess.run([sys.executable, "-c", WRITER, blank.home], capture_output=True)

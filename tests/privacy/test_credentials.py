@@ -171,6 +171,7 @@ def test_a_value_is_known_by_what_surrounds_it(kind, frame, value):
     credentials.require_none("body", masked)  # so that a reply can quote it
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ORDINARY, ids=lambda text: text[:30])
 def test_ordinary_text_passes(text):
     credentials.require_none("body", text)

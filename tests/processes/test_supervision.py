@@ -172,6 +172,7 @@ def test_nothing_outlives_an_exit():
     assert (ended.cause, ended.status, alive(ended.tail)) == ("exit", 0, [])
 
 
+@pytest.mark.slow
 def test_what_ignores_a_stop_is_killed():
     seen = []
     ended = run(
@@ -213,6 +214,7 @@ def test_nothing_outlives_a_killed_caller():
         wait_until_gone(pids)
 
 
+@pytest.mark.slow
 def test_the_deadline_holds_while_the_caller_is_suspended():
     with caller(timeout=1.5) as (process, pids):
         process.send_signal(signal.SIGSTOP)
@@ -246,6 +248,7 @@ def test_ending_leftovers_stops_a_live_run():
         assert process.stdout.read() == "stopped\n"
 
 
+@pytest.mark.slow
 def test_a_launch_leaves_its_successor_alone():
     with caller() as (_, successor):
         assert run("kill -9 $PPID; sleep 600").cause == "stopped"

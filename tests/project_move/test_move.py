@@ -182,6 +182,7 @@ def test_the_old_store_keeps_its_other_projects_and_a_backup(engine, team, ana, 
         assert backup.value("SELECT COUNT(*) FROM tasks WHERE project = 'shop'") == 4
 
 
+@pytest.mark.slow
 def test_the_preview_sends_nothing_and_a_person_must_agree(team, ana):
     with without_credential_check():
         ana.client().task_add("Deploy", body=f"Use {KEY}")

@@ -39,6 +39,7 @@ def test_every_interface_gives_the_same_pages_with_conflicts_first(world, worksp
     assert "bob and cat  would conflict" in world.cli("radar").out
 
 
+@pytest.mark.slow
 def test_conflicts_are_reported_over_mcp(local, workspace):
     for each in (workspace("ann"), workspace("bob")):
         each.write("README.md", str(each.folder))

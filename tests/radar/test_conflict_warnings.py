@@ -94,6 +94,7 @@ def test_while_the_shared_files_stay_the_same_nothing_is_merged_again(local, two
     assert (local.root / "calls").read_text().count("merge-tree") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.cold
 def test_a_git_that_hangs_is_stopped_before_the_hook_is(local, two, monkeypatch):
     wrap_git(local, monkeypatch, "exec sleep 60")

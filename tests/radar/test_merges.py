@@ -96,6 +96,7 @@ def scramble(folder, chance):
             continue
 
 
+@pytest.mark.slow
 def test_random_changes_conflict_exactly_when_git_says_so(local, workspace):
     chance, workspaces = random.Random(0), {name: workspace(name) for name in "abcdefg"}
     for each in workspaces.values():

@@ -38,6 +38,7 @@ def test_plain_http_is_allowed_once_for_a_login(team):
         assert ana.ok("whoami", env=env)["handle"] == "ana"
 
 
+@pytest.mark.slow
 def test_a_project_keeps_its_access_setting_when_the_clone_that_published_it_leaves(team):
     world, lead, ana = team.world, team.machine("lead", "operator"), team.machine("ana")
     world.ok("init", cwd=world.make_repo("blog"))

@@ -6,6 +6,8 @@ import shutil
 import stat
 from subprocess import PIPE
 
+import pytest
+
 from support.team import Machine
 from support.world import TREADLE, refused
 
@@ -43,6 +45,7 @@ def test_what_needs_the_callers_files_is_found_on_its_machine(team):
     assert bob.cli("--json", "guard", "--staged").json["error"]["paths"] == ["src/cart.py"]
 
 
+@pytest.mark.slow
 def test_a_project_on_a_hub_never_falls_back_to_a_local_store_and_others_stay_local(team):
     ana = Machine(team, "ana")
     ana.ok("init")

@@ -19,6 +19,7 @@ def bash(command):
     return {"tool_name": "Bash", "tool_input": {"command": command}}
 
 
+@pytest.mark.slow
 def test_a_reservation_mail_and_edits_cross_machines(engine, team):
     ana, bob = team.machine("ana"), team.machine("bob")
     (task,) = team.world.add()
@@ -53,6 +54,7 @@ def test_a_reservation_mail_and_edits_cross_machines(engine, team):
     assert not [*ana.home.glob("*.log"), *bob.home.glob("*.log"), *ana.home.glob("*.db")]
 
 
+@pytest.mark.slow
 def test_agents_on_one_machine_keep_the_radar_and_the_guard_against_discards(team):
     ana, bob = team.machine("ana"), team.machine("bob")
     first, beside, apart = ana.session(), ana.session(), ana.session(cwd=ana.worktree("other"))
@@ -71,6 +73,7 @@ def test_agents_on_one_machine_keep_the_radar_and_the_guard_against_discards(tea
         assert [item["conflicts"] for item in machine.ok("radar")["items"]] == [["src/cart.py"]]
 
 
+@pytest.mark.slow
 def test_more_uncommitted_files_than_fit_in_a_request_stop_no_hook_or_command(team):
     ana = team.machine("ana")
     session, folder = ana.session(), "/".join(["generated" * 25] * 4)
@@ -89,6 +92,7 @@ def test_more_uncommitted_files_than_fit_in_a_request_stop_no_hook_or_command(te
     assert not list(ana.home.glob("*.log"))
 
 
+@pytest.mark.slow
 def test_a_refusal_stands_though_the_hub_fails_after_it(team):
     ana = team.machine("ana")
     team.world.client("holder").claim(*team.world.add(), touches=["src"], exclusive=True)
@@ -224,6 +228,7 @@ def test_with_the_hub_gone_or_talking_nonsense_an_edit_goes_ahead_with_a_warning
     assert "hub" in [c["name"] for c in ana.cli("--json", "doctor").json["checks"] if c["hint"]]
 
 
+@pytest.mark.slow
 @pytest.mark.cold
 def test_a_hanging_hub_is_given_up_at_the_deadline_and_no_command_or_secret_was_sent(team):
     ana = team.machine("ana")

@@ -141,6 +141,7 @@ def test_a_worker_runs_no_plan_that_its_own_fetch_does_not_confirm(
     assert bob.git("rev-parse", "mine") == bob.git("rev-parse", "main")
 
 
+@pytest.mark.slow
 def test_the_hub_of_one_persons_machine_does_the_run_itself(cluster, shop, team):
     ana = team.machine("ana")
     assert "script" in [lane["lane"] for lane in ana.client().run_lanes()["items"]]

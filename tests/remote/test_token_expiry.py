@@ -30,6 +30,7 @@ def whoami(team, token):
     return team.hub.request("POST", "/api/v1/whoami", token=token)
 
 
+@pytest.mark.slow
 def test_an_expired_token_is_refused_by_every_interface_with_the_reason(team):
     world, hub, ana = team.world, team.hub, team.machine("ana")
     token = team.token("temp", "agent", "--expires", "30d")
@@ -63,6 +64,7 @@ def test_an_expired_token_is_refused_by_every_interface_with_the_reason(team):
     assert "; expired " in world.cli("hub", "token", "list").out
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("engine")
 def test_a_token_expires_after_90_days_unused_unless_it_is_from_an_earlier_release(team):
     world, operator = team.world, team.world.client()

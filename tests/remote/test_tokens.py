@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from support.world import refused
 from treadle.agents.hub_client import HubClient
 from treadle.git.layout import find_checkout
@@ -41,6 +43,7 @@ def test_a_token_is_kept_as_a_digest_and_ends_at_once_when_revoked(engine, team)
     assert operator.audit()["ok"]
 
 
+@pytest.mark.slow
 def test_the_token_decides_who_the_caller_may_be(team):
     ana, bob = team.machine("ana"), team.machine("bob")
     first, second, third = team.world.add(3)

@@ -46,6 +46,7 @@ def output(world, *command, **env):
     return subprocess.check_output(command, text=True, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "sets", "directly", "in_a_shell"),
     [
@@ -65,6 +66,7 @@ def test_a_python_program(local, names, sets, directly, in_a_shell):
     assert output(local, *command, **inherited).split() == ["operator", directly, in_a_shell]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "handle"), [("nightly", "operator"), ("cline", "cline-1")])
 def test_a_shell_script(local, name, handle):
     script = local.root / "drive"

@@ -44,6 +44,7 @@ class Cline:
         assert self.process.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_its_shell_is_the_agent_and_cannot_approve_its_own_request(world):
     cline = Cline(world)
     assert world.ok("who")["total"] == 0
@@ -58,6 +59,7 @@ def test_its_shell_is_the_agent_and_cannot_approve_its_own_request(world):
     assert not list((world.home / "clients").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wrapper",
     [
@@ -73,6 +75,7 @@ def test_wrappers_around_the_server_are_passed_over(local, wrapper):
     assert local.ok("whoami")["handle"] == "operator"
 
 
+@pytest.mark.slow
 def test_the_commit_guard_tells_two_clients_apart(local):
     local.ok("connect", "git", "--apply")
     first, second = Cline(local), Cline(local)
@@ -83,6 +86,7 @@ def test_the_commit_guard_tells_two_clients_apart(local):
     assert first.shell("git commit -am change")[0] == 0
 
 
+@pytest.mark.slow
 def test_a_terminal_is_a_persons_only_where_an_editor_says_so(local):
     cline = Cline(local, env={"TERM_PROGRAM": "iTerm.app"})
     assert cline.handle(typed=True) == "cline-1"
@@ -94,6 +98,7 @@ def test_a_terminal_is_a_persons_only_where_an_editor_says_so(local):
     assert local.ok("whoami", env={"TERM_PROGRAM": "vscode"})["handle"] == "operator"
 
 
+@pytest.mark.slow
 def test_a_command_left_in_the_background_is_still_the_agents(local):
     command = "(sleep 0.2; treadle --json whoami) &"
     assert json.loads(Cline(local).shell(command)[1])["handle"] == "cline-1"
@@ -104,6 +109,7 @@ def test_a_program_of_the_operators_can_keep_its_shell(local):
     assert Cline(local, TREADLE, "mcp", "--no-shell").handle() == "operator"
 
 
+@pytest.mark.slow
 def test_a_chosen_handle_is_kept(local):
     named = Cline(local, "env", "TREADLE_AGENT=ann", TREADLE, "mcp")
     assert named.handle() == named.call("whoami")["handle"] == "ann"
@@ -111,6 +117,7 @@ def test_a_chosen_handle_is_kept(local):
     assert Cline(local, TREADLE, "--as", "eve", "mcp").handle() == "eve"
 
 
+@pytest.mark.slow
 def test_another_home_that_only_an_option_names(blank):
     home = str(blank.root / "other")
     blank.ok("--home", home, "init")
@@ -119,6 +126,7 @@ def test_another_home_that_only_an_option_names(blank):
     )
 
 
+@pytest.mark.slow
 def test_through_a_hub_an_operators_token_does_not_make_it_the_operator(team):
     laptop = team.machine("ann", "operator")
     cline = Cline(laptop)

@@ -116,6 +116,7 @@ def test_what_a_reviewers_script_loads_is_guarded_too(blank, command, edited, fo
     assert changed == {found} - {None}
 
 
+@pytest.mark.slow
 def test_a_script_that_names_the_users_checkout_tests_the_runs(shop, is_sandboxed):
     script = f"cd {shop.repo} && git diff --exit-code && cat {shop.repo}/data.csv && {CHECK}\n"
     shop.world.write("tools/test.sh", script)

@@ -179,6 +179,7 @@ def taken_away(world):
     ]
 
 
+@pytest.mark.slow
 def test_a_command_is_refused_for_exactly_the_files_that_it_takes_away_or_commits(shared):
     shutil.copytree(shared.repo, saved := shared.root / "saved")
     for line in LINES:

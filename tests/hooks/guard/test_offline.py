@@ -85,6 +85,7 @@ def test_a_cached_reservation_ends_with_its_lease_or_holder(local, end):
     assert "could not be checked" in said
 
 
+@pytest.mark.slow
 def test_the_guard_holds_with_a_database_server_that_never_answers(local):
     other = local.session(**SHORT)
     reserve(local)
@@ -93,6 +94,7 @@ def test_the_guard_holds_with_a_database_server_that_never_answers(local):
         require_guarded(local, other)
 
 
+@pytest.mark.slow
 def test_the_guard_holds_with_a_hub_that_hangs_or_is_gone(team):
     ana, bob = team.machine("ana"), team.machine("bob")
     reserve(ana)
@@ -138,6 +140,7 @@ def test_the_guard_holds_with_a_disk_that_takes_no_write(local):
         assert '"deny"' in hook_process(other, payload, 'trap "" XFSZ; ulimit -f 0;')
 
 
+@pytest.mark.slow
 def test_the_guard_holds_with_a_payload_that_takes_longer_to_read_than_a_hook_has(local):
     claude, codex = local.session(TREADLE_HOOK_TIMEOUT_MS="300"), local.session("codex")
     reserve(local)
@@ -150,6 +153,7 @@ def test_the_guard_holds_with_a_payload_that_takes_longer_to_read_than_a_hook_ha
     )
 
 
+@pytest.mark.slow
 def test_edits_made_while_an_import_holds_the_store_are_recorded_afterwards(world):
     (holder, _), newcomer = reserve(world), world.session(start=False, **SHORT)
     with world.locked():

@@ -261,6 +261,7 @@ def test_a_stash_that_is_popped_changes_nobodys_files(local, lines):
     assert "claude-1: «README.md, src/cart.py»" in refusal(second, "git commit -am all")
 
 
+@pytest.mark.slow
 def test_where_long_commands_overlap_a_file_is_its_holders_or_else_either_agents(pair, local):
     first, second = pair
     reserve(first, "src")

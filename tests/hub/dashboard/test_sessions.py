@@ -77,6 +77,7 @@ def test_a_link_works_once_and_its_cookie_only_for_our_pages(local):
     assert browser.get("/p/shop").status == 401
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("engine")
 def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
     billing = local.client(folder=local.make_repo("billing"))

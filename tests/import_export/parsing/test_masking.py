@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support.imports import APRIL, MAY, backlog, beads, codes, counts, issue, task_master
 from support.world import refused
 
@@ -17,6 +19,7 @@ def assert_nowhere(world, *results):
     assert not [key for key in (TOKEN, UNKNOWN_VENDOR_KEY) if key[8:18].lower() in everything]
 
 
+@pytest.mark.slow
 def test_no_part_of_a_record_brings_a_credential_in(world):
     places = {
         "title": {"title": f"{'x' * 175} {TOKEN}"},

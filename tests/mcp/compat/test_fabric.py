@@ -137,6 +137,7 @@ def test_a_working_day(world):
     work_a_day(caller(world), caller(world), world.client(), world.repo)
 
 
+@pytest.mark.slow
 def test_a_working_day_in_a_clone_that_is_logged_in_to_a_hub(team):
     ana = team.machine("ana")
     ann = caller(ana)

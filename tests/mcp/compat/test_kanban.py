@@ -299,6 +299,7 @@ def test_all_that_is_truncated_can_be_fetched(kanban, local):
     assert page["returned"] + kanban.list(limit=500, offset=page["returned"])["returned"] == 61
 
 
+@pytest.mark.slow
 def test_it_works_on_a_hub_and_from_a_logged_in_clone(team):
     machine = team.machine("ana")
     clone = Kanban(machine.mcp("--toolset", "kanban"))

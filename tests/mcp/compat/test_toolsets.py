@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import jsonschema
+import pytest
 import yaml
 
 import treadle
@@ -46,6 +47,7 @@ def test_toolsets_combine_and_each_tool_has_a_plain_schema(blank):
     )
 
 
+@pytest.mark.slow
 def test_the_native_toolsets_load_no_compatibility_module():
     code = """
 import sys, treadle.cli.commands.serve

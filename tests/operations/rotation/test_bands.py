@@ -40,6 +40,7 @@ def test_each_band_is_announced_once_and_again_after_a_compaction(local):
     assert "Prepare to rotate" in lead.fill(WARN).after_tool()
 
 
+@pytest.mark.slow
 def test_a_full_context_takes_no_task_through_any_interface(local):
     free, assigned = local.add(2)
     lead, server = orchestrator(local).fill(FORCE), local.mcp()
@@ -80,6 +81,7 @@ def test_a_full_context_finishes_reviews_and_delegates(local):
     assert [ann.task_show(task)["status"] for task in (mine, theirs)] == ["review", "done"]
 
 
+@pytest.mark.slow
 def test_a_full_context_starts_no_run_but_has_work_judged_and_merged(local):
     shop = Shop(local)
     shop.configure()

@@ -198,6 +198,7 @@ def test_of_successors_that_race_one_takes_over(world):
     assert world.client().audit()["problems"] == []
 
 
+@pytest.mark.slow
 def test_a_token_serves_one_fresh_session_even_without_hooks(local):
     old, secret = rotated(local), token(local)
     busy, new = TranscriptSession(local), local.session("codex", start=False)
@@ -279,6 +280,7 @@ def test_a_rotation_in_another_project_is_started_in_it_and_replaced_from_here(w
     assert (blog.rotation_show("H-0001")["state"], blog.audit()["problems"]) == ("replaced", [])
 
 
+@pytest.mark.slow
 def test_an_idle_predecessor_is_not_woken_by_its_successors_mail(local):
     old = rotated(local)
     command = TREADLE, "hook", "--host", "claude", "--wake"

@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 
+import pytest
+
 from support.git_interceptor import FAST_FORWARD, hold_once, intercept_git
 from support.runs import CHECK
 
@@ -23,6 +25,7 @@ def by_round(first, second):
     return f"if [ $TREADLE_ROUND = 1 ]; then {first}; else {second}; fi"
 
 
+@pytest.mark.slow
 def test_a_branch_that_fails_once_merged_goes_back_or_fails(shop):
     shop.configure({"test": NOT_BOTH})
     runs = [shop.fire(shop.task(script)) for script in (": > left.txt", ": > right.txt")]
@@ -43,6 +46,7 @@ def test_a_branch_that_fails_once_merged_goes_back_or_fails(shop):
         assert "right.txt" not in shop.files(moved_to)
 
 
+@pytest.mark.slow
 def test_conflicts_go_back_and_no_marker_is_merged(shop):
     shop.configure(rounds=2)
     first = "echo ours > README.md"
@@ -60,6 +64,7 @@ def test_conflicts_go_back_and_no_marker_is_merged(shop):
     assert "Merge main" not in shop.world.git("log", "--format=%s")
 
 
+@pytest.mark.slow
 def test_a_provisional_merge_is_no_work_to_keep(shop):
     shop.configure(rounds=2)
     run = shop.fire(shop.task(by_round("echo ours > README.md", ":")))
@@ -68,6 +73,7 @@ def test_a_provisional_merge_is_no_work_to_keep(shop):
     assert (shop.operator.run_clean(unmerged=True)["removed"], shop.worktrees()) == ([run], [])
 
 
+@pytest.mark.slow
 def test_branches_merge_in_turn_and_each_tree_is_checked_once(shop):
     note = 'git rev-parse HEAD^{tree} >> "$SHOP/trees"'
     turn = f'echo in >> "$SHOP/turns"; {hold_once("trial")}; echo out >> "$SHOP/turns"'
@@ -90,6 +96,7 @@ def test_branches_merge_in_turn_and_each_tree_is_checked_once(shop):
     assert by_hand in shop.world.git("log", "--first-parent", "--format=%H")
 
 
+@pytest.mark.slow
 def test_a_checked_out_target_makes_the_run_wait_and_say_why(shop):
     world = shop.world
     run = shop.fire(shop.task(f"{CHANGE}; echo new > README.md; echo new > built.txt"))
@@ -135,6 +142,7 @@ def test_a_checked_out_target_makes_the_run_wait_and_say_why(shop):
     assert (shop.repo / "a.txt").read_text() == "good\n"
 
 
+@pytest.mark.slow
 def test_the_target_moves_wherever_it_is_checked_out_at_the_merge(shop):
     switch = f"env -u BEFORE git -C {shop.repo} switch --quiet -c side"
     run = shop.start(shop.task(CHANGE), env=intercept_git(shop, switch, before=FAST_FORWARD))
@@ -148,6 +156,7 @@ def test_the_target_moves_wherever_it_is_checked_out_at_the_merge(shop):
     assert "b.txt" not in shop.files("side")
 
 
+@pytest.mark.slow
 def test_a_merge_that_names_a_commit_refuses_any_other(shop):
     shop.configure(merge="manual")
     read = shop.start(shop.task("echo $TREADLE_ROUND > a.txt"))["head"]
@@ -159,6 +168,7 @@ def test_a_merge_that_names_a_commit_refuses_any_other(shop):
     assert shop.json("merge", "R-0001", "--head", revised[:8].upper())["state"] == "merged"
 
 
+@pytest.mark.slow
 def test_runs_merge_in_a_bare_repository(shop):
     world, bare, own = shop.world, shop.world.root / "bare.git", shop.world.root / "own"
     world.git("clone", "--quiet", "--bare", str(shop.repo), str(bare))
@@ -187,6 +197,7 @@ def test_a_branch_that_was_merged_by_hand_is_not_merged_again(shop):
     assert shop.status_of(task) == "done"
 
 
+@pytest.mark.slow
 def test_a_merge_by_hand_that_is_undone_is_no_approval(shop):
     shop.configure(merge="manual")
     before, run = shop.tip(), shop.start(shop.task(CHANGE))
@@ -197,6 +208,7 @@ def test_a_merge_by_hand_that_is_undone_is_no_approval(shop):
     assert shop.json("merge", run["id"])["state"] == "merged"
 
 
+@pytest.mark.slow
 def test_trailers_show_a_journal_that_was_rewritten_or_restored(shop):
     world, backup = shop.world, str(shop.world.root / "backup")
     task = shop.task(CHANGE)

@@ -26,6 +26,7 @@ def assert_purged(shop, branch="main", cwd=None):
     assert shop.world.git("log", "--full-history", branch, "--", "customers.csv", cwd=cwd) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rewrite", ["amend", "reset", "new root"])
 def test_the_change_is_replayed_on_a_rewritten_target(shop, rewrite):
     shop.configure(merge="manual", reviewers=["judge"])
@@ -46,6 +47,7 @@ def test_the_change_is_replayed_on_a_rewritten_target(shop, rewrite):
     assert_purged(shop, "--all")
 
 
+@pytest.mark.slow
 def test_a_replayed_change_is_judged_again(shop):
     shop.configure({"test": "[ ! -e a.txt ] || [ -e customers.csv ]"}, merge="manual")
     leak(shop)
@@ -54,6 +56,7 @@ def test_a_replayed_change_is_judged_again(shop):
     assert outcome(shop.json("merge", run["id"])) == ("failed", "checks_failed")
 
 
+@pytest.mark.slow
 def test_a_replay_that_conflicts_goes_back_without_the_old_history(shop):
     shop.configure(rounds=2)
     leak(shop)
@@ -67,6 +70,7 @@ def test_a_replay_that_conflicts_goes_back_without_the_old_history(shop):
     assert_purged(shop)
 
 
+@pytest.mark.slow
 def test_a_commit_that_a_round_merged_in_is_purged_meanwhile(shop):
     shop.configure(rounds=2)
     first, second = "echo ours > README.md", "hold second; echo both > README.md"
@@ -82,6 +86,7 @@ def test_a_commit_that_a_round_merged_in_is_purged_meanwhile(shop):
     assert_purged(shop)
 
 
+@pytest.mark.slow
 def test_a_later_run_on_the_branch_leaves_the_purged_commit_out(shop):
     leak(shop)
     failed = shop.start(task := shop.task("echo BROKEN > a.txt"))
@@ -104,6 +109,7 @@ def test_a_persons_branch_is_not_rewritten(shop):
     assert_purged(shop)
 
 
+@pytest.mark.slow
 def test_a_purged_commit_is_not_pushed_again(shop):
     workers = Cluster(shop)
     workers.configure(deliver="push", merge="manual")
@@ -183,6 +189,7 @@ def test_a_pull_request_on_the_old_history_gives_way_to_a_new_one(shop, github):
     assert_purged(shop, after["head"])
 
 
+@pytest.mark.slow
 def test_runs_follow_a_default_branch_that_was_renamed_here(shop):
     shop.configure(merge="manual")
     shop.world.git("branch", "--move", "master")
@@ -197,6 +204,7 @@ def test_runs_follow_a_default_branch_that_was_renamed_here(shop):
     assert {"a.txt", "b.txt"} <= shop.files("trunk")
 
 
+@pytest.mark.slow
 def test_runs_follow_a_default_branch_that_was_renamed_at_origin(shop):
     workers = Cluster(shop)
     workers.configure(deliver="push", merge="manual")
@@ -209,6 +217,7 @@ def test_runs_follow_a_default_branch_that_was_renamed_at_origin(shop):
     assert workers.at_origin("branch", "--list", "main") == ""
 
 
+@pytest.mark.slow
 def test_a_target_that_was_deleted_is_not_taken_for_the_default_branch(shop):
     workers = Cluster(shop)
     workers.configure(deliver="push", merge="manual", target="release")

@@ -43,6 +43,7 @@ def test_a_run_cannot_push_to_the_clone_or_its_remotes(shop):
     assert shop.world.git("branch", "--list", "planted", cwd=origin) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--sparse-index"], ["--no-cone"]])
 def test_a_sparse_checkout_hides_nothing_from_a_run(shop, options):
     shop.configure({"test": "read word < src/auth/login.py && [ $word = one ]"})
@@ -196,6 +197,7 @@ def test_a_key_that_cannot_sign_loses_no_work(shop, signing):
     assert (shop.repo / "a.txt").read_text() == "good\nmore\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["commit --all -m fix", "commit --all --amend --no-edit"])
 def test_a_fix_that_is_committed_in_the_worktree_is_rechecked_and_merged(shop, how, is_sandboxed):
     run = shop.show(shop.start(shop.task("echo BROKEN > a.txt"))["id"])
@@ -235,6 +237,7 @@ def test_a_conflict_is_resolved_by_hand_with_the_target_as_it_is_now(shop, is_sa
     assert (shop.repo / "README.md").read_text() == "ours\n"
 
 
+@pytest.mark.slow
 def test_fixes_on_the_branch_and_in_the_worktree_must_be_joined(shop):
     run = shop.show(shop.start(shop.task("echo BROKEN > a.txt"))["id"])
     worktree, other = Path(run["worktree"]), shop.world.root / "other"
@@ -257,6 +260,7 @@ def test_cleaning_keeps_what_is_only_in_the_worktree(shop):
     assert [each["why"] for each in kept] == ["it has commits or a stash that your clone lacks"] * 2
 
 
+@pytest.mark.slow
 def test_cleaning_keeps_the_branch_of_a_merge_that_was_undone(shop):
     undone = shop.start(shop.task(CHANGE))
     shop.world.git("reset", "--quiet", "--hard", "HEAD^")
@@ -322,6 +326,7 @@ def test_copy_keeps_links_and_takes_patterns(shop, is_sandboxed):
     assert {(shop.repo / path).read_text() for path in ("../shared.env", "store/a")} == {"value\n"}
 
 
+@pytest.mark.slow
 def test_a_large_file_is_screened_to_its_end(shop):
     secret = "k3J9xQ7vZp2LmW8r"
     shop.world.write(".git/info/exclude", ".env\n")
@@ -343,6 +348,7 @@ def test_a_large_file_is_screened_to_its_end(shop):
     assert "[Binary data, which is not shown.]" in shop.prompt("R-0003", role="review")
 
 
+@pytest.mark.slow
 def test_errors_give_the_programs_own_reason(shop):
     origin = shop.world.add_origin()
     shop.configure(deliver="push")

@@ -3,6 +3,8 @@
 import json
 import shlex
 
+import pytest
+
 from support.runs import CHECK, PASS
 from support.world import refused
 
@@ -11,6 +13,7 @@ def variables(path):
     return dict(line.split("=", 1) for line in path.read_text().splitlines() if "=" in line)
 
 
+@pytest.mark.slow
 def test_processes_get_a_listed_environment_and_act_as_the_run(engine, shop):
     lane = shop.lane("$TREADLE_TASK", env=["MY_KEY=$OTHER_KEY", "MODE=fast"], model="small")
     shop.configure({"test": shop.shell('env > "$SHOP/check"')}, {"script": lane}, env=["CI_*"])
@@ -62,6 +65,7 @@ def test_an_agent_cannot_push_by_accident(shop):
         assert shop.world.git("branch", cwd=shop.world.root / name) == ""
 
 
+@pytest.mark.slow
 def test_a_runs_hooks_guard_its_edits_and_give_no_briefing(shop):
     def hook(event, **fields):
         payload = json.dumps({"session_id": "s", "hook_event_name": event, **fields})
@@ -96,6 +100,7 @@ def test_usage_is_recorded_where_it_is_given_and_unknown_where_not(shop):
     assert "$0.25 + unknown" in shop.cli("run", "list").out
 
 
+@pytest.mark.slow
 def test_a_lane_out_of_quota_pauses_and_spends_no_attempt(shop):
     shop.configure(attempts=1)
     tasks = [shop.task('[ -e "$SHOP/paid" ] || exit 75; : > $TREADLE_TASK.txt') for _ in range(2)]
@@ -111,6 +116,7 @@ def test_a_lane_out_of_quota_pauses_and_spends_no_attempt(shop):
     assert len(shop.merges()) == 2
 
 
+@pytest.mark.slow
 def test_a_lane_that_cannot_start_stops_work_and_spends_no_attempt(shop):
     shop.configure(lane="claude", attempts=1)
     for _ in range(3):
@@ -134,6 +140,7 @@ def test_work_that_a_reviewers_quota_cut_short_is_not_done_again(shop):
     assert [launch["role"] for launch in shop.show()["launches"]] == ["write", "review", "review"]
 
 
+@pytest.mark.slow
 def test_work_that_was_complete_when_its_agent_was_cut_short_counts(shop):
     shop.configure(rounds=2)
     until_paid = '[ -e "$SHOP/paid" ] || { %s; exit 75; }'
@@ -155,6 +162,7 @@ def test_work_that_was_complete_when_its_agent_was_cut_short_counts(shop):
     ]
 
 
+@pytest.mark.slow
 def test_interrupted_work_resumes_under_the_current_task_and_settings(engine, shop):
     lanes = {"gone": {"command": ["no-such-reviewer"]}, "other": shop.lane("$TREADLE_TASK")}
     shop.configure(lanes=lanes, reviewers=["gone"])
@@ -198,6 +206,7 @@ def test_secrets_are_recognised_among_plain_settings_by_name_and_form(shop):
     assert env["DB_PASS"] not in diff + str(shop.world.snapshot())
 
 
+@pytest.mark.slow
 def test_setup_and_copy_prepare_every_checkout_that_runs_checks(shop):
     secret = "plum-tart-42"
     shop.world.write(".env", f'export DB_WORD="{secret}"\nSTAGE=development\n')  # and not ignored
@@ -221,6 +230,7 @@ def test_setup_and_copy_prepare_every_checkout_that_runs_checks(shop):
     assert secret not in str([shown, shop.world.snapshot(), shop.prompt(role="review")])
 
 
+@pytest.mark.slow
 def test_a_run_ends_with_a_reason_when_setup_fails_or_hangs(shop):
     shop.configure(setup='[ "$TREADLE_TASK" = T-0001 ] && exit 9; sleep 600', deadline="1s")
     runs = [shop.fire(shop.task(": > a.txt")) for _ in range(2)]

@@ -30,6 +30,7 @@ def claude(shop, monkeypatch):
     return claude
 
 
+@pytest.mark.slow
 def test_an_agent_and_a_reviewer_are_retried_within_the_budget(shop, claude):
     done = result(result=VERDICT, total_cost_usd=0.25)
     claude(f'[ "$TREADLE_ROLE" = review ] || : > a.txt; {done}')
@@ -43,6 +44,7 @@ def test_an_agent_and_a_reviewer_are_retried_within_the_budget(shop, claude):
     )
 
 
+@pytest.mark.slow
 def test_an_outage_that_lasts_pauses_the_lane_and_the_run_resumes_later(shop, claude):
     claude(f": > a.txt; {result(**OVERLOADED)}; exit 1")
     shop.configure(lane="claude", attempts=1, deadline="11s")
@@ -55,6 +57,7 @@ def test_an_outage_that_lasts_pauses_the_lane_and_the_run_resumes_later(shop, cl
     assert (shop.work("--all-ready")["ok"], shop.merges()) == (True, ["R-0001"])
 
 
+@pytest.mark.slow
 def test_a_seat_of_the_plan_gate_is_retried(shop, claude):
     claude(result(result=VERDICT))
     shop.configure(plan_gate={"seats": ["claude"]})
@@ -64,6 +67,7 @@ def test_a_seat_of_the_plan_gate_is_retried(shop, claude):
     assert "claude's provider is unavailable, so it retries in 2s" in ran.out + ran.err
 
 
+@pytest.mark.slow
 def test_a_task_that_always_meets_an_outage_is_not_tried_for_ever(shop, claude):
     claude(GIVE_UP)
     shop.configure(lane="claude", attempts=1)

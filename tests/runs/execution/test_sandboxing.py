@@ -153,6 +153,7 @@ def test_it_can_be_switched_off(shop, sandbox):
     assert (Path.home() / "written").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "cause"),
     [

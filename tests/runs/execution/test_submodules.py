@@ -33,6 +33,7 @@ def test_they_are_there_without_setup(shop, library, is_sandboxed):
         assert len(shop.world.git("worktree", "list", cwd=folder).splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_one_that_the_user_lacks_is_fetched_unless_they_have_opted_out(shop, library, is_sandboxed):
     shop.world.commit(library)  # so that the commit that is wanted is no branch's tip
     shop.world.git("submodule", "--quiet", "deinit", "vendor")
@@ -43,12 +44,14 @@ def test_one_that_the_user_lacks_is_fetched_unless_they_have_opted_out(shop, lib
     assert shop.start(shop.task(": > b.txt"))["reason"] == "checks_failed"
 
 
+@pytest.mark.slow
 def test_a_relative_url_starts_from_the_users_clone(shop, library):
     shop.world.git("submodule", "--quiet", "deinit", "vendor")
     shop.configure({"test": "[ -f vendor/inner/README.md ]"})
     assert outcome(shop.start(shop.task(": > a.txt"))) == ("merged", None)
 
 
+@pytest.mark.slow
 def test_a_move_to_a_published_commit_is_checked_and_merged(shop, library, is_sandboxed):
     shop.world.write("new.txt", "new\n", library)
     shop.world.commit(library)
@@ -59,12 +62,14 @@ def test_a_move_to_a_published_commit_is_checked_and_merged(shop, library, is_sa
     assert ((shop.repo / "vendor/new.txt").exists(), shop.worktrees()) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_new_one_is_there_for_the_checks(shop, library, is_sandboxed):
     shop.configure({"test": "[ -f more/README.md ]"})
     script = f"git submodule --quiet add {shop.world.root / 'inner'} more"
     assert outcome(shop.start(shop.task(script))) == ("merged", None)
 
 
+@pytest.mark.slow
 def test_an_agents_commit_is_kept_until_it_is_pushed(shop, library, is_sandboxed):
     before, run = shop.tip(), shop.start(shop.task(FIXES))
     assert (outcome(run), "vendor/" in run["detail"]) == (("failed", "out_of_scope"), True)
@@ -79,6 +84,7 @@ def test_an_agents_commit_is_kept_until_it_is_pushed(shop, library, is_sandboxed
     assert (shop.repo / "vendor/fix.txt").exists()
 
 
+@pytest.mark.slow
 def test_a_commit_that_no_pointer_names_is_kept_too(shop, library):
     aside = f"git -C vendor switch -qc mine; {FIXES}; git -C vendor switch -q --detach HEAD^"
     script = f"if [ $TREADLE_ROUND = 1 ]; then {aside}; fi; echo $TREADLE_ROUND > a.txt"

@@ -64,6 +64,7 @@ def test_an_agent_that_does_harm_fails_and_its_work_is_kept(shop, script, reason
     assert shop.operator.status()["runs"]["disk_bytes"] < 10_000_000
 
 
+@pytest.mark.slow
 def test_an_agent_that_hangs_with_children_times_out(shop):
     shop.configure(deadline="1s")
     escape = f"{sys.executable} -c 'import os, time; os.setsid(); time.sleep(600)'"
@@ -110,6 +111,7 @@ def test_an_agent_that_rewrites_its_reviewer_is_out_of_scope(shop):
     assert_fails(shop, shop.task('cat "$SHOP/review" > review.sh'), "out_of_scope")
 
 
+@pytest.mark.slow
 def test_a_reviewer_that_hangs_is_unavailable(shop):
     shop.configure(reviewers=["judge"], deadline="1s")
     shop.script("review", f"{PASS}; sleep 600")

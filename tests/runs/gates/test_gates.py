@@ -27,6 +27,7 @@ def by_hand(shop, branch, path, text):
     shop.world.git("worktree", "remove", str(folder))
 
 
+@pytest.mark.slow
 def test_failed_checks_and_findings_go_back_on_the_same_branch(engine, shop):
     shop.configure(reviewers=["judge"], rounds=3)
     shop.script("review", f"if [ $TREADLE_ROUND = 2 ]; then {REVISE}; else {PASS}; fi")
@@ -45,6 +46,7 @@ def test_a_further_round_is_judged_against_the_previous_tip(shop):
     assert "checks_failed" in run["detail"]
 
 
+@pytest.mark.slow
 def test_a_run_keeps_to_its_paths_and_off_those_of_others(shop):
     shop.world.client("ann").claim(shop.task(""), touches=["README.md"], exclusive=True)
     own = {"touches": ["src"], "exclusive": True}
@@ -73,6 +75,7 @@ def test_a_run_waits_for_paths_that_another_run_has_reserved(shop):
     assert (worker.wait(120), shop.merges()) == (0, ["R-0001", "R-0002"])
 
 
+@pytest.mark.slow
 def test_a_single_run_waits_for_reserved_paths_while_their_run_has_a_worker(shop):
     shop.task("hold owner; : > src/a.txt", labels=["reserve:src"])
     owner = shop.background("run", "start", "T-0001")
@@ -128,6 +131,7 @@ def test_a_reviewer_sees_text_that_git_would_hide(shop):
     assert "+wipe() # " in prompt
 
 
+@pytest.mark.slow
 def test_edits_in_a_submodule_are_neither_credited_nor_deleted(shop):
     local = ("-c", "protocol.file.allow=always", "submodule")
     shop.world.git(*local, "add", "--quiet", str(shop.world.make_repo("library")), "lib")
@@ -182,6 +186,7 @@ def test_a_tests_own_passwords_are_no_credentials(line, counts):
     assert any(credentials.find_in_code(line)) == counts
 
 
+@pytest.mark.slow
 def test_a_new_commit_voids_the_verdicts(engine, shop):
     shop.configure(merge="manual", reviewers=["judge"])
     task, before = shop.task(": > a.txt"), shop.tip()
@@ -206,6 +211,7 @@ def test_a_new_commit_voids_the_verdicts(engine, shop):
     assert (shop.operator.merge(run["id"])["state"], shop.merges()) == ("merged", ["R-0001"])
 
 
+@pytest.mark.slow
 def test_the_one_override_is_the_operators_and_is_journalled(shop):
     counted = shop.shell(f'echo >> "$SHOP/count"; {CHECK}')
     shop.configure({"test": counted}, reviewers=["judge"])
@@ -263,6 +269,7 @@ def test_an_interactive_agents_branch_goes_through_the_same_gates(shop):
     assert shop.tip("mine") == run["head"]
 
 
+@pytest.mark.slow
 def test_a_branch_is_continued_and_owes_only_what_it_has_not_passed(shop):
     shop.configure({"test": shop.shell('echo >> "$SHOP/count"')}, reviewers=["judge"])
     shop.script("review", "echo Busy")
@@ -302,6 +309,7 @@ def test_taking_a_task_from_its_run_cancels_the_run(shop):
     assert shop.operator.run_clean(unmerged=True)["kept"][0]["run"] == "R-0001"
 
 
+@pytest.mark.slow
 def test_clean_reclaims_what_is_merged_and_keeps_the_rest(shop):
     for script in (": > a.txt", ":", "echo BROKEN > b.txt", "echo BROKEN > c.txt"):
         shop.fire(shop.task(script))
@@ -360,6 +368,7 @@ def test_a_verdict_is_validated_by_us(text, diff, outcome):
     assert reviews.parse_verdict(text, "k", diff).outcome == outcome
 
 
+@pytest.mark.slow
 def test_a_check_that_names_the_users_checkout_judges_the_runs(shop):
     shop.configure({"test": f"test $(cat {shop.repo}/README.md) = good"})
     assert shop.start(shop.task("echo good > README.md"))["state"] == "merged"

@@ -159,11 +159,13 @@ def test_a_repeat_under_one_key_is_the_same_run(engine, shop):
         shop.operator.run_stage(task, lane="judge", key="once")
 
 
+@pytest.mark.slow
 def test_python_waits_for_a_worker_of_its_own(shop):
     run = shop.operator.run_start(shop.task(": > a.txt"))
     assert (run["state"], shop.merges()) == ("merged", ["R-0001"])
 
 
+@pytest.mark.slow
 def test_mcp_starts_a_run_in_the_background_and_notifies_its_caller_at_the_end(shop):
     task = shop.task("hold agent; : > a.txt")
     server = shop.world.mcp()

@@ -55,6 +55,7 @@ def assert_all_is_well(shop, *runs):
     assert list(shop.world.home.glob("runs/.*")) == []  # these hold the database's password
 
 
+@pytest.mark.slow
 def test_a_run_merges_once_though_its_worker_is_killed_at_every_step(engine, shop):
     check = f"{hold_once('check')}; [ ! -e other.txt ] || {hold_once('merged')}; {CHECK}"
     shop.configure(
@@ -98,6 +99,7 @@ def test_a_run_merges_once_though_its_worker_is_killed_at_every_step(engine, sho
     assert shop.world.git("branch", "--list", "treadle/*").split() == [shop.show()["branch"]]
 
 
+@pytest.mark.slow
 def test_a_workflow_that_cannot_be_resumed_is_restarted_from_our_tables(shop):
     shop.configure(
         {"test": shop.shell(f"[ ! -e a.txt ] || {hold_once('check')}")}, reviewers=["judge"]
@@ -130,6 +132,7 @@ def wake(fork):
     os.kill(fork.pid, signal.SIGCONT)
 
 
+@pytest.mark.slow
 def test_a_suspended_worker_is_replaced_and_harms_nothing_when_it_wakes(shop):
     check = (
         f"if [ -e $SHOP/old.reached ]; then hold new; else hold old; fi; [ -e a.txt ] && {CHECK}"
@@ -154,6 +157,7 @@ def test_a_suspended_worker_is_replaced_and_harms_nothing_when_it_wakes(shop):
     assert_all_is_well(shop, "R-0001")
 
 
+@pytest.mark.slow
 def test_a_worker_that_wakes_as_it_was_about_to_move_the_ref_merges_nothing_more(shop):
     shop.fire(shop.task(CHANGE))
     old = worker(shop, env=intercept_git(shop, "hold ref", before=FAST_FORWARD))
@@ -167,6 +171,7 @@ def test_a_worker_that_wakes_as_it_was_about_to_move_the_ref_merges_nothing_more
     assert_all_is_well(shop, "R-0001")
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_suspended_in_the_worktree_is_waited_for(shop):
     shop.fire(shop.task(CHANGE))
     old = worker(shop, env=intercept_git(shop, "hold tree", after="write-tree"))
@@ -180,6 +185,7 @@ def test_a_worker_that_is_suspended_in_the_worktree_is_waited_for(shop):
     assert_all_is_well(shop, "R-0001")
 
 
+@pytest.mark.slow
 def test_two_workers_do_each_run_once(engine, shop):
     script = (
         'echo "$TREADLE_RUN" >> "$SHOP/started"; echo good > $TREADLE_RUN.txt; hold $TREADLE_RUN'
@@ -195,6 +201,7 @@ def test_two_workers_do_each_run_once(engine, shop):
     assert_all_is_well(shop, *runs)
 
 
+@pytest.mark.slow
 def test_a_run_can_be_cancelled_at_any_step_before_the_ref_moves(shop):
     def at(run):
         return f'{{ [ "$TREADLE_RUN" != {run} ] || hold {run}; }}'

@@ -16,6 +16,7 @@ from treadle.runs.worker.budget import Budget, BudgetExceeded
 OWN_FILE = ": > $TREADLE_TASK.txt"
 
 
+@pytest.mark.slow
 def test_a_graph_is_merged_in_dependency_and_priority_order(engine, shop):
     low = shop.task(OWN_FILE, priority=3)
     first = shop.task(f"{OWN_FILE}; echo The rates are in cents.", priority=1)
@@ -40,6 +41,7 @@ def test_a_graph_is_merged_in_dependency_and_priority_order(engine, shop):
     assert (shop.work("--all-ready")["ok"], len(shop.merges())) == (True, 5)
 
 
+@pytest.mark.slow
 def test_a_run_cannot_select_work(shop):
     other = shop.task(OWN_FILE)
     commands = f"treadle task edit {other} --label night; treadle task add More --label night"
@@ -53,6 +55,7 @@ def test_a_run_cannot_select_work(shop):
         assert words in worker.output.read_text()
 
 
+@pytest.mark.slow
 def test_a_report_that_cannot_close_its_task_is_asked_for_once(shop):
     shop.world.write(".treadle/workflow.yaml", "statuses: [todo, doing, done]")
     # Only the expected runs report, so that a loop would end.
@@ -100,6 +103,7 @@ def test_all_ready_is_refused_in_a_project_of_several_repositories(shop):
     assert shop.cli("--json", "work", "--all-ready").json["error"]["code"] == "several_repositories"
 
 
+@pytest.mark.slow
 def test_it_takes_only_what_was_fired_or_selected_and_no_expired_claim(shop):
     track = shop.task(OWN_FILE, labels=["chore"])
     middle = shop.task(OWN_FILE, parent=track)
@@ -134,6 +138,7 @@ def test_it_says_what_it_may_do_and_stops_without_sound_checks(shop):
     assert shop.operator.run_list()["total"] == 0
 
 
+@pytest.mark.slow
 def test_jobs_and_exclusive_paths_limit_what_runs_at_once(shop):
     script = 'hold $TREADLE_TASK; echo $PORT > "src/$TREADLE_TASK"'
     shop.task(script, labels=["reserve:src/T-000[12]"])
@@ -158,6 +163,7 @@ def test_jobs_and_exclusive_paths_limit_what_runs_at_once(shop):
     assert "\x1b" not in worker.output.read_text()
 
 
+@pytest.mark.slow
 def test_a_budget_needs_estimates_and_is_never_exceeded(shop):
     for _ in range(4):
         shop.task(OWN_FILE)
@@ -226,6 +232,7 @@ def test_hosts_that_report_their_cost_share_what_is_left():
         budget.try_reserve_launch(1, [Lane("codex", name="dear", estimate=5)], 0)
 
 
+@pytest.mark.slow
 def test_it_stops_taking_tasks_while_too_many_wait_for_a_merge(shop):
     shop.configure(merge="manual", max_waiting=2)
     for _ in range(3):
@@ -239,6 +246,7 @@ def test_it_stops_taking_tasks_while_too_many_wait_for_a_merge(shop):
     assert [run["state"] for run in shop.work()["runs"]] == ["merged", "passed"]
 
 
+@pytest.mark.slow
 def test_runs_started_one_by_one_keep_to_the_limit_on_jobs(shop):
     shop.configure(jobs=1)
     first = shop.background("run", "start", shop.task(f"hold agent; {OWN_FILE}"))
@@ -267,6 +275,7 @@ def test_ctrl_c_stops_cleanly_and_the_next_worker_resumes(shop):
     assert "was interrupted" in shop.prompt()
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_view(shop):
     shop.task(f"hold agent; {OWN_FILE}", "Fix [red]the\x1b]0;x\x07 cart")
     ours, theirs = pty.openpty()
