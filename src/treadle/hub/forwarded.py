@@ -119,7 +119,9 @@ def routes(hub: Hub) -> list[Route]:
         if found is None:
             await hub.authenticate(caller)
             message = f"The hub has no operation {name[:80]!r}."
-            raise NotFound("unknown_operation", message, "Upgrade Treadle on the hub.")
+            raise NotFound(
+                "unknown_operation", message, "Run the same release here and on the hub."
+            )
 
         truncate = continuation.forwarded_truncator(found, arguments, caller.tool_call)
         try:

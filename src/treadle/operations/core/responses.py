@@ -98,7 +98,6 @@ class AlertResponse(TypedDict):
     task: str
     reason: str
     message: str
-    note: str | None
 
 
 class BoardFinding(TypedDict):
@@ -237,5 +236,4 @@ def alert_response(alert: Alert) -> AlertResponse:
         "task": alert.task,
         "reason": alert.reason,
         "message": mask(str(alert.line())),
-        "note": mask(alert.note) if alert.note else None,
     }

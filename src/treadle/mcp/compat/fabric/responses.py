@@ -49,7 +49,7 @@ def lease(found: Lease) -> Json:
     }
 
 
-def alert(found: responses.AlertResponse) -> Json:
+def alert(found: responses.AlertResponse, note: str | None) -> Json:
     """Return an alert, with Fabric's keys.
 
     Some messages are reworded, since Treadle's own may end in a call of a native tool.
@@ -59,7 +59,7 @@ def alert(found: responses.AlertResponse) -> Json:
         "given": f"{found['by']} gave you {found['task']}. Claim it to read it.",
         "gone": f"{found['task']}, which you asked for, was finished or passed on.",
     }
-    quoted_note = f" They said: «{found['note']}»" if found.get("note") else ""
+    quoted_note = f" They said: «{note}»" if note else ""
     start = reworded.get(found["reason"])
     return {
         "kind": found["reason"],

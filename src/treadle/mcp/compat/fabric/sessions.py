@@ -9,7 +9,7 @@ from treadle.mcp.compat.fabric.arguments import Offset, StrictStruct
 from treadle.mcp.compat.fabric.toolset import TOOLSET, refusal_translator
 from treadle.operations.compat.fabric import claims, sessions
 from treadle.operations.core import arguments as a
-from treadle.operations.tasks import agents, identity, tasks
+from treadle.operations.tasks import agents, tasks
 from treadle.platform import system
 from treadle.util.text import iso_timestamp
 
@@ -60,7 +60,7 @@ def fabric_whoami(call: ToolContext) -> Json:
         "context_pack": {"claims": mine, "notices": me["notices"], "unread": me["unread"]},
         "protocol": "fabric-hub/0.1",
         "rules": _RULES,
-        "waiting": [responses.alert(each) for each in me["waiting"]],
+        "waiting": list(map(responses.alert, me["waiting"], me["notes"])),
     }
 
 
@@ -97,20 +97,20 @@ def _session_response(found: agents.AgentResponse) -> Json:
 @TOOLSET.tool(continuation_hint=toolset.fixed_hint(_FULL_LIST_HINT))
 def fabric_work_list(call: ToolContext) -> Json:
     """List claims, sessions, free tasks, and what others ask of you."""
-    held = call.run(claims.lease_list, detailed=True, limit=_MAX_LISTED)
     present = call.run(sessions.session_list, limit=_MAX_LISTED)
+    held = call.run(claims.lease_list, detailed=True, limit=_MAX_LISTED)
     ready = call.run(tasks.task_list, ready=True, limit=_MAX_LISTED)
-    me = call.run(identity.whoami)
+    me = call.run(sessions.work_bearings)
     alerts: dict[str, list[Json]] = {
         "waiting_for_you": [],
         "handover_requests": [],
         "released_by_operator": [],
     }
-    for each in me["waiting"]:
+    for each, note in zip(me["waiting"], me["notes"], strict=True):
         key = "handover_requests" if each["reason"] == "asked" else "waiting_for_you"
         if (each["reason"], each["by"]) == ("lost", "operator"):
             key = "released_by_operator"
-        alerts[key].append(responses.alert(each))
+        alerts[key].append(responses.alert(each, note))
     remaining = {
         "claims": held["total"] - len(held["items"]),
         "sessions": present["total"] - len(present["items"]),

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, TypedDict, get_args
 
 from treadle.agents import presence
+from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
@@ -20,6 +21,8 @@ class IdentityWithRepositories(identity.Identity):
 
     repositories: list[str]
     repository: str | None
+    notes: list[str | None]
+    """For each of `waiting`, the note that its message quotes."""
 
 
 class PhaseReceipt(TypedDict):
@@ -32,11 +35,17 @@ class PhaseReceipt(TypedDict):
 def work_bearings(board: Board) -> IdentityWithRepositories:
     """Call `whoami`, and add the project's repositories and the caller's own.
 
-    No public result has the repository that the caller is in.
+    No public result has the repository that the caller is in, or an alert's note by itself.
     """
     me = identity.whoami.function(board)
     names = [] if me["access_hint"] else resolve.repositories(board.db, board.project)
-    return {**me, "repositories": names, "repository": board.location.repository}
+    pending = alerts.list_pending(board) if me["waiting"] else []
+    return {
+        **me,
+        "repositories": names,
+        "repository": board.location.repository,
+        "notes": [alert.note and responses.mask(alert.note) for alert in pending],
+    }
 
 
 @operation("read")
