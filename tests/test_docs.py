@@ -9,6 +9,7 @@ from treadle.operations.registry import OPERATIONS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOURCES = sorted((ROOT / "src").rglob("*.py"))
+OUTSIDE_THE_SOURCE = ("task_count", "is_sandboxed", "cold", "slow", "PYTHON", "pyproject.toml")
 
 
 def test_the_reference_is_current():
@@ -75,6 +76,13 @@ def test_the_architecture_page_names_only_files_and_types_that_exist():
     for name in re.findall(r"`([\w/]+(?:\.py|/))`", page):
         is_there = any(path.endswith(f"/{name.rstrip('/')}/") for path in files)
         assert is_there or (ROOT / name).exists(), name
+    source = "".join(path.read_text() for path in [*SOURCES, ROOT / "tests/support/world.py"])
+    for name in re.findall(r"`(\w+(?:\.\w+)?)`", page):
+        assert (
+            name.endswith(".py")
+            or re.search(rf"\b{name.split('.')[-1]}\b", source)
+            or (name in OUTSIDE_THE_SOURCE)
+        ), name
     types = re.findall(r"(?m)^\| `([A-Z]\w+)` \| `(.*?)`", page)
     assert len(types) > 10
     for name, path in types:
