@@ -66,5 +66,5 @@ class Router:
         if (operation := _OPERATIONS.get(name)) is None:
             message = f"This run's worker has no operation {name[:80]!r}."
             raise NotFound("unknown_operation", message, "Use the worker's release of Treadle.")
-        fit = continuation.forwarded_truncator(operation, request.arguments, executor.tool_call)
-        return executor.run(operation, request.arguments, fit)
+        shorten = continuation.forwarded_truncator(operation, request.arguments, executor.tool_call)
+        return executor.run(operation, request.arguments, shorten)

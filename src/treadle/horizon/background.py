@@ -1,6 +1,6 @@
-"""The background program that reconciles for a hook, or reviews a plan for a tool.
+"""The background program that reconciles for a hook, or reviews a plan for an MCP tool.
 
-Those callers cannot wait for the work.
+Hooks and MCP tools cannot wait for such slow work.
 """
 
 import os
@@ -29,7 +29,7 @@ def _reconcile(board: Board) -> None:
     tracks, evidence = reconciling.gather_evidence(board, (), sync_pulls=True)
     with board.db.write(board.project), changes.collect(board.db) as saved:
         board.actor = actors.get_or_create(board.db, _HANDLE)
-        reconciling.apply(board, reconciling.decide(board, tracks, evidence))
+        reconciling.apply(board, reconciling.list_findings(board, tracks, evidence))
         task_changes.propagate(saved)
 
 

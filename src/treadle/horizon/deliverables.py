@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from treadle.board import relations
 from treadle.board.model import Board, Task
-from treadle.horizon.trees import Forest, has_landed
+from treadle.horizon.trees import Forest, is_merged_or_closed
 from treadle.runs import model
 from treadle.runs.model import FAILED, PASSED, Run
 from treadle.runs.planning import tracks
@@ -47,7 +47,7 @@ class DeliverableQueue:
         self._track_waits_by_parent: dict[int | None, list[WaitReason]] = {None: []}
 
     def _track_waits(self, parent: int | None) -> list[WaitReason]:
-        """Return why the tracks above would refuse a run for a child of this task."""
+        """Return why the enclosing tracks would refuse a run for a child of this task."""
         if parent not in self._track_waits_by_parent and parent is not None:
             board = self.board
             self._track_waits_by_parent[parent] = [
@@ -74,7 +74,7 @@ class DeliverableQueue:
             yield WaitReason(
                 "parts", task.id, f"Its parts are open: {abbreviate_list(open_children)}."
             )
-        if has_landed(self.board, task):
+        if is_merged_or_closed(self.board, task):
             yield WaitReason("close", task.id, f"It is {task.status}, and has yet to be closed.")
         elif run and run.state == PASSED:
             yield WaitReason(
@@ -92,12 +92,12 @@ class DeliverableQueue:
         run = next(iter(model.select(board, "task = ? ORDER BY num DESC LIMIT 1", task.num)), None)
         if board.is_closed(task):
             return QueueEntry(task, CANCELLED if self._forest.is_cancelled(task) else DONE, run, [])
-        before = list(self._waits_to_start(task))
+        start_waits = list(self._waits_to_start(task))
         is_free = board.is_ready(task) and not self._forest.active_children(task)
         if board.workflow.is_submitted(task.status):
             state = IN_REVIEW
-        elif not is_free and any(is_begun(board, each) for each in self._forest.subtree(task)):
+        elif not is_free and any(is_begun(board, member) for member in self._forest.subtree(task)):
             state = IN_PROGRESS
         else:
-            state = BLOCKED if before else READY
-        return QueueEntry(task, state, run, [*before, *self._waits_to_finish(task, run)])
+            state = BLOCKED if start_waits else READY
+        return QueueEntry(task, state, run, [*start_waits, *self._waits_to_finish(task, run)])

@@ -7,7 +7,7 @@ from treadle.horizon import reconciling
 from treadle.horizon.deliverables import BLOCKED, DONE, IN_PROGRESS, is_begun
 from treadle.horizon.merge_check import MERGED, OPEN, REVERTED
 from treadle.horizon.reconciling import REOPENED, Evidence, ReconcileFinding
-from treadle.horizon.trees import Forest, has_landed
+from treadle.horizon.trees import Forest, is_merged_or_closed
 from treadle.util.text import abbreviate_list
 
 QUEUED = "queued"
@@ -24,41 +24,45 @@ class Drift:
 
 
 def _declared_status(board: Board, track: Task) -> str:
-    if has_landed(board, track):
+    if is_merged_or_closed(board, track):
         return DONE
     return QUEUED if board.workflow.is_unstarted(track.status) else IN_PROGRESS
 
 
 def _derived_status(
-    forest: Forest, track: Task, found: dict[int, ReconcileFinding]
+    forest: Forest, track: Task, findings: dict[int, ReconcileFinding]
 ) -> tuple[str, str]:
     """Return the status that the deliverables and git imply, and an explanation."""
     board, deliverables = forest.board, forest.deliverables(track)
-    outcome = found[track.num].outcome if found else None
-    unfinished = [part.id for part in deliverables if not has_landed(board, part)]
-    if outcome == MERGED and not (has_landed(board, track) and unfinished):
+    outcome = findings[track.num].outcome if findings else None
+    unfinished = [task.id for task in deliverables if not is_merged_or_closed(board, task)]
+    if outcome == MERGED and not (is_merged_or_closed(board, track) and unfinished):
         return DONE, f"It is merged: `treadle horizon reconcile {track.id} --apply` closes it."
     if outcome in (reconciling.BLOCKED, reconciling.HELD, reconciling.GATE_OWED):
-        return BLOCKED if track.is_blocked() else IN_PROGRESS, found[track.num].detail
-    for finding in reversed(found.values()):
-        is_doubted = finding.outcome in (OPEN, REVERTED) and has_landed(board, finding.task)
-        if is_doubted or finding.outcome == REVERTED:
+        return BLOCKED if track.is_blocked() else IN_PROGRESS, findings[track.num].detail
+    for finding in reversed(findings.values()):
+        is_unmerged = finding.outcome in (OPEN, REVERTED) and is_merged_or_closed(
+            board, finding.task
+        )
+        if is_unmerged or finding.outcome == REVERTED:
             return IN_PROGRESS, f"{finding.task.id} is {finding.task.status}. {finding.detail}"
     if (
         not unfinished
         and outcome not in (OPEN, REOPENED)
-        and (deliverables or has_landed(board, track))
+        and (deliverables or is_merged_or_closed(board, track))
     ):
         return DONE, f"All is done, though not proven merged: `treadle horizon close {track.id}`."
     if track.is_blocked():
         blockers = [*map(task_id, track.blockers), *track.questions]
         return BLOCKED, f"It waits for {abbreviate_list(blockers)}."
-    begun = [
-        p.id for p in deliverables if is_begun(board, p) or (p.num in found and found[p.num].merges)
+    started = [
+        p.id
+        for p in deliverables
+        if is_begun(board, p) or (p.num in findings and findings[p.num].merges)
     ]
-    if begun or track.holder or track.pr or track.branch:
+    if started or track.holder or track.pr or track.branch:
         rest = f" Not done: {abbreviate_list(unfinished)}." if unfinished else ""
-        return IN_PROGRESS, f"Work has begun on {abbreviate_list(begun or [track.id])}.{rest}"
+        return IN_PROGRESS, f"Work has begun on {abbreviate_list(started or [track.id])}.{rest}"
     return QUEUED, f"Nobody has begun {abbreviate_list(unfinished or [track.id])}."
 
 
@@ -67,15 +71,15 @@ def find_drifted(board: Board, tracks: list[Task], *, check_closed: bool) -> lis
 
     Git and the forge are asked about open tracks, and about closed ones only with `check_closed`.
     """
-    forest, found = Forest(board, tracks), []
+    forest, drifted = Forest(board, tracks), []
     tracks = [track for track in tracks if not forest.is_cancelled(track)]
     checked = [track for track in tracks if check_closed or not board.is_closed(track)]
     evidence = Evidence(board, checked)
     for track in tracks:
         findings = reconciling.evaluate_track(forest, track, evidence) if track in checked else {}
-        reconciling.hold_back(forest, findings)
+        reconciling.mark_blocked_findings(forest, findings)
         declared = _declared_status(board, track)
         (derived, detail) = _derived_status(forest, track, findings)
         if derived != declared and (declared, derived) != (QUEUED, BLOCKED):
-            found.append(Drift(track, declared, derived, detail))
-    return found
+            drifted.append(Drift(track, declared, derived, detail))
+    return drifted

@@ -1,6 +1,6 @@
 """Check with git and the forge whether a task's pull request and branch are merged.
 
-A task's status proves nothing.
+A task's status is no evidence of a merge.
 """
 
 from contextlib import suppress
@@ -26,16 +26,16 @@ MERGED, OPEN, REVERTED, UNVERIFIED, STALE = "merged", "open", "reverted", "unver
 
 @dataclass(frozen=True)
 class MergeStatus:
-    """Whether a task's work is merged, with an explanation."""
+    """The result of checking whether a task's work is merged, with an explanation."""
 
     outcome: str
     detail: str
     commit: str | None = None
-    """The commit that merged it, or that reverted it."""
+    """The commit that merged or reverted the work."""
     seconds: int = 0
-    """When it was merged, as a Unix time."""
+    """The time of the merge, in Unix seconds."""
     authored: int = 0
-    """The author date of that commit, which a rebase does not renew."""
+    """The author date of `commit`, which a rebase does not change."""
 
 
 class TaskLinks(TypedDict):
@@ -72,13 +72,13 @@ class MergeChecker:
         self._detector, self._forge = MergeDetector(scratch, target.commit), Forge(self._git.root)
         self._trunk = self._detector.trunk
         self._has_forge = target.deliver == "pr" or forge.is_github(target.origin, self._git.root)
-        self._refs, self._used = self._git.branches("refs/"), set[str]()
+        self._refs, self._checked = self._git.branches("refs/"), set[str]()
 
     def is_current(self) -> bool:
         """Return whether the target and every branch that was checked have not moved since."""
         target, refs = self._target, self._git.branches("refs/")
         is_at_tip = known_tip(self._git, target.name, target.deliver) == target.commit
-        return is_at_tip and all(refs.get(name) == self._refs.get(name) for name in self._used)
+        return is_at_tip and all(refs.get(name) == self._refs.get(name) for name in self._checked)
 
     def _status_of_merge(self, label: str, merge: MergedWork) -> MergeStatus:
         name, commit = self._target.name, self._trunk.commits[merge.commit]
@@ -110,16 +110,16 @@ class MergeChecker:
             return MergeStatus(OPEN, f"{label} is {pull.state}, and not merged.")
         if pull.base == self._target.name or commit in self._trunk:
             return self._check_commit(label, commit, self._fetch_head(pull))
-        below = self._forge.latest(pull.base)  # in a stack
-        is_here = below and self._fetch_head(below) and self._git.resolve(f"{commit}^{{commit}}")
-        if below and is_here and below.state == "merged" and self._pull_contains(below, [commit]):
-            return self._check_pull(below)
+        lower = self._forge.latest(pull.base)  # a stacked pull request
+        is_here = lower and self._fetch_head(lower) and self._git.resolve(f"{commit}^{{commit}}")
+        if lower and is_here and lower.state == "merged" and self._pull_contains(lower, [commit]):
+            return self._check_pull(lower)
         return MergeStatus(OPEN, f"{label} was merged into {escape_controls(pull.base)} only.")
 
     def _branch_heads(self, branch: str) -> list[str]:
         """Return a branch's heads here and at origin, without one that merely lags behind."""
         names = f"heads/{branch}", f"remotes/origin/{branch}"
-        self._used.update(names)
+        self._checked.update(names)
         heads = list({self._refs[name]: None for name in names if name in self._refs})
         fork = self._git.merge_base(*heads) if len(heads) > 1 else None
         return [head for head in heads if head != fork]
@@ -137,7 +137,7 @@ class MergeChecker:
         return status
 
     def _check_heads(self, branch: str, heads: list[str]) -> tuple[MergeStatus, bool]:
-        """Return the status of a branch's heads, and whether only its name supports that."""
+        """Return the status of a branch's heads, and whether it was matched by name alone."""
         label, name, detector = escape_controls(branch), self._target.name, self._detector
         merges = [detector.find_by_branch(branch, head) for head in heads]
         merges = merges or [detector.find_by_name(branch)]
@@ -171,24 +171,24 @@ class MergeChecker:
         return self._pull_contains(pull, heads)
 
     def _check_links(self, task: TaskLinks) -> list[MergeStatus]:
-        found, pr, branch = [], task["pr"], task["branch"]
+        statuses, pr, branch = [], task["pr"], task["branch"]
         if task["run"]:
-            run, commit, its_pr = task["run"]
-            found.append(self._check_commit(run, commit))
-            pr, branch = None if pr == its_pr else pr, None
+            run, commit, run_pr = task["run"]
+            statuses.append(self._check_commit(run, commit))
+            pr, branch = None if pr == run_pr else pr, None
         pull = self._view_pull(pr) if pr else None
         if isinstance(pull, PullRequest) and not (branch and pull.state == "closed"):
-            found.append(self._check_pull(pull))
+            statuses.append(self._check_pull(pull))
             if branch == pull.branch and (pull.state == "open" or self._pull_contains_branch(pull)):
                 branch = None
         elif isinstance(pull, MergeStatus) and (self._has_forge or not branch):
-            found.append(pull)
-        return [*found, self._check_branch(task, branch)] if branch else found
+            statuses.append(pull)
+        return [*statuses, self._check_branch(task, branch)] if branch else statuses
 
     def check(self, task: TaskLinks) -> MergeStatus | None:
         """Return a task's status: merged only if every link is. None if it has no link."""
-        found = sorted(self._check_links(task), key=lambda s: (s.outcome == MERGED, -s.seconds))
-        return next(iter(found), None)
+        statuses = sorted(self._check_links(task), key=lambda s: (s.outcome == MERGED, -s.seconds))
+        return next(iter(statuses), None)
 
 
 class _MergeStatusData(TypedDict):
@@ -211,8 +211,8 @@ def proofs_of_links(
     target = repo_state.load_target(checkout, context, is_team)
     with merge_detection.scratch_repository(target.repository) as scratch:
         checker = MergeChecker(target, scratch)
-        found = {task["id"]: checker.check(task) for task in tasks}
+        results = {task["id"]: checker.check(task) for task in tasks}
     statuses = {
-        id: cast(_MergeStatusData, asdict(status)) for id, status in found.items() if status
+        id: cast(_MergeStatusData, asdict(status)) for id, status in results.items() if status
     }
     return statuses if checker.is_current() else None

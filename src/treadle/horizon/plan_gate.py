@@ -47,7 +47,7 @@ def _sum_if_known(values: list[float | None]) -> float | None:
 
 
 def override(board: Board, track: Task, document: PlanDocument, why: str) -> Event:
-    """Record the operator's pass of a plan, without a review. Call it in a transaction."""
+    """Record that the operator passed a plan unreviewed. Call it in a transaction."""
     tracks.submit_plan(board, track, document)
     gate = tracks.panel_gate(board, track)
     facts = {"id": track.id, "seats": [], "override": True}
@@ -123,8 +123,8 @@ class PlanReview:
                 "and commit it.",
             )
         with board.db.write(board.project):
-            is_spent = PlanStatus(board, track).rounds >= max_rounds and not self.is_decided
-            if is_spent and board.actor.kind != OPERATOR:
+            is_out_of_rounds = PlanStatus(board, track).rounds >= max_rounds and not self.is_decided
+            if is_out_of_rounds and board.actor.kind != OPERATOR:
                 raise Refused(
                     "no_rounds_left",
                     f"No plan for {track.id} has passed in {plural(max_rounds, 'round')}.",

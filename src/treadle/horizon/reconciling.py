@@ -20,10 +20,10 @@ from treadle.horizon.merge_check import (
     proofs_of_links,
     task_links,
 )
-from treadle.horizon.trees import Forest, has_landed
+from treadle.horizon.trees import Forest, is_merged_or_closed
 from treadle.request.context import RequestContext
 from treadle.runs import model
-from treadle.runs.delivery import pulls
+from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.planning import repo_state, target
 from treadle.store import journal
 from treadle.store.journal import Event
@@ -43,11 +43,11 @@ def _links_set_by(events: list[Event]) -> set[object]:
 def _has_only_old_merges(board: Board, task: Task, merges: list[tuple[Task, MergeStatus]]) -> bool:
     """Return whether a task was reopened, and none of its merges is new since then.
 
-    Only a new merge closes it again. `merges` are its own and its deliverables'.
+    Only a new merge closes such a task again. `merges` are its own and its deliverables'.
     """
     events, workflow = journal.task_events(board.db, board.project, task.num), board.workflow
-    ends = [*workflow.terminal, workflow.on_merge]
-    reopening = next((event for event in events[::-1] if event.data.get("from") in ends), None)
+    done = [*workflow.terminal, workflow.on_merge]
+    reopening = next((event for event in events[::-1] if event.data.get("from") in done), None)
     if reopening is None:
         return False
     used = {commit for event in events for commit in event.data.get("evidence", [])}
@@ -66,7 +66,7 @@ def _has_only_old_merges(board: Board, task: Task, merges: list[tuple[Task, Merg
 
 @dataclass
 class ReconcileFinding:
-    """What reconciling found out about one task."""
+    """The result of reconciling one task."""
 
     task: Task
     outcome: str
@@ -90,14 +90,14 @@ def require_one_repository(board: Board, references: Sequence[str]) -> None:
 def require_trusted_caller(context: RequestContext) -> None:
     """Refuse a remote client with an agent's token.
 
-    Its clone could claim of any branch that it is merged.
+    Its clone could falsely report any branch as merged.
     """
     if not context.trusts_client and context.token:
         raise Refused(
             "operator_only",
             f"{context.token.name} is an agent's token, and a hub does not trust it to close "
             "tasks.",
-            "Look without --apply, and ask the operator to apply it. "
+            "Run it without --apply, and ask the operator to apply it. "
             "A machine with TREADLE_DATABASE_URL set can apply it too.",
         )
 
@@ -105,7 +105,7 @@ def require_trusted_caller(context: RequestContext) -> None:
 def _distrust_older_merge(board: Board, task: Task, status: MergeStatus) -> MergeStatus:
     """Mark as unverified a merge that predates its task, if an agent linked it.
 
-    Only the operator may say that work from before a task existed has done it.
+    Only the operator may link a merge that is older than the task.
     """
     if status.outcome != MERGED or status.seconds >= task.created_at // 1000:
         return status
@@ -142,30 +142,30 @@ class Evidence:
 
 
 def _finding_from_merges(
-    task: Task, own: MergeStatus | None, parts: list[ReconcileFinding]
+    task: Task, own: MergeStatus | None, children: list[ReconcileFinding]
 ) -> ReconcileFinding | None:
     """Judge a task by its own and its children's merges. None if there are neither."""
-    merges = [merge for part in parts for merge in part.merges]
+    merges = [merge for child in children for merge in child.merges]
     if own and own.outcome != MERGED:
         return ReconcileFinding(task, own.outcome, own.detail, own.commit, merges)
     merges += [(task, own)] if own else []
-    if lacking := [part for part in parts if part.outcome != MERGED]:
-        outcome = min((part.outcome for part in lacking), key=_WORST_FIRST.index)
-        detail = f"It waits for {abbreviate_list([part.task.id for part in lacking])}."
+    if unmerged := [child for child in children if child.outcome != MERGED]:
+        outcome = min((child.outcome for child in unmerged), key=_WORST_FIRST.index)
+        detail = f"It waits for {abbreviate_list([child.task.id for child in unmerged])}."
         return ReconcileFinding(task, outcome, detail, None, merges)
     if own:
         return ReconcileFinding(task, MERGED, own.detail, own.commit, merges)
-    if parts:
-        return ReconcileFinding(task, MERGED, "All below it is merged.", None, merges)
+    if children:
+        return ReconcileFinding(task, MERGED, "All its deliverables are merged.", None, merges)
     return None
 
 
 def _finding_without_link(task: Task, *, is_done: bool, is_covered: bool) -> ReconcileFinding:
-    """Judge a task that has no link. One that is done needs none if an ancestor has one."""
+    """Judge a task that has no link. An ancestor's link covers a task that is done."""
     if not is_done:
         return ReconcileFinding(task, OPEN, "It has no pull request or branch.")
     if is_covered:
-        return ReconcileFinding(task, MERGED, "It is part of the work above it.")
+        return ReconcileFinding(task, MERGED, "An ancestor's link covers it.")
     return ReconcileFinding(
         task, UNLINKED, f"It is {task.status}, but has no pull request or branch."
     )
@@ -174,17 +174,17 @@ def _finding_without_link(task: Task, *, is_done: bool, is_covered: bool) -> Rec
 def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int, ReconcileFinding]:
     """Return the findings for a track and its deliverables, each before its children."""
     board, tasks = forest.board, forest.subtree(track)
-    under_link = set[int | None]()
+    covered = set[int | None]()
     for task in tasks:
-        if task.parent in under_link or evidence.status_of(task):
-            under_link.add(task.num)
-    found: dict[int, ReconcileFinding] = {}
+        if task.parent in covered or evidence.status_of(task):
+            covered.add(task.num)
+    findings: dict[int, ReconcileFinding] = {}
     for task in reversed(tasks):
-        parts = [found[part.num] for part in forest.active_children(task)]
-        is_done = has_landed(board, task)
-        finding = _finding_from_merges(task, evidence.status_of(task), parts)
+        children = [findings[child.num] for child in forest.active_children(task)]
+        is_done = is_merged_or_closed(board, task)
+        finding = _finding_from_merges(task, evidence.status_of(task), children)
         if finding is None:
-            is_covered = task.parent in under_link
+            is_covered = task.parent in covered
             finding = _finding_without_link(task, is_done=is_done, is_covered=is_covered)
         if finding.outcome == MERGED and not is_done:
             if not finding.merges:
@@ -193,8 +193,8 @@ def evaluate_track(forest: Forest, track: Task, evidence: Evidence) -> dict[int,
                 finding = ReconcileFinding(
                     task, REOPENED, "It was reopened, and nothing was merged since."
                 )
-        found[task.num] = finding
-    return dict(reversed(found.items()))
+        findings[task.num] = finding
+    return dict(reversed(findings.items()))
 
 
 def _find_obstacle(board: Board, task: Task) -> tuple[str, str] | None:
@@ -208,55 +208,59 @@ def _find_obstacle(board: Board, task: Task) -> tuple[str, str] | None:
     return None
 
 
-def hold_back(forest: Forest, found: dict[int, ReconcileFinding]) -> None:
-    """Change the findings so that a merged task stays open while anything it waits for is."""
+def mark_blocked_findings(forest: Forest, findings: dict[int, ReconcileFinding]) -> None:
+    """Mark each merged task that must stay open, since it waits for something unfinished."""
     board = forest.board
-    closing = {num for num, each in found.items() if should_close(board, each)}
+    closing = {num for num, finding in findings.items() if should_close(board, finding)}
     waiters: dict[int, list[int]] = defaultdict(list)
     for num in sorted(closing):
-        task = found[num].task
-        parts = [part.num for part in forest.active_children(task) if not has_landed(board, part)]
-        for other in (*task.blockers, *parts):
+        task = findings[num].task
+        children = [
+            child.num
+            for child in forest.active_children(task)
+            if not is_merged_or_closed(board, child)
+        ]
+        for other in (*task.blockers, *children):
             waiters[other].append(num)
         if obstacle := _find_obstacle(board, task):
-            found[num].outcome, found[num].detail = obstacle
+            findings[num].outcome, findings[num].detail = obstacle
             closing.remove(num)
-    staying = [num for num in waiters if num not in closing]
-    while staying:
-        for num in waiters[other := staying.pop()]:
+    still_open = [num for num in waiters if num not in closing]
+    while still_open:
+        for num in waiters[other := still_open.pop()]:
             if num in closing:
                 detail = f"It is merged, but {task_id(other)} is not done."
-                found[num].outcome, found[num].detail = BLOCKED, detail
+                findings[num].outcome, findings[num].detail = BLOCKED, detail
                 closing.remove(num)
-                staying.append(num)
+                still_open.append(num)
 
 
 def should_close(board: Board, finding: ReconcileFinding) -> bool:
-    return finding.outcome == MERGED and not has_landed(board, finding.task)
+    return finding.outcome == MERGED and not is_merged_or_closed(board, finding.task)
 
 
 def _is_worth_reporting(board: Board, finding: ReconcileFinding) -> bool:
     task = finding.task
     if finding.outcome == OPEN:
         return bool(task.band or task.pr or task.branch)
-    return finding.outcome != MERGED or not has_landed(board, task)
+    return finding.outcome != MERGED or not is_merged_or_closed(board, task)
 
 
-def decide(board: Board, tracks: list[Task], evidence: Evidence) -> list[ReconcileFinding]:
+def list_findings(board: Board, tracks: list[Task], evidence: Evidence) -> list[ReconcileFinding]:
     """Return the findings on the board as it is now.
 
     Tasks that are done and merged, or open with no link, are left out.
     """
-    forest, found = Forest(board, tracks), dict[int, ReconcileFinding]()
+    forest, findings = Forest(board, tracks), dict[int, ReconcileFinding]()
     for track in tracks:
         if not board.is_closed(forest.tasks[track.num]):
-            found |= evaluate_track(forest, track, evidence)
-    hold_back(forest, found)
-    return [each for each in found.values() if _is_worth_reporting(board, each)]
+            findings |= evaluate_track(forest, track, evidence)
+    mark_blocked_findings(forest, findings)
+    return [finding for finding in findings.values() if _is_worth_reporting(board, finding)]
 
 
 def apply(board: Board, findings: list[ReconcileFinding]) -> None:
-    """Close the merged tasks. Call it inside the transaction that `decide` ran in."""
+    """Close the merged tasks. Call it in the same transaction as `list_findings`."""
     for finding in reversed([each for each in findings if should_close(board, each)]):
         task, commits = finding.task, {status.commit or "" for _, status in finding.merges}
         task.status = board.workflow.on_merge
@@ -275,8 +279,8 @@ def gather_evidence(
     require_one_repository(board, references)
     tracks = trees.named_or_open_tracks(board, references)
     if sync_pulls:
-        below = Forest(board, tracks).tasks
-        pulls.sync_runs(board, [run for run in model.list_open(board) if run.task in below])
+        tasks = Forest(board, tracks).tasks
+        state_sync.sync_runs(board, [run for run in model.list_open(board) if run.task in tasks])
     return tracks, Evidence(board, tracks)
 
 

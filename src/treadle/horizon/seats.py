@@ -42,15 +42,15 @@ class SeatResult:
 
 
 def build_material(board: Board, track: Task, plan: str) -> str:
-    """Return all that a seat is given to read, fenced: the goal, deliverables and plan."""
-    parts = Forest(board, [track]).deliverables(track)[:_MAX_DELIVERABLES]
+    """Return the text that a seat reviews, in code fences: the goal, deliverables and plan."""
+    tasks = Forest(board, [track]).deliverables(track)[:_MAX_DELIVERABLES]
     sections = {
         "The track and its goal": f"{track.id}: {track.title}\n\n{board.body(track)}",
-        "Its deliverables": "\n".join(f"{t.id} ({t.status}): {t.title}" for t in parts) or "None.",
+        "Its deliverables": "\n".join(f"{t.id} ({t.status}): {t.title}" for t in tasks) or "None.",
         "The plan": plan,
     }
-    shown = {name: credentials.mask(normalize_newlines(text)) for name, text in sections.items()}
-    return "\n\n".join(f"{name}:\n{fence_text(text)}" for name, text in shown.items())
+    masked = {name: credentials.mask(normalize_newlines(text)) for name, text in sections.items()}
+    return "\n\n".join(f"{name}:\n{fence_text(text)}" for name, text in masked.items())
 
 
 def _prompt(material: str, key: str) -> str:
@@ -81,7 +81,7 @@ class Seat:
             "TREADLE_HOME": target.home.folder,
             "TREADLE_PROJECT": board.project,
             "TREADLE_TASK": track.id,
-            # of no run, so a seat can do nothing in the store
+            # This token belongs to no run, so a seat has no access to the store.
             RUN_TOKEN_VARIABLE: f"{board.db.id}.seat",
         }
         settings, git = target.settings.seat_check_settings(), target.repository

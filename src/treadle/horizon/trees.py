@@ -28,15 +28,15 @@ def list_tracks(
     board: Board, *, band: str | None = None, status: str | None = None, closed: bool = False
 ) -> list[Task]:
     """List tracks by band, nearest first, and then by priority."""
-    wanted, terminal = TaskFilter(board).where("band IS NOT NULL"), board.workflow.terminal
+    task_filter, terminal = TaskFilter(board).where("band IS NOT NULL"), board.workflow.terminal
     if band:
-        wanted.where("band = ?", band)
+        task_filter.where("band = ?", band)
     if status:
-        wanted.status(status)
+        task_filter.status(status)
     elif not closed:
-        wanted.where(f"status NOT IN {placeholders(terminal)}", *terminal)
-    found = board.select(wanted.sql, *wanted.parameters)
-    return sorted(found, key=lambda task: (fields.BANDS.index(task.band), task.priority, task.num))
+        task_filter.where(f"status NOT IN {placeholders(terminal)}", *terminal)
+    tracks = board.select(task_filter.sql, *task_filter.parameters)
+    return sorted(tracks, key=lambda task: (fields.BANDS.index(task.band), task.priority, task.num))
 
 
 def named_or_open_tracks(board: Board, references: Sequence[str]) -> list[Task]:
@@ -45,10 +45,10 @@ def named_or_open_tracks(board: Board, references: Sequence[str]) -> list[Task]:
     return list(named.values()) or list_tracks(board)
 
 
-def has_landed(board: Board, task: Task) -> bool:
+def is_merged_or_closed(board: Board, task: Task) -> bool:
     """Return whether a task is closed, or has reached the workflow's `on_merge` status.
 
-    A workflow may continue after `on_merge`, and those steps are not ours to take.
+    A workflow may continue after `on_merge`, but Treadle never makes those moves.
     """
     statuses, merged = board.workflow.statuses, board.workflow.on_merge
     later = statuses[statuses.index(merged) + 1 :]
@@ -85,10 +85,10 @@ class Forest:
 
     def children(self, task: Task) -> list[Task]:
         """Return a task's children by priority, each after the siblings that it waits for."""
-        found = sorted(self._children[task.num], key=lambda child: (child.priority, child.num))
-        siblings = {child.num: child for child in found}
+        ordered = sorted(self._children[task.num], key=lambda child: (child.priority, child.num))
+        siblings = {child.num: child for child in ordered}
         placed: dict[int, Task] = {}
-        stack = found[::-1]
+        stack = ordered[::-1]
         while stack:
             earlier = [siblings[n] for n in stack[-1].after if n in siblings and n not in placed]
             if earlier:
@@ -100,13 +100,13 @@ class Forest:
 
     def walk(self, root: Task) -> list[tuple[Task, int]]:
         """Return the root and its descendants with their depths, each before its children."""
-        found, stack = [], [(self.tasks[root.num], 0)]
+        rows, stack = [], [(self.tasks[root.num], 0)]
         while stack:
             task, depth = stack.pop()
-            found.append((task, depth))
+            rows.append((task, depth))
             if not (depth and self.is_cancelled(task)):
                 stack += [(child, depth + 1) for child in self.children(task)[::-1]]
-        return found
+        return rows
 
     def deliverables(self, root: Task) -> list[Task]:
         """Return the root's descendants that were not cancelled."""
@@ -126,41 +126,43 @@ def _prerequisites(forest: Forest, task: Task) -> list[Task]:
 
     A track's blockers hold back everything below it.
     """
-    blockers, above = list(task.blockers), task
-    while above.parent in forest.tasks:
-        above = forest.tasks[above.parent]
-        blockers += above.blockers if above.band else []
-    parts = [part for part in forest.active_children(task) if not forest.board.is_closed(part)]
-    return [*parts, *map(forest.load, blockers)]
+    blockers, ancestor = list(task.blockers), task
+    while ancestor.parent in forest.tasks:
+        ancestor = forest.tasks[ancestor.parent]
+        blockers += ancestor.blockers if ancestor.band else []
+    children = [
+        child for child in forest.active_children(task) if not forest.board.is_closed(child)
+    ]
+    return [*children, *map(forest.load, blockers)]
 
 
 def find_critical_path(forest: Forest, track: Task) -> list[Task]:
     """Return the longest chain of unfinished tasks before a track's end, in order.
 
-    It includes tasks outside the track. A parent is not a step of its own.
+    It includes tasks outside the track. A task with children is not listed itself.
     """
     if forest.board.is_closed(track):
         return []
-    steps: dict[int, int] = {}
+    lengths: dict[int, int] = {}
     previous: dict[int, int | None] = {}
-    waiting: dict[int, list[Task]] = {}
+    prerequisites: dict[int, list[Task]] = {}
 
-    def is_step(task: Task) -> bool:
+    def is_leaf(task: Task) -> bool:
         return task.num != track.num and not forest.active_children(task)
 
     stack = [forest.tasks[track.num]]
     while stack:
         task = stack[-1]
-        if task.num not in waiting:
-            waiting[task.num] = _prerequisites(forest, task)
+        if task.num not in prerequisites:
+            prerequisites[task.num] = _prerequisites(forest, task)
             # A child may come after its own parent, so a task can be met again on the way down.
-            stack += [other for other in waiting[task.num] if other.num not in waiting]
-        elif stack.pop().num not in steps:
-            known = [other.num for other in waiting[task.num] if other.num in steps]
-            longest = previous[task.num] = max(known, key=steps.__getitem__, default=None)
-            steps[task.num] = (steps[longest] if longest else 0) + is_step(task)
+            stack += [other for other in prerequisites[task.num] if other.num not in prerequisites]
+        elif stack.pop().num not in lengths:
+            measured = [other.num for other in prerequisites[task.num] if other.num in lengths]
+            longest = previous[task.num] = max(measured, key=lengths.__getitem__, default=None)
+            lengths[task.num] = (lengths[longest] if longest else 0) + is_leaf(task)
     path, num = [], previous[track.num]
     while num:
         path.append(forest.tasks[num])
         num = previous[num]
-    return [task for task in reversed(path) if is_step(task)]
+    return [task for task in reversed(path) if is_leaf(task)]

@@ -1,7 +1,7 @@
 """The guardian on Linux and macOS: the process between a caller and its command.
 
 It enforces the deadline and ends the command's processes, whatever happens to the caller. Its stdin
-brings one request, and closing it means stop. It reports `CAUSE DETAIL` on the descriptor that its
+carries one request, and EOF means stop. It reports `CAUSE DETAIL` on the descriptor that its
 argument names. Every launch waits for it to start, so it imports little.
 """
 
@@ -35,7 +35,7 @@ def _adopt_orphans() -> bool:
 
 
 def _open_signal_pipe() -> int:
-    """Return a descriptor that gives the number of each signal that concerns us."""
+    """Return a pipe that delivers the number of each SIGCHLD and stop signal."""
     reader, writer = os.pipe()
     os.set_blocking(writer, False)
     _signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
@@ -62,10 +62,10 @@ def _start(
     data: bytes,
 ) -> int:
     """Fork and execute the command in a new session, and return its pid."""
-    stdin, feeder = os.pipe()
+    stdin, stdin_writer = os.pipe()
     if child := os.fork():
         os.close(stdin)
-        _thread.start_new_thread(_write_and_close, (feeder, data))
+        _thread.start_new_thread(_write_and_close, (stdin_writer, data))
         return child
     try:
         for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
@@ -109,14 +109,14 @@ class _Monitor:
         if self._tree is None:
             self._tree = process_tree.ProcessTree()
             self._tree.marks.add(self._mark)
-            if own := system.find_process(os.getpid()):
-                self._tree.identities.add(own.identity)
+            if guardian := system.find_process(os.getpid()):
+                self._tree.identities.add(guardian.identity)
         known = set(self._tree.identities)
         if new := [p for p in self._tree.members(self._child) if p.identity not in known]:
             try:  # noqa: SIM105  # contextlib is slow to import
                 process_tree.add_to_record(self._record, self._mark, new)
             except OSError:
-                pass  # a full disk must not end the watch
+                pass  # a full disk must not end the monitoring
         return self._tree
 
     def wait(self, signals: int, caller: int, timeout: float) -> str:
@@ -124,8 +124,8 @@ class _Monitor:
         deadline = time.monotonic() + timeout  # like system.awake, it stops during sleep
         track_at = time.monotonic() + (_TICK_SECONDS if self._adopts else 0)
         while True:
-            left = max(deadline - time.monotonic(), 0)
-            ready, _, _ = select.select([0, signals], [], [], min(left, _TICK_SECONDS))
+            remaining = max(deadline - time.monotonic(), 0)
+            ready, _, _ = select.select([0, signals], [], [], min(remaining, _TICK_SECONDS))
             self._reap()
             if signals in ready and set(os.read(signals, 4096)) & set(_STOP_SIGNALS):
                 return "stopped"
@@ -134,10 +134,10 @@ class _Monitor:
             # A fork of the caller may hold our stdin open after the caller's death.
             if 0 in ready or os.getppid() != caller:
                 return "stopped"
-            if not left:
+            if not remaining:
                 return "timeout"
-            # Where orphans come to us, once is enough. It also loads the code that ends them,
-            # before an upgrade can take it away.
+            # If we adopt orphans, tracking once is enough. That also imports `process_tree`,
+            # before an upgrade can remove it.
             if time.monotonic() >= track_at:
                 self._track()
                 track_at = float("inf") if self._adopts else time.monotonic() + _TICK_SECONDS

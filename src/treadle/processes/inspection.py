@@ -8,12 +8,12 @@ from treadle.platform import system
 
 def open_files(pid: int) -> dict[int, str]:
     """Return the target of each descriptor, such as `pipe:[42]`. Empty except on Linux."""
-    found = {}
+    targets = {}
     with suppress(OSError):
         for name in os.listdir(f"/proc/{pid}/fd") if system.HAS_PROCFS else ():
             with suppress(OSError):
-                found[int(name)] = os.readlink(f"/proc/{pid}/fd/{name}")
-    return found
+                targets[int(name)] = os.readlink(f"/proc/{pid}/fd/{name}")
+    return targets
 
 
 def environment(pid: int) -> dict[str, str]:

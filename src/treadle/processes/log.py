@@ -38,7 +38,7 @@ class Log:
         self.write_masked(self.mask(text))
 
     def write_masked(self, text: str) -> None:
-        """Add lines that `mask` has already seen."""
+        """Add lines that are already masked."""
         with self._lock:
             append(self.path, escape_surrogates(text.removesuffix("\n") + "\n").encode())
 
@@ -100,7 +100,7 @@ class OutputStream:
         self._on_line = on_line
         self._line = bytearray()
         self._is_cut = False
-        self._held = ""
+        self._pending = ""
 
     def feed(self, data: bytes) -> None:
         """Take the next chunk, which must be far smaller than `MAX_LINE_BYTES`."""
@@ -118,8 +118,8 @@ class OutputStream:
         if self._line:
             self._is_cut |= is_cut
             self._emit(self._take_line())
-        self._launch_log.add(self._held)
-        self._held = ""
+        self._launch_log.add(self._pending)
+        self._pending = ""
 
     def _take_line(self) -> str:
         line = self._line.decode(errors="replace")
@@ -133,7 +133,7 @@ class OutputStream:
         if self._on_line:
             shown = (self._on_line(line.removesuffix("\r")) for line in lines[:-1].split("\n"))
             lines = "".join(text.removesuffix("\n") + "\n" for text in shown if text is not None)
-        lines = self._held + lines
+        lines = self._pending + lines
         safe_length = self._masker.safe_length(lines)
-        self._held = lines[safe_length:]
+        self._pending = lines[safe_length:]
         self._launch_log.add(lines[:safe_length])

@@ -39,17 +39,17 @@ class Masker:
         lines = {line.strip() for secret in trimmed for line in secret.splitlines()}
         trimmed |= {line for line in lines if len(line) >= _MIN_SECRET_LINE_LENGTH}
         # With the marker among them, masking twice cannot find a secret inside a marker.
-        known = {findings.MARKER}.union(*map(_encodings, trimmed))
-        ordered = sorted(known, key=len, reverse=True)
-        self._known = re.compile("|".join(map(re.escape, ordered)))
+        spellings = {findings.MARKER}.union(*map(_encodings, trimmed))
+        ordered = sorted(spellings, key=len, reverse=True)
+        self._secret_pattern = re.compile("|".join(map(re.escape, ordered)))
         self._multiline = [secret for secret in ordered if "\n" in secret]
         self._max_length = max(MAX_SECRET_LENGTH, len(ordered[0]))
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         # Both kinds are sought in the original: masking one first could disguise the other.
-        known = (match.span() for match in self._known.finditer(text))
+        secret_spans = (match.span() for match in self._secret_pattern.finditer(text))
         first = last = 0
-        for start, end in heapq.merge(known, _credential_spans(text)):
+        for start, end in heapq.merge(secret_spans, _credential_spans(text)):
             if start >= last:
                 if last:
                     yield first, last

@@ -1,4 +1,4 @@
-"""What differs between systems for the caller: shells, starting programs, and pipes."""
+"""The POSIX and Windows versions of shell commands, starting programs, and reading pipes."""
 
 import errno
 import os
@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 _IMPORT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 # The command can read its parent's environment, so the guardian gets only what Python needs.
-_PYTHON_NEEDS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMPUTERNAME", "LANG")
+_PYTHON_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMPUTERNAME", "LANG")
 
 
 def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
@@ -38,7 +38,7 @@ def _start_python(module: str, report: int, **options: Any) -> subprocess.Popen[
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         cwd=os.path.abspath(os.sep),
-        env={name: os.environ[name] for name in _PYTHON_NEEDS if name in os.environ},
+        env={name: os.environ[name] for name in _PYTHON_VARIABLES if name in os.environ},
         **options,
     )
 
@@ -51,7 +51,7 @@ if sys.platform == "win32":
     from treadle.platform.windows_commands import command_line
 
     def exec_program(command: list[str], env: Mapping[str, str]) -> NoReturn:
-        """Give the terminal over to a program, wait for it, and exit with its status."""
+        """Run a program in this terminal, wait for it, and exit with its status."""
         line = command_line(find_program(command[0], os.getcwd(), env), command[1:], env)
         child = subprocess.Popen(line, env=env)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the program's to handle
@@ -87,7 +87,7 @@ if sys.platform == "win32":
     def _is_readable(pipe: int) -> bool:
         try:
             return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe))[0])
-        except OSError:  # it has ended, which a read will say
+        except OSError:  # the pipe is closed, which a read will report
             return True
 
     def wait_readable(pipes: Collection[int], seconds: float) -> list[int]:
@@ -103,8 +103,8 @@ else:
     _Selector = getattr(selectors, "PollSelector", selectors.DefaultSelector)
 
     def exec_program(command: list[str], env: Mapping[str, str]) -> NoReturn:
-        """Give this process, and its terminal, over to a program."""
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, as the program would
+        """Replace this process with a program, which keeps the terminal."""
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # or it inherits Python's SIG_IGN
         os.execvpe(command[0], command, env)
 
     def shell_arguments(command: str) -> list[str]:

@@ -108,24 +108,24 @@ class ProcessTree:
         """Return the live members other than this process, roots first.
 
         A session's id may have been reused, so it counts only through a live member, or if the
-        caller vouches for it.
+        caller passes it as `session`.
         """
         others = {
             process: _session_of(pid) for pid in _pids() if (process := system.find_process(pid))
         }
-        found = [
+        matched = [
             p for p in others if p.identity in self.identities or _mark_of(p.pid) in self.marks
         ]
         members: list[system.Process] = []
         parents: set[int] = set()
         sessions = {session}
         while True:
-            members += found
-            parents.update(process.pid for process in found)
-            sessions.update(others.pop(process) for process in found)
+            members += matched
+            parents.update(process.pid for process in matched)
+            sessions.update(others.pop(process) for process in matched)
             sessions.discard(None)
-            found = [p for p in others if _parent_of(p) in parents or others[p] in sessions]
-            if not found:
+            matched = [p for p in others if _parent_of(p) in parents or others[p] in sessions]
+            if not matched:
                 break
         self.identities.update(process.identity for process in members)
         members.sort(key=lambda process: process.parent_pid in parents)

@@ -18,7 +18,7 @@ _CHUNK_BYTES = 65_536
 _SHUTDOWN_MS = process_tree.GRACE_MS + 1_000
 FLOOD_BYTES = 256_000_000
 FLOOD_LINES = 2_000_000
-"""The limit on lines, which applies only where each costs a call of `on_line`."""
+"""The limit on output lines. It applies only if `on_line` is called for each."""
 POLL_MS = 200
 Cause = Literal["exit", "timeout", "flood", "stopped", "not_started"]
 
@@ -132,7 +132,7 @@ class GuardedProcess:
         try:
             self.stop()
             while not self.has_ended:
-                list(self.read(0.2))  # a full pipe would keep them from ending in good order
+                list(self.read(0.2))  # a full pipe would keep the processes from exiting cleanly
             self._guardian.wait()
         finally:
             os.close(self._report_pipe)
@@ -140,11 +140,11 @@ class GuardedProcess:
                 output.close()
 
     def _terminate_tree(self) -> None:
-        # By our own mark alone: a successor may be using the same record by now.
-        own = ProcessTree()
-        own.marks.add(self._mark)
-        own.load_record(self._record, only=self._mark)
-        own.terminate()
+        # Match only this launch's mark: a successor may be using the same record by now.
+        tree = ProcessTree()
+        tree.marks.add(self._mark)
+        tree.load_record(self._record, only=self._mark)
+        tree.terminate()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from treadle.util.text import plural
 
 LAUNCH, RECHECK = "run.launch", "run.recheck"
 QUOTA, OUTAGE, BUDGET, BROKEN = "quota", "outage", "budget", "broken"
-"""Excuses for a launch: the lane could not work, so it is no failed attempt at the task."""
+"""A launch's `excuse`: why the lane could not work. It then counts as no failed attempt."""
 _MAX_OUTAGES = 3
 """After this many lasting outages, the task's own requests may be the cause."""
 _EDIT_KINDS = ("task.edit", "task.note")
@@ -105,5 +105,5 @@ def find_deferred_rejection(board: Board, run: Run, tree: str) -> str | None:
     This is for an agent that asked for a recheck where the branch could not be read.
     """
     recheck = model.latest_event(board, run, RECHECK)
-    is_unseen = recheck and recheck.actor != OPERATOR and recheck.data.get("unseen") == run.round
-    return _find_rejection(board, tree) if is_unseen else None
+    is_deferred = recheck and recheck.actor != OPERATOR and recheck.data.get("unseen") == run.round
+    return _find_rejection(board, tree) if is_deferred else None

@@ -1,4 +1,4 @@
-"""The state transitions of a run, from the queue to its receipt.
+"""The state transitions of a run, from being queued to its final event, the receipt.
 
 Call these inside a transaction.
 """
@@ -46,7 +46,7 @@ def require_task_free(board: Board, num: int, branch: str | None) -> Run | None:
             raise _run_open_error(board, other)
         require_owner(board, other)
         require_not_merging(board, other)
-        _require_out_of_merge_queue(board, other)
+        _require_out_of_github_queue(board, other)
         return other
     ownership.require_no_other_holder(board, task, None)
     ownership.require_unblocked(task, None)
@@ -72,12 +72,12 @@ def require_not_merging(board: Board, run: Run) -> None:
 
 
 def is_in_merge_queue(board: Board, run: Run) -> bool:
-    """Return whether its pull request was in GitHub's merge queue at the last check."""
+    """Return whether the run's pull request was in GitHub's merge queue at the last check."""
     events = model.list_events(board, run) if run.pr else []
     return [e.kind for e in events if e.kind in (ENQUEUE, DEQUEUE)][-1:] == [ENQUEUE]
 
 
-def _require_out_of_merge_queue(board: Board, run: Run) -> None:
+def _require_out_of_github_queue(board: Board, run: Run) -> None:
     """Refuse to end a run as a side effect while GitHub would still merge its work."""
     if is_in_merge_queue(board, run):
         raise Refused(
@@ -100,7 +100,7 @@ def enqueue(board: Board, run: Run, step: str) -> None:
 
 
 def release_from_worker(board: Board, run: Run) -> None:
-    """Take the run from its worker, and raise the epoch so that it can write no more."""
+    """Take the run from its worker, and raise the epoch so that the worker cannot write."""
     run.epoch += 1
     run.workflow, run.has_turn = None, 0
     if run.actor:
@@ -171,7 +171,7 @@ def cancel_for_lost_claim(board: Board, task: Task) -> None:
     """Cancel the runs of a task that this transaction has closed or given to another."""
     for run in model.list_open(board, "task = ?", task.num):
         require_not_merging(board, run)
-        _require_out_of_merge_queue(board, run)
+        _require_out_of_github_queue(board, run)
         detail = f"{board.actor.handle} took {task.id} from it."
         end(board, run, CANCELLED, "claim_lost", detail)
 

@@ -134,8 +134,8 @@ def select(board: Board, clause: str, *parameters: object) -> list[Run]:
 
 def list_open(board: Board, clause: str = "1 = 1", *parameters: object) -> list[Run]:
     """Return the runs that were fired and have not ended, oldest first."""
-    found = select(board, f"ended_at IS NULL AND state != '{STAGED}' AND {clause}", *parameters)
-    return sorted(found, key=lambda run: run.num)
+    runs = select(board, f"ended_at IS NULL AND state != '{STAGED}' AND {clause}", *parameters)
+    return sorted(runs, key=lambda run: run.num)
 
 
 def list_for_task(board: Board, task: int) -> list[Run]:
@@ -152,13 +152,13 @@ def get(board: Board, reference: str | int) -> Run:
             "invalid_id", f"{str(reference)[:80]!r} is not a run id, such as R-0001.", *hints
         )
     num, is_task = int(match[2]), match[1] in ("T", "t")
-    found = select(board, f"{'task' if is_task else 'num'} = ? ORDER BY num DESC LIMIT 1", num)
-    if not found:
+    runs = select(board, f"{'task' if is_task else 'num'} = ? ORDER BY num DESC LIMIT 1", num)
+    if not runs:
         name = f"of {board.get(num).id}" if is_task else run_id(num)
         raise NotFound(
             "no_such_run", f"There is no run {name} in the project {board.project}.", *hints
         )
-    return found[0]
+    return runs[0]
 
 
 def save(board: Board, run: Run) -> None:

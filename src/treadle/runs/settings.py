@@ -145,8 +145,8 @@ class Settings(Struct, frozen=True):
         Each host's name is a lane too.
         """
         name = name or self.default_lane()
-        known = abbreviate_list([*dict.fromkeys([*self.lanes, *LANES])], 12)
-        hint = f"Choose from {known} {where_to_set} in {CONFIG_PATH}, and commit that."
+        choices = abbreviate_list([*dict.fromkeys([*self.lanes, *LANES])], 12)
+        hint = f"Choose from {choices} {where_to_set} in {CONFIG_PATH}, and commit that."
         if name is None:
             raise BadInput("no_lane", "Nothing says which agent is to do the work.", hint)
         if name not in self.lanes and name not in LANES:
@@ -188,12 +188,12 @@ def _find_problem(settings: Settings) -> str | None:
     return next(filter(None, map(_env_problem, settings.run.env)), None)
 
 
-def _describe_error(error: msgspec.ValidationError, given: dict[str, Any]) -> str:
+def _describe_error(error: msgspec.ValidationError, tables: dict[str, Any]) -> str:
     """Reword a msgspec error, which omits the keys of tables and quotes regexes."""
     text = re.sub(r"`str` matching regex '\^http.*'", "an http or https URL", str(error))
     text = re.sub(r"`str` matching regex '.*'", "text that is not blank", text).replace("`$.", "`")
     for table in ("checks", "lanes"):
-        for name, value in given.get(table, {}).items() if f"`{table}[...]" in text else ():
+        for name, value in tables.get(table, {}).items() if f"`{table}[...]" in text else ():
             try:
                 msgspec.convert({table: {name: value}}, Settings)
             except msgspec.ValidationError:
@@ -237,27 +237,27 @@ def parse(text: str | None, path: str, defaults: Settings | None = None) -> Sett
 
     A typo is refused, not ignored: a misspelt `reviewers` would switch review off.
     """
-    given = read_tables(text, path)
+    tables = read_tables(text, path)
     if defaults is None:
-        return validate(given, path)
+        return validate(tables, path)
     for name, table in msgspec.to_builtins(defaults).items():
-        if isinstance(own := given.get(name, {}), dict):
-            given[name] = table | own
-    found = validate(given, path)
-    return msgspec.structs.replace(found, run=_merge_sandbox_settings(found.run, defaults.run))
+        if isinstance(project_table := tables.get(name, {}), dict):
+            tables[name] = table | project_table
+    merged = validate(tables, path)
+    return msgspec.structs.replace(merged, run=_merge_sandbox_settings(merged.run, defaults.run))
 
 
-def validate(given: dict[str, Any], path: str) -> Settings:
+def validate(tables: dict[str, Any], path: str) -> Settings:
     """Convert parsed tables to `Settings`, or raise `invalid_config`."""
     hint = _FIX_HINT
     try:
-        settings = msgspec.convert(given, Settings)
+        settings = msgspec.convert(tables, Settings)
         settings.deadline()
         settings.ci_grace()
         settings.seat_check_settings()
         problem = _find_problem(settings)
     except msgspec.ValidationError as error:
-        problem = _describe_error(error, given)
+        problem = _describe_error(error, tables)
     except BadInput as error:
         problem, hint = error.message.rstrip("."), error.hint
     if problem:

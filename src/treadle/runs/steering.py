@@ -1,6 +1,6 @@
 """The actions that people take on a run: merge, revise, recheck and cancel.
 
-Call these inside a transaction. `tip` is the tip of the run's branch, read before it began.
+Call these inside a transaction. `tip` is the tip of the run's branch, read before the transaction.
 """
 
 from treadle.agents.actors import OPERATOR
@@ -75,8 +75,8 @@ def recheck(board: Board, run: Run, tip: str, tree: str | None) -> None:
     _require_change(run, tip)
     if tree:
         attempts.require_not_rejected(board, tree)
-    earlier = sum(event.kind == attempts.RECHECK for event in model.list_events(board, run))
-    attempts.require_below_limit(board, earlier, run.plan.rounds * run.plan.attempts, "recheck")
+    rechecks = sum(event.kind == attempts.RECHECK for event in model.list_events(board, run))
+    attempts.require_below_limit(board, rechecks, run.plan.rounds * run.plan.attempts, "recheck")
     unseen: dict[str, object] = {} if tree else {"unseen": run.round}
     model.record_event(board, run, attempts.RECHECK, {"commit": tip} | unseen)
     run.head = tip

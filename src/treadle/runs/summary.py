@@ -29,8 +29,8 @@ def _worktree_size(board: Board, workspace: Workspace, name: str) -> int:
     as_of = [run.updated_at for run in model.select(board, "num = ?", num)]
     path = os.path.join(workspace.folder, "size")
     with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-        known, size = json.load(file)
-        if known == as_of:
+        cached_as_of, size = json.load(file)
+        if cached_as_of == as_of:
             return int(size)
     size = files.folder_size(workspace.worktree)
     with suppress(OSError):
@@ -69,7 +69,7 @@ class RunsSummary:
         self.usage = spending.UsageTotals(db.query(sql, project, project, self.since))
 
 
-def _build_need(board: Board, run: Run) -> WaitingItem:
+def _build_waiting_item(board: Board, run: Run) -> WaitingItem:
     if run.state == PASSED:
         kind, why, command = "merge", run.reason and run.detail, f"treadle merge {run.id}"
     elif run.state == FAILED:
@@ -94,4 +94,4 @@ def list_needs(board: Board) -> list[WaitingItem]:
     )
     clause = f"state = ? AND num IN ({untouched}) ORDER BY num"
     failed = model.select(board, clause, FAILED, board.project, *waiting)
-    return [_build_need(board, run) for run in idle + failed] + tracks.list_needs(board)
+    return [_build_waiting_item(board, run) for run in idle + failed] + tracks.list_needs(board)

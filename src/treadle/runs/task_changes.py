@@ -1,4 +1,4 @@
-"""The effects of a task's change on runs and mail requests, which are above the board."""
+"""Apply a task's change to its runs and mail requests, which `board/` may not import."""
 
 from treadle.agents.actors import RUN
 from treadle.board.changes import TaskChange

@@ -49,11 +49,11 @@ def claim(board: Board, run: Run) -> None:
     assert run.actor is not None
     task, actor, why = board.get(run.task), actors.get(board.db, run.actor), None
     paths = task.repository, task.touches, task.exclusive
-    is_callers = task.is_held_by(board.actor)
-    if task.holder and not (is_callers or task.is_held_by(actor)):
+    is_held_by_caller = task.is_held_by(board.actor)
+    if task.holder and not (is_held_by_caller or task.is_held_by(actor)):
         why = "the claim had lapsed"
     ownership.set_holder(board, task, actor)
-    if is_callers and paths[1] == list(run.plan.touches):
+    if is_held_by_caller and paths[1] == list(run.plan.touches):
         task.repository, task.touches, task.exclusive = paths
     if not run.plan.read_only:
         completion_rules.require_merge(board, task.num, run.num)
@@ -88,8 +88,8 @@ def _alert_overlapping_claims(board: Board, task: Task, seq: int, paths: list[st
     holders = {
         other.holder for path in paths[:_MAX_PATHS] for other in guard.claims_on(claims, path)
     }
-    people = [holder.id for holder in holders if holder and holder.kind != actors.RUN]
-    alerts.post(board, task, seq, dict.fromkeys(people, "merged"))
+    recipients = [holder.id for holder in holders if holder and holder.kind != actors.RUN]
+    alerts.post(board, task, seq, dict.fromkeys(recipients, "merged"))
 
 
 def release(board: Board, run: Run, report: str, paths: list[str]) -> None:

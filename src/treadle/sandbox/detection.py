@@ -24,7 +24,7 @@ _NAMESPACES_HINT = (
 
 @dataclass(frozen=True)
 class NoSandbox:
-    """Why there is no usable sandbox, and how to get one."""
+    """The reason that no sandbox is usable, with a hint on how to get one."""
 
     cause: str
     hint: str
@@ -51,13 +51,13 @@ class Sandbox:
             inside, outside, spare = (tempfile.mkdtemp(dir=folder) for _ in range(3))
             command = [*prefix(Policy(writable=[inside]), spare), *_WRITE_TO_BOTH, inside, outside]
             try:
-                done = subprocess.run(
+                result = subprocess.run(
                     command, input=b"", capture_output=True, cwd=folder, env={}, timeout=_TIMEOUT
                 )
             except (OSError, subprocess.TimeoutExpired) as error:
                 return str(getattr(error, "strerror", "it did not answer"))
             if not os.listdir(inside):
-                return " ".join(done.stderr.decode(errors="replace").split()) or "it ran nothing"
+                return " ".join(result.stderr.decode(errors="replace").split()) or "it ran nothing"
             return "it allowed a write outside" if os.listdir(outside) else None
 
     def find_problem(self) -> str | None:
@@ -99,10 +99,10 @@ def _verify(sandbox: Sandbox) -> Sandbox | NoSandbox:
 
 def find() -> Sandbox | NoSandbox:
     """Return this machine's sandbox, or why it has none. Each program is tested once."""
-    kind = {"linux": bubblewrap, "darwin": seatbelt}.get(sys.platform)
-    if kind is None:
+    backend = {"linux": bubblewrap, "darwin": seatbelt}.get(sys.platform)
+    if backend is None:
         return NoSandbox("this system has none", "Use Linux, WSL 2 or macOS.")
-    if program := shutil.which(kind.PROGRAM):
-        return _verify(Sandbox(kind.NAME, os.path.abspath(program), kind.arguments))
-    hint = _INSTALL_HINT if kind is bubblewrap else "Put /usr/bin on the PATH."
-    return NoSandbox(f"{kind.NAME} is not installed", hint)
+    if program := shutil.which(backend.PROGRAM):
+        return _verify(Sandbox(backend.NAME, os.path.abspath(program), backend.arguments))
+    hint = _INSTALL_HINT if backend is bubblewrap else "Put /usr/bin on the PATH."
+    return NoSandbox(f"{backend.NAME} is not installed", hint)

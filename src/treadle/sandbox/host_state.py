@@ -79,20 +79,20 @@ def with_substitutes(
     Call that function often.
     """
     files.remove_tree(scratch)
-    ready = [replace(f, substitute=os.path.join(scratch, str(n))) for n, f in enumerate(folders)]
-    logins = [_LoginCopy(folder, name) for folder in ready for name in folder.logins]
+    prepared = [replace(f, substitute=os.path.join(scratch, str(n))) for n, f in enumerate(folders)]
+    logins = [_LoginCopy(folder, name) for folder in prepared for name in folder.logins]
 
     def sync() -> None:
         for login in logins:
             login.sync()
 
-    for folder in ready:
+    for folder in prepared:
         sessions = (os.path.join(folder.path, name) for name in folder.sessions)
         for path in (folder.path, folder.substitute, *sessions):
             os.makedirs(path, 0o700, exist_ok=True)
     try:
         sync()
-        yield ready, sync
+        yield prepared, sync
     finally:
         sync()
         files.remove_tree(scratch)

@@ -1,4 +1,4 @@
-"""What a sandboxed program may read and write, whichever sandbox enforces it."""
+"""The policy on what a sandboxed program may read and write, for any sandbox."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -38,11 +38,11 @@ def credential_paths(environment: Mapping[str, str]) -> list[str]:
     """Return the paths of the user's ssh, cloud and forge credentials, and risky sockets."""
     home = user_home(environment)
     configs = {os.path.join(home, ".config"), environment.get("XDG_CONFIG_HOME", "")}
-    named = (environment.get(name, "") for name in _IN_VARIABLES)
+    from_variables = (environment.get(name, "") for name in _IN_VARIABLES)
     paths = [
         *(os.path.join(home, path) for path in _IN_HOME),
         *(os.path.join(folder, path) for folder in configs for path in _IN_CONFIG),
-        *(path for value in named for path in value.split(os.pathsep)),
+        *(path for value in from_variables for path in value.split(os.pathsep)),
         *(path.format(uid=getattr(os, "getuid", str)()) for path in _SOCKETS),
     ]
     return [path for path in paths if os.path.isabs(path)]
@@ -68,7 +68,7 @@ class Policy:
 
     def paths(self, access: Access) -> list[str]:
         """Return the real paths whose rule gives exactly this access."""
-        return [path for path, its in self.rules() if its == access]
+        return [path for path, granted in self.rules() if granted == access]
 
     def rules(self) -> list[tuple[str, Access]]:
         """Return the access of each real path that exists, outermost first.
@@ -76,8 +76,8 @@ class Policy:
         A later rule overrides an earlier one.
         """
         logins = (os.path.join(each.path, name) for each in self.state for name in each.logins)
-        own = set(map(os.path.realpath, logins))
-        hidden = (path for path in self.hidden if os.path.realpath(path) not in own)
+        login_paths = set(map(os.path.realpath, logins))
+        hidden = (path for path in self.hidden if os.path.realpath(path) not in login_paths)
         listed: list[tuple[str, Access]] = [(path, "hidden") for path in hidden]
         for folder in self.state:
             listed.append((folder.path, "state"))

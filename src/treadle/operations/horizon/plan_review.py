@@ -49,11 +49,11 @@ def _read_plan_file(executor: Executor, path: str) -> PlanDocument:
     text, checkout = _PLAN_TEXT("plan", text), executor.checkout()
     if not os.path.isfile(full):
         return PlanDocument(text)  # a pipe, which cannot be read again
-    # A link is kept as one, so that pointing it elsewhere is an edit.
+    # A symlink is not resolved, so that pointing it elsewhere counts as an edit.
     full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
-    inside = checkout and checkout.relative_path(full)
-    if checkout and inside:
-        return PlanDocument(text, checkout.root, inside)
+    relative = checkout and checkout.relative_path(full)
+    if checkout and relative:
+        return PlanDocument(text, checkout.root, relative)
     return PlanDocument(text, None, full)
 
 
@@ -106,20 +106,20 @@ def _build_response(
     reused: bool = False,
 ) -> Gated:
     status = PlanStatus(board, board.get(track.num))
-    judged = track_responses.build_judgement(board, verdict) if verdict else None
-    is_void = judged and status.state != judged["outcome"]
+    judgement = track_responses.build_judgement(board, verdict) if verdict else None
+    is_outdated = judgement and status.state != judgement["outcome"]
     return {
         "track": track.id,
         "digest": document.digest,
-        "outcome": judged["outcome"] if judged else None,
-        "scored": judged["scored"] if judged else 0,
-        "seats": judged["seats"] if judged else [],
-        "override": judged["override"] if judged else None,
+        "outcome": judgement["outcome"] if judgement else None,
+        "scored": judgement["scored"] if judgement else 0,
+        "seats": judgement["seats"] if judgement else [],
+        "override": judgement["override"] if judgement else None,
         "reused": reused,
         "rounds": status.rounds,
         "last_round": bool(verdict and status.rounds and verdict.data.get("is_last")),
         "warnings": ["The plan or the goal has changed since, so this verdict does not count."]
-        if is_void
+        if is_outdated
         else [],
     }
 
@@ -164,33 +164,33 @@ def horizon_plan_gate(
     _require_allowed_at_hub(executor.context, plan, force=force)
     board = executor.board
     submit.require_caller_not_run(board)
-    found = trees.get_track(board, track)
+    track_task = trees.get_track(board, track)
     is_detached = False
 
     def begin(arguments: Arguments) -> Callable[[], Gated]:
         nonlocal is_detached
-        ownership.require_open(board, found)
-        document = _choose_document(executor, board, found, plan, text)
-        locks.enter_context(plan_gate.review_lock(board, found))
+        ownership.require_open(board, track_task)
+        document = _choose_document(executor, board, track_task, plan, text)
+        locks.enter_context(plan_gate.review_lock(board, track_task))
         if why := arguments["reason"]:
             return lambda: _build_response(
-                board, found, document, plan_gate.override(board, found, document, why)
+                board, track_task, document, plan_gate.override(board, track_task, document, why)
             )
         prerequisites.require_version()
         target = Target.load(board)
         for warning in target.warnings:
             executor.reporter.notify(None, f"warning: {warning}")
-        review = PlanReview(board, target, found, document, again=again)
+        review = PlanReview(board, target, track_task, document, again=again)
         review.submit()
         if is_detached := (detach or not executor.can_wait) and not review.is_decided:
-            return lambda: _build_response(board, found, document, None)
+            return lambda: _build_response(board, track_task, document, None)
         review.run(lambda message: executor.reporter.notify(None, message))
         return lambda: _build_response(
-            board, found, document, review.conclude(), reused=review.is_decided
+            board, track_task, document, review.conclude(), reused=review.is_decided
         )
 
     with ExitStack() as locks:
         result = executor.write(arguments, begin)
     if is_detached:
-        _review_in_background(executor, board, found, again=again)
+        _review_in_background(executor, board, track_task, again=again)
     return result

@@ -24,7 +24,7 @@ class Drifted(responses.TaskResponse):
 
 
 class Finding(TypedDict):
-    """What reconciling found out about one task."""
+    """The result of reconciling one task."""
 
     id: str
     title: str
@@ -62,24 +62,24 @@ def horizon_drift(
     )
     items: list[Drifted] = [
         {
-            **responses.task_response(board, each.track),
-            "declared": each.declared,
-            "derived": each.derived,
-            "detail": each.detail,
+            **responses.task_response(board, drifted.track),
+            "declared": drifted.declared,
+            "derived": drifted.derived,
+            "detail": drifted.detail,
         }
-        for each in drift.find_drifted(board, chosen, check_closed=all or bool(tracks))
+        for drifted in drift.find_drifted(board, chosen, check_closed=all or bool(tracks))
     ]
     return responses.paginate(items, limit, offset)
 
 
-def _build_finding(found: reconciling.ReconcileFinding) -> Finding:
+def _build_finding(finding: reconciling.ReconcileFinding) -> Finding:
     return {
-        "id": found.task.id,
-        "title": responses.mask(found.task.title),
-        "band": found.task.band,
-        "outcome": found.outcome,
-        "detail": found.detail,
-        "commit": found.commit,
+        "id": finding.task.id,
+        "title": responses.mask(finding.task.title),
+        "band": finding.task.band,
+        "outcome": finding.outcome,
+        "detail": finding.detail,
+        "commit": finding.commit,
     }
 
 
@@ -112,17 +112,17 @@ def horizon_reconcile(
         chosen, evidence = reconciling.gather_evidence(board, tracks, sync_pulls=apply)
 
         def conclude() -> Reconciled:
-            found = reconciling.decide(board, chosen, evidence)
-            merged = [each.task.id for each in found if reconciling.should_close(board, each)]
+            findings = reconciling.list_findings(board, chosen, evidence)
+            merged = [each.task.id for each in findings if reconciling.should_close(board, each)]
             if apply:
-                reconciling.apply(board, found)
+                reconciling.apply(board, findings)
             return {
-                "ok": not any(each.outcome in (UNVERIFIED, STALE) for each in found),
+                "ok": not any(each.outcome in (UNVERIFIED, STALE) for each in findings),
                 "applied": apply,
                 "merged": merged,
                 "status": board.workflow.on_merge,
-                "items": [*map(_build_finding, found[offset : offset + limit])],
-                "total": len(found),
+                "items": [*map(_build_finding, findings[offset : offset + limit])],
+                "total": len(findings),
             }
 
         return conclude

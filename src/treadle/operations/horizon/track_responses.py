@@ -118,13 +118,13 @@ def build_plan(board: Board, status: PlanStatus, *, is_under_review: bool) -> Pl
     }
 
 
-def build_track(forest: Forest, found: Task) -> Track:
-    board, parts = forest.board, forest.deliverables(found)
+def build_track(forest: Forest, track: Task) -> Track:
+    board, tasks = forest.board, forest.deliverables(track)
     return {
-        **responses.task_response(board, found),
-        "deliverables": len(parts),
-        "done": sum(map(board.is_closed, parts)),
-        "plan_state": PlanStatus(board, found).state,
+        **responses.task_response(board, track),
+        "deliverables": len(tasks),
+        "done": sum(map(board.is_closed, tasks)),
+        "plan_state": PlanStatus(board, track).state,
     }
 
 

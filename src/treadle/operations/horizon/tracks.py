@@ -102,17 +102,17 @@ def horizon_show(executor: Executor, track: a.TaskId) -> TrackDetail:
     needs_plan = _is_plan_required(board)
     is_under_review = plan_gate.is_under_review(board, trees.get_track(board, track))
     with board.db.read():
-        found = trees.get_track(board, track)
-        forest = Forest(board, [found])
-        own, rows = set(forest.tasks), [(found, *row) for row in forest.walk(found)[1:]]
-        path = trees.find_critical_path(forest, found)
-        before = {num for task in forest.subtree(found) for num in task.blockers}
-        outside = sorted((before | {task.num for task in path}) - own)
+        root = trees.get_track(board, track)
+        forest = Forest(board, [root])
+        inside, rows = set(forest.tasks), [(root, *row) for row in forest.walk(root)[1:]]
+        path = trees.find_critical_path(forest, root)
+        blockers = {num for task in forest.subtree(root) for num in task.blockers}
+        outside = sorted((blockers | {task.num for task in path}) - inside)
         return {
-            **track_responses.build_track(forest, found),
-            "goal": responses.mask(board.body(found)),
+            **track_responses.build_track(forest, root),
+            "goal": responses.mask(board.body(root)),
             "plan": track_responses.build_plan(
-                board, PlanStatus(board, found), is_under_review=is_under_review
+                board, PlanStatus(board, root), is_under_review=is_under_review
             ),
             "critical_path": [task.id for task in path],
             "tree": _deliverables(DeliverableQueue(forest, needs_plan=needs_plan), rows),

@@ -13,7 +13,7 @@ from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import plan_responses, run_responses
 from treadle.runs import lifecycle, model, spending
-from treadle.runs.delivery import pulls
+from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.execution import cleanup, workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates import required, verdicts
@@ -71,30 +71,30 @@ def _gate_responses(board: Board, run: model.Run, tip: str, events: list[Event])
     on_merge = {
         e.data["gate"]: e for e in events if "merged_with" in e.data and run.state == model.FAILED
     }
-    found: list[Gate] = []
-    for gate in required.plan_gates(run.plan, run.base):
+    gates: list[Gate] = []
+    for gate in required.gates_for_run(run.plan, run.base):
         outcome, event = outcomes[gate.name], verdicts.latest(board, gate, tip)
         if event and outcome == verdicts.PASS and on_merge.get(gate.name, event).seq > event.seq:
             event = on_merge[gate.name]
             outcome = event.data["outcome"]
         findings = [responses.mask(text) for text in verdicts.findings_of(event)] if event else []
-        found.append({"name": gate.name, "outcome": outcome, "findings": findings})
-    return found
+        gates.append({"name": gate.name, "outcome": outcome, "findings": findings})
+    return gates
 
 
 def _launch_response(row: Mapping[str, Any]) -> Launch:
     seconds = None if row["milliseconds"] is None else row["milliseconds"] / 1000
-    used = run_responses.build_usage(spending.UsageTotals([row]))
+    usage = run_responses.build_usage(spending.UsageTotals([row]))
     return {
         "lane": row["lane"],
         "role": row["role"],
         "model": row["model"],
         "seconds": seconds,
-        **used,
+        **usage,
     }
 
 
-def _step_response(event: Event) -> Step:
+def _event_response(event: Event) -> Step:
     data = {name: value for name, value in event.data.items() if name != "run"}
     texts = [responses.mask(text) for text in event.texts.values()]
     return {
@@ -116,25 +116,25 @@ def run_show(
     """A run's state, findings and cost, and the gates it still owes."""
     board = executor.board
     with suppress(TreadleError):  # where no worker runs, this is how a merge on GitHub is noticed
-        pulls.sync_runs(board, [model.get(board, run)])
+        state_sync.sync_runs(board, [model.get(board, run)])
     with suppress(TreadleError):
         cleanup.save_manual_fix(board, model.get(board, run))
-    found = model.get(board, run)
-    tip, events = workspaces.commit_to_show(board, found), model.list_events(board, found)
-    gates = _gate_responses(board, found, tip, events)
-    report = lifecycle.latest_report(board, found)
-    worktree = Workspace(board, found.id).worktree
+    record = model.get(board, run)
+    tip, events = workspaces.commit_to_show(board, record), model.list_events(board, record)
+    gates = _gate_responses(board, record, tip, events)
+    report = lifecycle.latest_report(board, record)
+    worktree = Workspace(board, record.id).worktree
     return {
-        **run_responses.build_run(board, found),
+        **run_responses.build_run(board, record),
         "head": tip,
         "owed": [gate["name"] for gate in gates if gate["outcome"] not in required.SATISFIED],
         "gates": gates,
         "report": report and responses.mask(report),
-        "launches": [_launch_response(row) for row in spending.list_launches(board, [found.num])],
+        "launches": [_launch_response(row) for row in spending.list_launches(board, [record.num])],
         "worktree": worktree if os.path.isdir(worktree) else None,
-        "workers": worker_sessions.count_workers_for(board, found),
-        "plan": plan_responses.build_plan(found.plan, found.digest, executor.context)
+        "workers": worker_sessions.count_workers_for(board, record),
+        "plan": plan_responses.build_plan(record.plan, record.digest, executor.context)
         if full
         else None,
-        "history": [_step_response(event) for event in events] if full else None,
+        "history": [_event_response(event) for event in events] if full else None,
     }

@@ -23,7 +23,7 @@ from treadle.util.backoff import Backoff
 NO_WORKER = "no_worker"
 _POLLING = Backoff(0.1, 2, factor=1.5)
 _NO_WORKER_SECONDS = 30
-"""How long to wait for a worker. One started for a single run shows only once it has the run."""
+"""The wait for a worker. A single-run worker is visible only once it has taken its run."""
 _RUN_KEYS = run_responses.Run.__required_keys__
 
 RunChange = Callable[[Board, Arguments], Callable[[], Run]]
@@ -33,7 +33,7 @@ RunChange = Callable[[Board, Arguments], Callable[[], Run]]
 def write_run(executor: Executor, arguments: Arguments, change: RunChange) -> tuple[Board, Run]:
     """Make a change to a run in the operation's transaction, and return the run.
 
-    A repeat under the same key returns the same run, as it is by then.
+    A repeated call with the same key returns the same run, in its current state.
     """
     board = executor.board
 
@@ -84,26 +84,26 @@ def _clone_for_worker(executor: Executor, board: Board, run: Run) -> str | None:
     return repository.root if repository else None
 
 
-def _set_reason(board: Board, seen: Run, reason: str | None, detail: str | None) -> None:
+def _set_reason(board: Board, loaded: Run, reason: str | None, detail: str | None) -> None:
     with board.db.write(board.project):
-        if (run := model.get(board, seen.num)).epoch == seen.epoch:
+        if (run := model.get(board, loaded.num)).epoch == loaded.epoch:
             run.reason, run.detail = reason, detail
             model.save(board, run)
 
 
-def _flag_if_no_worker(board: Board, seen: Run) -> None:
-    """Record on the run that no running worker would take it, if none would."""
-    if model.has_worker(board, seen) or worker_sessions.count_workers_for(board, seen):
+def _flag_if_no_worker(board: Board, run: Run) -> None:
+    """Mark the run as `no_worker` if no running worker would take it."""
+    if model.has_worker(board, run) or worker_sessions.count_workers_for(board, run):
         return
     where = (
-        "any clone" if seen.is_portable() else f"the clone at {checkouts.strip_prefix(seen.clone)}"
+        "any clone" if run.is_portable() else f"the clone at {checkouts.strip_prefix(run.clone)}"
     )
-    whose = f" as {seen.person} or with --for {seen.person}," if seen.person else ""
+    whose = f" as {run.person} or with --for {run.person}," if run.person else ""
     detail = (
         "No worker that would take it is running. It waits until `treadle work` runs "
         f"in {where},{whose} with access to the database."
     )
-    _set_reason(board, seen, NO_WORKER, detail)
+    _set_reason(board, run, NO_WORKER, detail)
 
 
 def _poll_until_done(
@@ -112,19 +112,19 @@ def _poll_until_done(
     """Poll the run while another worker has it, or one is running that will take it."""
     last_status, delays, worker_seen_at = None, iter(_POLLING), time.monotonic()
     while True:
-        seen = show()
-        if seen["has_worker"] or seen["workers"]:
+        run = show()
+        if run["has_worker"] or run["workers"]:
             worker_seen_at = time.monotonic()
-        should_give_up = seen["reason"] or time.monotonic() - worker_seen_at > _NO_WORKER_SECONDS
-        if not seen["has_worker"] and (should_give_up or not seen["needs_worker"]):
-            return cast(run_responses.Run, {k: v for k, v in seen.items() if k in _RUN_KEYS})
-        if (status := seen["state"] if seen["has_worker"] else "waits for a worker") != last_status:
-            executor.reporter.notify(seen["id"], last_status := status)
+        should_give_up = run["reason"] or time.monotonic() - worker_seen_at > _NO_WORKER_SECONDS
+        if not run["has_worker"] and (should_give_up or not run["needs_worker"]):
+            return cast(run_responses.Run, {k: v for k, v in run.items() if k in _RUN_KEYS})
+        if (status := run["state"] if run["has_worker"] else "waits for a worker") != last_status:
+            executor.reporter.notify(run["id"], last_status := status)
         time.sleep(next(delays))
 
 
 def _drive(executor: Executor, board: Board, run: Run, root: str, *, detach: bool) -> None:
-    if run.reason == NO_WORKER:  # set by the hub, which knew of none
+    if run.reason == NO_WORKER:  # set by the hub, which knew of no worker
         _set_reason(board, run, None, None)
     if detach:
         single_run.spawn_detached(board, run, root)
@@ -139,8 +139,8 @@ def _drive(executor: Executor, board: Board, run: Run, root: str, *, detach: boo
 def drive_run(executor: Executor, board: Board, run: Run, *, detach: bool) -> run_responses.Run:
     """Drive a queued run with a worker on this machine if allowed, or else with any other.
 
-    A caller that cannot wait is detached: an MCP call would hold up the agent's other calls for an
-    hour, and a hub its thread.
+    A caller that cannot wait is detached: an MCP call would block the agent's other calls for an
+    hour, and a request to a hub would block a thread.
     """
     detach = detach or not executor.can_wait
     if run.step is not None and (root := _clone_for_worker(executor, board, run)):
@@ -155,15 +155,15 @@ def drive_run(executor: Executor, board: Board, run: Run, *, detach: bool) -> ru
 
 
 def drive_through_hub(
-    executor: Executor, operation: Operation[..., Any], given: dict[str, Any]
+    executor: Executor, operation: Operation[..., Any], arguments: dict[str, Any]
 ) -> Any:
     """Have the hub queue the run, and then drive or follow it from here."""
-    queued = executor.forward(operation, {**given, "detach": True})
-    if given.get("dry_run"):
+    queued = executor.forward(operation, {**arguments, "detach": True})
+    if arguments.get("dry_run"):
         return queued
     for warning in queued.get("warnings", ()):
         executor.reporter.notify(None, f"warning: {warning}")
-    detach, name = given["detach"] or not executor.can_wait, queued["id"]
+    detach, name = arguments["detach"] or not executor.can_wait, queued["id"]
     if executor.home.database_url and queued["needs_worker"]:
         board = executor.board
         return queued | drive_run(executor, board, model.get(board, name), detach=detach)

@@ -12,7 +12,7 @@ from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import plan_responses, run_responses
 from treadle.runs import lane_pauses, model
-from treadle.runs.delivery import pulls
+from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.execution import cleanup, diffs, log_upload, workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.planning import repo_state
@@ -74,20 +74,20 @@ def run_list(
     """The project's runs, newest first."""
     board = executor.board
     with suppress(TreadleError):
-        pulls.sync_runs(board, model.list_open(board, "pr IS NOT NULL"))
+        state_sync.sync_runs(board, model.list_open(board, "pr IS NOT NULL"))
     with board.db.read():
-        wanted = {"task": task and board.get(task).num, "state": state}
-        wanted = {name: value for name, value in wanted.items() if value}
-        clause = " AND ".join(["1 = 1", *(f"{name} = ?" for name in wanted)])
-        found = model.select(
-            board, f"{clause} ORDER BY num DESC LIMIT ? OFFSET ?", *wanted.values(), limit, offset
+        filters = {"task": task and board.get(task).num, "state": state}
+        filters = {name: value for name, value in filters.items() if value}
+        clause = " AND ".join(["1 = 1", *(f"{name} = ?" for name in filters)])
+        runs = model.select(
+            board, f"{clause} ORDER BY num DESC LIMIT ? OFFSET ?", *filters.values(), limit, offset
         )
         total = board.db.value(
             f"SELECT COUNT(*) FROM runs WHERE project = ? AND {clause}",
             board.project,
-            *wanted.values(),
+            *filters.values(),
         )
-        return {"items": [run_responses.build_run(board, each) for each in found], "total": total}
+        return {"items": [run_responses.build_run(board, run) for run in runs], "total": total}
 
 
 def _read_log_file(path: str, offset: int) -> tuple[bytes, bool]:
@@ -116,17 +116,17 @@ def run_logs(
     if _should_forward(executor):
         return executor.forward(run_logs, {"run": run, "offset": offset})
     board = executor.board
-    found = model.get(board, run)
-    is_live = found.step is not None and (
-        found.state == model.QUEUED or model.has_worker(board, found)
+    record = model.get(board, run)
+    is_live = record.step is not None and (
+        record.state == model.QUEUED or model.has_worker(board, record)
     )
-    stored, skipped, more = log_upload.StoredLog(board, found), 0, False
-    if workspaces.is_on_this_machine(executor.home, found) and stored.is_one_file():
-        data, more = _read_log_file(Workspace(board, found.id).log, offset)
+    stored, skipped, more = log_upload.StoredLog(board, record), 0, False
+    if workspaces.is_on_this_machine(executor.home, record) and stored.is_one_file():
+        data, more = _read_log_file(Workspace(board, record.id).log, offset)
     else:
         data, skipped = stored.read(offset)
     return {
-        "run": found.id,
+        "run": record.id,
         "text": data.decode(errors="replace"),
         "offset": offset + skipped + len(data),
         "skipped": skipped,
@@ -145,14 +145,14 @@ def run_diff(
     board = executor.board
     with suppress(TreadleError):
         cleanup.save_manual_fix(board, model.get(board, run))
-    found = model.get(board, run)
-    if workspaces.has_local_files(executor.home, found):
-        tip = workspaces.commit_to_show(board, found)
-        diff = diffs.read(workspaces.repository_of(board, found), found, tip, stat=stat)
+    record = model.get(board, run)
+    if workspaces.has_local_files(executor.home, record):
+        tip = workspaces.commit_to_show(board, record)
+        diff = diffs.read(workspaces.repository_of(board, record), record, tip, stat=stat)
     else:
-        diff = log_upload.load_diff(board, found, stat=stat)
+        diff = log_upload.load_diff(board, record, stat=stat)
     return {
-        "run": found.id,
+        "run": record.id,
         "base": diff.base,
         "head": diff.head,
         "files": diff.files,

@@ -74,21 +74,21 @@ def build_sandbox_status(
 
 def _describe_permissions(
     context: RequestContext,
-    found: settings.Lane,
+    lane: settings.Lane,
     role: Role,
     check_settings: settings.CheckSettings,
 ) -> str:
-    host, chosen = found.adapter(), sandboxing.choose(check_settings)
+    host, sandbox = lane.adapter(), sandboxing.choose(check_settings)
     if not context.is_local_user:
         return f"{host.describe_permissions(role)}; its sandbox is up to its worker"
-    if launcher.is_sandboxed(chosen if isinstance(chosen, Sandbox) else None, found, role):
+    if launcher.is_sandboxed(sandbox if isinstance(sandbox, Sandbox) else None, lane, role):
         return f"{host.describe_permissions(role)}; inside Treadle's sandbox"
-    is_unsandboxed = not host.has_sandbox(role) and (role == "write" or not found.host)
+    is_unsandboxed = not host.has_sandbox(role) and (role == "write" or not lane.host)
     return host.describe_permissions(role) + (" as you, with NO sandbox" if is_unsandboxed else "")
 
 
 def build_lane(
-    found: settings.Lane | None,
+    lane: settings.Lane | None,
     role: Role,
     context: RequestContext,
     check_settings: settings.CheckSettings,
@@ -97,7 +97,7 @@ def build_lane(
 
     A worker in another process has its own environment.
     """
-    if found is None:
+    if lane is None:
         return {
             "lane": None,
             "host": None,
@@ -108,45 +108,45 @@ def build_lane(
             "env": [],
             "estimate": None,
         }
-    is_unknown = not context.is_local_user  # and the hub's own is private
-    host, env = found.adapter(), {} if is_unknown else env_vars.lane_variables(found)
-    common = {} if is_unknown else env_vars.common_variables([], [])
+    is_remote = not context.is_local_user  # the hub's own environment is private
+    host, env = lane.adapter(), {} if is_remote else env_vars.lane_variables(lane)
+    common = {} if is_remote else env_vars.common_variables([], [])
     folder, scratch = (
         os.path.join(context.home.runs, "RUN", name) for name in ("WORKTREE", "SCRATCH")
     )
     launch = host.build_launch(
-        launcher.build_request(found, role, "", folder, scratch, context.home, common | env)
+        launcher.build_request(lane, role, "", folder, scratch, context.home, common | env)
     )
     words = [
-        w.replace(context.home.folder, "TREADLE_HOME") if is_unknown else w for w in launch.command
+        w.replace(context.home.folder, "TREADLE_HOME") if is_remote else w for w in launch.command
     ]
     return {
-        "lane": found.name,
-        "host": found.host,
-        "model": found.model,
-        "billing": "up to its worker" if is_unknown else host.describe_billing(env, found.base_url),
+        "lane": lane.name,
+        "host": lane.host,
+        "model": lane.model,
+        "billing": "up to its worker" if is_remote else host.describe_billing(env, lane.base_url),
         "command": [responses.mask(word) for word in words],
-        "permissions": _describe_permissions(context, found, role, check_settings),
+        "permissions": _describe_permissions(context, lane, role, check_settings),
         "env": sorted(env),
-        "estimate": found.estimate,
+        "estimate": lane.estimate,
     }
 
 
-def build_plan(found: plans.Plan, digest: str, context: RequestContext) -> Plan:
-    check_settings = found.check_settings
+def build_plan(plan: plans.Plan, digest: str, context: RequestContext) -> Plan:
+    check_settings = plan.check_settings
     return {
-        **build_lane(found.lane, "read" if found.read_only else "write", context, check_settings),
-        "task": task_id(found.task),
-        "title": found.title,
+        **build_lane(plan.lane, "read" if plan.read_only else "write", context, check_settings),
+        "task": task_id(plan.task),
+        "title": plan.title,
         "digest": digest,
-        "base": found.base,
-        "target": found.target,
-        "continues": found.branch,
-        "deliver": found.deliver,
-        "merge": found.merge,
-        "read_only": found.read_only,
-        "touches": list(found.touches),
-        "exclusive": found.exclusive,
+        "base": plan.base,
+        "target": plan.target,
+        "continues": plan.branch,
+        "deliver": plan.deliver,
+        "merge": plan.merge,
+        "read_only": plan.read_only,
+        "touches": list(plan.touches),
+        "exclusive": plan.exclusive,
         "setup": check_settings.setup and responses.mask(check_settings.setup),
         "copy": list(check_settings.copy),
         "sandbox": build_sandbox_status(context, check_settings),
@@ -154,12 +154,12 @@ def build_plan(found: plans.Plan, digest: str, context: RequestContext) -> Plan:
             name: responses.mask(command) for name, command in check_settings.checks.items()
         },
         "reviewers": [
-            build_lane(each, "review", context, check_settings) for each in found.reviewers
+            build_lane(lane, "review", context, check_settings) for lane in plan.reviewers
         ],
-        "gates": [gate.name for gate in required.plan_gates(found, found.base)],
+        "gates": [gate.name for gate in required.gates_for_run(plan, plan.base)],
         "limits": {
-            "rounds": found.rounds,
+            "rounds": plan.rounds,
             "deadline_seconds": check_settings.deadline // 1000,
-            "review_bytes": found.review_bytes,
+            "review_bytes": plan.review_bytes,
         },
     }

@@ -43,39 +43,39 @@ def build_usage(totals: spending.UsageTotals) -> UsageResponse:
     }
 
 
-def build_run(board: Board, found: model.Run) -> Run:
-    plan, has_worker = found.plan, model.has_worker(board, found)
+def build_run(board: Board, run: model.Run) -> Run:
+    plan, has_worker = run.plan, model.has_worker(board, run)
     return {
-        "id": found.id,
-        "task": task_id(found.task),
+        "id": run.id,
+        "task": task_id(run.task),
         "title": plan.title,
-        "state": found.state,
-        "reason": found.reason,
-        "detail": found.detail and responses.mask(found.detail),
-        "branch": found.branch,
-        "base": found.base,
-        "head": found.head,
-        "merge_commit": found.merged,
-        "pr": found.pr,
+        "state": run.state,
+        "reason": run.reason,
+        "detail": run.detail and responses.mask(run.detail),
+        "branch": run.branch,
+        "base": run.base,
+        "head": run.head,
+        "merge_commit": run.merged,
+        "pr": run.pr,
         "lane": plan.lane.name if plan.lane else None,
-        "round": found.round,
-        "rounds": found.last_round,
-        "digest": found.digest,
-        "by": actors.get(board.db, found.staged_by).handle,
-        "owner": found.person,
+        "round": run.round,
+        "rounds": run.last_round,
+        "digest": run.digest,
+        "by": actors.get(board.db, run.staged_by).handle,
+        "owner": run.person,
         "has_worker": has_worker,
-        "needs_worker": found.step is not None and not has_worker,
-        "created": iso_timestamp(found.created_at),
-        "ended": iso_timestamp(found.ended_at) if found.ended_at else None,
-        **build_usage(spending.UsageTotals(spending.list_launches(board, [found.num]))),
+        "needs_worker": run.step is not None and not has_worker,
+        "created": iso_timestamp(run.created_at),
+        "ended": iso_timestamp(run.ended_at) if run.ended_at else None,
+        **build_usage(spending.UsageTotals(spending.list_launches(board, [run.num]))),
     }
 
 
 def build_overview(board: Board) -> RunsOverview:
     """Build the summary of recent runs and of the latest worker session."""
-    found = summary.RunsSummary(board)
+    recent = summary.RunsSummary(board)
     work: WorkerSessionResponse | None = None
-    if session := found.worker_session:
+    if session := recent.worker_session:
         stopped = iso_timestamp(session.stopped) if session.stopped else None
         work = {
             "began": iso_timestamp(session.began),
@@ -85,10 +85,10 @@ def build_overview(board: Board) -> RunsOverview:
             "spent_usd": session.spent,
         }
     return {
-        "since": iso_timestamp(found.since),
-        "states": dict(found.states),
-        "reasons": dict(found.reasons),
+        "since": iso_timestamp(recent.since),
+        "states": dict(recent.states),
+        "reasons": dict(recent.reasons),
         "disk_bytes": summary.disk_usage(board),
         "work": work,
-        **build_usage(found.usage),
+        **build_usage(recent.usage),
     }

@@ -47,18 +47,18 @@ class Proposal(TypedDict):
 
 def _how_to_commit(executor: Executor, target: Target) -> str:
     repository = target.repository
-    hidden = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", CONFIG_PATH)
-    force = "--force " if repository.run_text(*hidden) else ""
+    list_ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", CONFIG_PATH)
+    force = "--force " if repository.run_text(*list_ignored) else ""
     command = f'git add {force}{CONFIG_PATH} && git commit -m "Add checks" {CONFIG_PATH}'
     folder = (
         "" if os.path.realpath(executor.folder) == repository.root else f" in {repository.root}"
     )
     where = target.name if target.deliver == "local" else f"origin/{target.name}"
-    step = f"Runs use these settings only once they are committed on {where}. "
-    step += f"Run `{command}`{folder}"
+    advice = f"Runs use these settings only once they are committed on {where}. "
+    advice += f"Run `{command}`{folder}"
     if repository.run_text("branch", "--show-current") != target.name:
-        return f"{step}, and merge that commit into {where}."
-    return f"{step}." if target.deliver == "local" else f"{step}, and push that commit."
+        return f"{advice}, and merge that commit into {where}."
+    return f"{advice}." if target.deliver == "local" else f"{advice}, and push that commit."
 
 
 def _how_to_get_checks(target: Target, tried: list[Tried]) -> str:
@@ -102,11 +102,11 @@ def run_init(
         if os.path.exists(path)
         else target.settings
     )
-    found = trials.try_suites(
+    results = trials.try_suites(
         board, target, current.check_settings(), lambda text: executor.reporter.notify(None, text)
     )
-    tried = [cast(Tried, asdict(trial)) for trial in found]
-    checks = {trial.name: trial.command for trial in found if trial.outcome == "passed"}
+    tried = [cast(Tried, asdict(trial)) for trial in results]
+    checks = {trial.name: trial.command for trial in results if trial.outcome == "passed"}
     ok = bool(checks or current.checks)
     lane = next(filter(shutil.which, LANES), None) if ok and not current.default_lane() else None
     next_step = None if ok else _how_to_get_checks(target, tried)

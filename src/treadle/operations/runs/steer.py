@@ -14,7 +14,7 @@ from treadle.operations.core.declare import Arguments, Operation, operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import driving, run_responses
 from treadle.runs import lifecycle, model, steering, summary
-from treadle.runs.delivery import pulls
+from treadle.runs.delivery.pulls import github_queue, state_sync
 from treadle.runs.execution import cleanup, workspaces
 from treadle.runs.model import Run
 from treadle.runs.planning.target import TipCache
@@ -29,7 +29,7 @@ class Kept(TypedDict):
 
 
 class Cleaned(TypedDict):
-    """What `run_clean` removed and kept."""
+    """The result of `run_clean`: the worktrees that it removed and kept."""
 
     removed: list[str]
     kept: list[Kept]
@@ -58,7 +58,7 @@ def _read_tip(executor: Executor, board: Board, run: Run) -> _Tip:
 def _steer(
     executor: Executor,
     steering_operation: Operation[..., Any],
-    given: dict[str, Any],
+    call_arguments: dict[str, Any],
     action: Callable[[Board, Run, _Tip, Arguments], None],
     detach: bool,
     prepare: Callable[[Board, Run], None] | None = None,
@@ -66,28 +66,28 @@ def _steer(
 ) -> run_responses.Run:
     """Apply a steering action to a run, here or through the hub, and then drive the run."""
     if executor.hub_client():
-        forwarded = {**given, **extra_arguments, "detach": detach}
+        forwarded = {**call_arguments, **extra_arguments, "detach": detach}
         return cast(
             run_responses.Run, driving.drive_through_hub(executor, steering_operation, forwarded)
         )
 
     def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
-        cleanup.save_manual_fix(board, model.get(board, given["run"]))
-        seen = model.get(board, given["run"])
-        with suppress(TreadleError):  # GitHub's absence is reported by the step that needs it
-            pulls.sync_runs(board, [seen])
+        cleanup.save_manual_fix(board, model.get(board, call_arguments["run"]))
+        loaded = model.get(board, call_arguments["run"])
+        with suppress(TreadleError):  # the step that needs GitHub reports an outage
+            state_sync.sync_runs(board, [loaded])
         if prepare:
-            prepare(board, model.get(board, seen.num))
-        tip, tree = _read_tip(executor, board, seen)
+            prepare(board, model.get(board, loaded.num))
+        tip, tree = _read_tip(executor, board, loaded)
 
         def write() -> Run:
-            run = model.get(board, seen.num)
-            action(board, run, _Tip(tip if run.head == seen.head else run.head, tree), arguments)
+            run = model.get(board, loaded.num)
+            action(board, run, _Tip(tip if run.head == loaded.head else run.head, tree), arguments)
             return run
 
         return write
 
-    board, run = driving.write_run(executor, given, change)
+    board, run = driving.write_run(executor, call_arguments, change)
     return driving.drive_run(executor, board, run, detach=detach)
 
 
@@ -104,14 +104,14 @@ def merge(
 ) -> run_responses.Run:
     """Put a run that has passed through the merge queue, and wait for the outcome."""
     ownership.force_reason(force, reason)
-    given = {"run": run, "head": head, "reason": reason, "key": key}
+    call_arguments = {"run": run, "head": head, "reason": reason, "key": key}
 
-    def action(board: Board, found: Run, tip: _Tip, arguments: Arguments) -> None:
+    def action(board: Board, record: Run, tip: _Tip, arguments: Arguments) -> None:
         if head:
-            steering.require_head(found, tip.commit, head.lower())
-        steering.merge(board, found, tip.commit, arguments["reason"])
+            steering.require_head(record, tip.commit, head.lower())
+        steering.merge(board, record, tip.commit, arguments["reason"])
 
-    return _steer(executor, merge, given, action, detach, force=force)
+    return _steer(executor, merge, call_arguments, action, detach, force=force)
 
 
 @operation("custom", "all", reach="both", writes=True, starts_agents=True)
@@ -124,18 +124,18 @@ def run_revise(
     key: a.Key = None,
 ) -> run_responses.Run:
     """Send a run's work back to its agent with a comment, for one more round on its branch."""
-    given = {"run": run, "comment": comment, "key": key}
+    call_arguments = {"run": run, "comment": comment, "key": key}
 
-    def action(board: Board, found: Run, _: _Tip, arguments: Arguments) -> None:
-        steering.revise(board, found, arguments["comment"])
+    def action(board: Board, record: Run, _: _Tip, arguments: Arguments) -> None:
+        steering.revise(board, record, arguments["comment"])
 
-    def withdraw(board: Board, found: Run) -> None:
+    def withdraw(board: Board, record: Run) -> None:
         """Withdraw the pull request, or GitHub would merge the work that is being sent back."""
-        if lifecycle.is_in_merge_queue(board, found):
-            steering.require_revisable(board, found)
-            pulls.withdraw(board, found)
+        if lifecycle.is_in_merge_queue(board, record):
+            steering.require_revisable(board, record)
+            github_queue.withdraw(board, record)
 
-    return _steer(executor, run_revise, given, action, detach, withdraw)
+    return _steer(executor, run_revise, call_arguments, action, detach, withdraw)
 
 
 @operation("custom", "all", reach="both", writes=True, starts_agents=True)
@@ -144,8 +144,8 @@ def run_recheck(
 ) -> run_responses.Run:
     """Take a run's branch, as it is now, through the gates that it still owes."""
 
-    def action(board: Board, found: Run, tip: _Tip, _: Arguments) -> None:
-        steering.recheck(board, found, *tip)
+    def action(board: Board, record: Run, tip: _Tip, _: Arguments) -> None:
+        steering.recheck(board, record, *tip)
 
     return _steer(executor, run_recheck, {"run": run, "key": key}, action, detach)
 
@@ -159,27 +159,27 @@ def run_cancel(
     key: a.Key = None,
 ) -> run_responses.Run:
     """End a run and its processes. Its work stays on its branch, and its task is free again."""
-    given = {"run": run, "reason": reason, "key": key}
+    call_arguments = {"run": run, "reason": reason, "key": key}
 
     def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
-        if lifecycle.is_in_merge_queue(board, seen := model.get(board, run)):
+        if lifecycle.is_in_merge_queue(board, loaded := model.get(board, run)):
             with suppress(TreadleError):  # it may have been merged by now
-                pulls.sync_runs(board, [seen])
-        steering.require_cancellable(board, seen := model.get(board, run))
-        withdrawal = pulls.try_to_withdraw(board, seen)
+                state_sync.sync_runs(board, [loaded])
+        steering.require_cancellable(board, loaded := model.get(board, run))
+        withdrawal = github_queue.try_to_withdraw(board, loaded)
 
         def write() -> Run:
-            found = model.get(board, seen.num)
-            steering.cancel(board, found, arguments["reason"], withdrawal)
-            return found
+            record = model.get(board, loaded.num)
+            steering.cancel(board, record, arguments["reason"], withdrawal)
+            return record
 
         return write
 
-    board, found = driving.write_run(executor, given, change)
-    # On a repeat it may have been requeued. On another machine, its worker does this as it stops.
-    if found.ended_at and workspaces.has_local_files(executor.home, found):
-        cleanup.save_leftovers(board, found)
-    return run_responses.build_run(board, model.get(board, found.num))
+    board, record = driving.write_run(executor, call_arguments, change)
+    # A repeated call may find the run requeued. A remote run's worker saves the work as it stops.
+    if record.ended_at and workspaces.has_local_files(executor.home, record):
+        cleanup.save_leftovers(board, record)
+    return run_responses.build_run(board, model.get(board, record.num))
 
 
 @operation("custom", who="operator", reach="machine")
@@ -192,7 +192,7 @@ def run_clean(
     """Remove the worktrees and branches of merged runs. No unmerged work is ever deleted."""
     board = executor.board
     if (clone := workspaces.local_clone(board.location)) and clone.checkout.has_git:
-        prerequisites.require_trusted(clone.checkout.root)  # or every run would pass for unmerged
+        prerequisites.require_trusted(clone.checkout.root)  # or every run would look unmerged
     before = summary.disk_usage(board)
     cleanup.remove_abandoned(board)
     removed: list[str] = []

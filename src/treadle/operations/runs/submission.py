@@ -57,15 +57,15 @@ class _Submission:
     def draft(self, board: Board) -> tuple[RepoState, plans.Plan]:
         """Read the state of the caller's repository, and draft the plan from it."""
         submit.require_caller_not_run(board)
-        given = {field.name: self.arguments[field.name] for field in fields(RunOptions)}
+        values = {field.name: self.arguments[field.name] for field in fields(RunOptions)}
         task = board.get(self.arguments["task"])
         checkout = require_clone(board.location).checkout
-        given["touches"] = tuple(
+        values["touches"] = tuple(
             typed_paths.resolve_globs(
-                board.context, given["touches"], checkout, self.executor.folder
+                board.context, values["touches"], checkout, self.executor.folder
             )
         )
-        options = RunOptions(**given)
+        options = RunOptions(**values)
         state = repo_state.load_for_caller(board, planner.build_state_request(board, task, options))
         plan = planner.draft_plan(board, state, task, options)
         self.warnings = [*state.warnings]
@@ -141,9 +141,9 @@ def run_fire(
     key: a.Key = None,
 ) -> run_responses.Run:
     """Claim a staged run's task, and queue the run for `treadle work`."""
-    found = model.get(board, run)
-    submit.fire(board, found, digest and digest.lower())
-    return run_responses.build_run(board, found)
+    staged = model.get(board, run)
+    submit.fire(board, staged, digest and digest.lower())
+    return run_responses.build_run(board, staged)
 
 
 @operation(

@@ -35,7 +35,7 @@ class Selected(TypedDict):
 
 
 class Orders(TypedDict):
-    """What a worker is about to do: its tasks, lanes, checks and limits."""
+    """The tasks, lanes, checks and limits that a worker is about to use."""
 
     tasks: list[Selected]
     total: int
@@ -54,7 +54,7 @@ class Orders(TypedDict):
 
 
 class Worked(TypedDict):
-    """What a worker did, and why it stopped."""
+    """The result of `work`: the worker's runs, and why it stopped."""
 
     ok: bool
     reason: str
@@ -71,8 +71,8 @@ def _describe_work(
     """Describe the work for the operator, refusing a lane that the budget cannot limit."""
     board, settings, budget = worker.board, target.settings, worker.state.budget.limit
     fired = [run for run in model.list_open(board, "step IS NOT NULL") if worker.may_take(run)]
-    chosen = options.selection.runnable(board)
-    tasks = chosen.first(_MAX_TASKS_SHOWN, 0) if options.selection else []
+    runnable = options.selection.runnable(board)
+    tasks = runnable.first(_MAX_TASKS_SHOWN, 0) if options.selection else []
     agents = [*(run.plan.lane for run in fired if run.plan.lane), *options.lanes]
     task_reviewers = settings.reviewers() if options.selection else []
     reviewers = [*(lane for run in fired for lane in run.plan.reviewers), *task_reviewers]
@@ -100,7 +100,7 @@ def _describe_work(
     limits |= {name: getattr(settings.run, name) for name in ("rounds", "attempts", "max_waiting")}
     return {
         "tasks": selected,
-        "total": len(fired) + (chosen.count() if options.selection else 0),
+        "total": len(fired) + (runnable.count() if options.selection else 0),
         "lanes": [
             plan_responses.build_lane(lane, "write", executor.context, check_settings)
             for lane in dict.fromkeys(agents)
@@ -128,7 +128,7 @@ def _build_result(
     reason: str,
     detail: str,
     skipped: dict[str, str],
-    orders: Orders | None,
+    preview: Orders | None,
 ) -> Worked:
     """Build the response. It is `ok` if no work is left, and each task's latest run passed."""
     runs = [model.get(board, num) for num in sorted({run.num for run in worker.finished})]
@@ -141,39 +141,39 @@ def _build_result(
         "runs": [run_responses.build_run(board, run) for run in runs],
         "left": skipped,
         "spent_usd": round(worker.state.budget.spent, 6),
-        "orders": orders,
+        "orders": preview,
     }
 
 
 def _work_on_one_run(
     executor: Executor, board: Board, owner_filter: OwnerFilter, run: str
 ) -> Worked:
-    found = model.get(board, run)
+    record = model.get(board, run)
     with driving.local_worker(executor, board, owner_filter) as (worker, tick):
-        if found.fired_at is None:
+        if record.fired_at is None:
             raise Refused(
                 "wrong_state",
-                f"{found.id} has not been fired.",
-                f"Run `treadle run fire {found.id}`.",
+                f"{record.id} has not been fired.",
+                f"Run `treadle run fire {record.id}`.",
             )
-        if not owner_filter.includes(found):
+        if not owner_filter.includes(record):
             raise Refused(
                 "not_yours",
-                f"{found.id} is {found.person}'s, and this worker takes the runs of "
+                f"{record.id} is {record.person}'s, and this worker takes the runs of "
                 f"{' and '.join(owner_filter.names)}.",
-                f"Read its commands with `treadle run show {found.id} --full`. "
-                f"To run them here, use {takeover_command(found)}.",
+                f"Read its commands with `treadle run show {record.id} --full`. "
+                f"To run them here, use {takeover_command(record)}.",
             )
-        if not worker.can_reach(found):
+        if not worker.can_reach(record):
             raise Refused(
                 "wrong_clone",
-                f"{found.id} belongs to the clone at {found.clone}.",
+                f"{record.id} belongs to the clone at {record.clone}.",
                 "Run this there.",
             )
-        single_run.drive(worker, found.num, tick)
-    worker.finished.append(found := model.get(board, found.num))
+        single_run.drive(worker, record.num, tick)
+    worker.finished.append(record := model.get(board, record.num))
     reason = "interrupted" if worker.was_interrupted else "idle"
-    return _build_result(board, worker, reason, f"{found.id} is {found.state}.", {}, None)
+    return _build_result(board, worker, reason, f"{record.id} is {record.state}.", {}, None)
 
 
 @operation(
@@ -218,7 +218,7 @@ def work(
     try:
         with driving.local_worker(executor, board, owner_filter, budget) as (worker, tick):
             dispatcher = Dispatcher(worker, options, target)
-            executor.reporter.begin(orders := _describe_work(executor, worker, target, options))
+            executor.reporter.begin(preview := _describe_work(executor, worker, target, options))
             checks.require_configured(target)
             if not dry_run:
                 sandboxing.require(target.settings.check_settings())
@@ -232,4 +232,4 @@ def work(
     finally:
         if session_seq:
             worker_sessions.end(board, session_seq, reason, detail, worker.state.budget.spent)
-    return _build_result(board, worker, reason, detail, dispatcher.skipped, orders)
+    return _build_result(board, worker, reason, detail, dispatcher.skipped, preview)

@@ -80,19 +80,19 @@ def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
     """Check the merged tree with the plan's checks, and any that the target has gained."""
     repository, run = job.repository, job.run
     waived = required.waived_gates(job.board, run, run.head)
-    pinned = required.check_gates(job.plan.check_settings)
+    planned = required.gates_for_checks(job.plan.check_settings)
     settings = target.settings_at(repository, job.board.context, job.plan.target, tip)
     current = settings.check_settings()
-    gained = [gate for gate in required.check_gates(current) if gate not in pinned]
+    added = [gate for gate in required.gates_for_checks(current) if gate not in planned]
     if tree == repository.tree(run.head):
-        pinned = [gate for gate in pinned if not checks.find_reusable_pass(job.board, gate, tree)]
-    batches = [(job.runner, pinned)] if pinned else []
-    batches += [(job.runner_for(current), gained)] if gained else []
+        planned = [gate for gate in planned if not checks.find_reusable_pass(job.board, gate, tree)]
+    batches = [(job.runner, planned)] if planned else []
+    batches += [(job.runner_for(current), added)] if added else []
     warnings: list[str] = []
-    for runner, each in batches:
+    for runner, gates in batches:
         trial = repository.commit(tree, [tip, run.head], f"Trial merge of {run.id}\n", sign=False)
-        wanted = [gate for gate in each if gate.name not in waived]
-        verdict = gate_step.run_checks(job, runner, trial, tip, wanted, merged_with=tip)
+        to_run = [gate for gate in gates if gate.name not in waived]
+        verdict = gate_step.run_checks(job, runner, trial, tip, to_run, merged_with=tip)
         if verdict.outcome != PASS:
             return verdict
         warnings += verdict.findings
@@ -100,7 +100,7 @@ def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
 
 
 def _wait_if_reserved(job: Job) -> bool:
-    """Release the run to wait if a path that it changes is reserved, and return whether.
+    """Make the run wait if a path that it changes is reserved, and return whether it waits.
 
     A reservation that was made after the run had passed holds up the merge too.
     """
@@ -117,7 +117,7 @@ def _wait_if_reserved(job: Job) -> bool:
 
 
 def verified_merge_tree(job: Job, tip: str) -> str | None:
-    """Return the tree of the merge into `tip`, if it may land.
+    """Return the tree of the merge into `tip`, if it passes every check for merging.
 
     Otherwise return None: the run has left its step.
     """
@@ -173,7 +173,7 @@ def _record_intent(job: Job, commit: str | None) -> None:
 def _move_target(job: Job, tip: str, commit: str) -> None:
     """Move the target to the merge commit, and finish the run if that worked.
 
-    The intent is on disk before the ref moves, and keeps the run from being cancelled.
+    `run.intent` is stored before the ref moves, and keeps the run from being cancelled.
     """
     name, is_local = job.plan.target, job.plan.deliver == "local"
     _record_intent(job, commit)
@@ -192,10 +192,10 @@ def _move_target(job: Job, tip: str, commit: str) -> None:
 
 
 def _recover_intent(job: Job, tip: str, intent: str) -> None:
-    """Find out from git what became of an earlier attempt to merge, and complete it.
+    """Ask git how far an earlier attempt to merge got, and complete it.
 
-    That attempt's git may still be about to move the ref. Using the very same commit makes this
-    harmless, whichever of the two comes first.
+    That attempt's git process may still move the ref. Both attempts use the same commit, so
+    their order does not matter.
     """
     repository = job.repository
     parent = repository.resolve(f"{intent}^1")

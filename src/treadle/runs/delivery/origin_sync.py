@@ -1,4 +1,4 @@
-"""Sync a shared run through origin, so that a worker in any clone can continue it."""
+"""Sync a shared run through origin's relay ref, so that any clone can continue the run."""
 
 from contextlib import suppress
 
@@ -50,10 +50,10 @@ def _local_branch(job: Job, head: str) -> str:
     return commits.create_branch(repository, run, head)
 
 
-def _move_to_this_clone(job: Job, relayed: str) -> None:
-    """Make this clone the run's own.
+def _move_to_this_clone(job: Job, relay_tip: str) -> None:
+    """Move the run to this clone.
 
-    What its agent had not committed is on another disk, so that round begins again.
+    Its agent's uncommitted work is on another disk, so an unfinished round starts again.
     """
     repository, run = job.repository, job.run
     if run.pr:
@@ -61,10 +61,10 @@ def _move_to_this_clone(job: Job, relayed: str) -> None:
             repository.fetch_pull(run.pr, run.incoming or run.head)
     is_in_round = run.step in (PREPARE, AGENT, MEASURE)
     # Its last worker may have died between a push and the record of it.
-    head = relayed if is_in_round and repository.contains(relayed, run.head) else run.head
+    head = relay_tip if is_in_round and repository.contains(relay_tip, run.head) else run.head
     _set_aside_old_worktree(job)
-    is_unborn = head == run.base and repository.tip(run.branch) is None
-    branch = run.branch if is_unborn else _local_branch(job, head)
+    has_no_branch_yet = head == run.base and repository.tip(run.branch) is None
+    branch = run.branch if has_no_branch_yet else _local_branch(job, head)
     has_baseline = run.baseline and repository.resolve(f"{run.baseline}^{{tree}}")
     with job.write() as run:
         if head != run.head:
@@ -100,7 +100,7 @@ def fetch_others_commits(job: Job) -> None:
 def fetch_run(job: Job) -> None:
     """Take the run's relay ref and fetch its commits, before a worker's first step.
 
-    From here on, no push of an earlier worker can land.
+    From here on, no push of an earlier worker can succeed.
     """
     repository, run, plan = job.repository, job.run, job.plan
     tip = target.fetch_tip(repository, plan.target, plan.deliver)
@@ -111,8 +111,8 @@ def fetch_run(job: Job) -> None:
             repository.fetch_if_missing(run.head, f"refs/heads/{plan.branch}")
     start = run.head if run.pushed == run.head and repository.has_commit(run.head) else run.base
     if not repository.reaches(tip, run.base):
-        start = tip  # or it would bring old history back
-    relayed = job.relay.acquire(start) if is_relayed(run) else run.head
+        start = tip  # or the push would restore history that was rewritten
+    relay_tip = job.relay.acquire(start) if is_relayed(run) else run.head
     if not repository.has_commit(run.head):
         raise Unavailable(
             "work_elsewhere",
@@ -120,14 +120,14 @@ def fetch_run(job: Job) -> None:
             "Run `treadle work` in a clone that has it, or cancel the run.",
         )
     if is_new_here:
-        _move_to_this_clone(job, relayed)
+        _move_to_this_clone(job, relay_tip)
     fetch_others_commits(job)
 
 
 def _is_base_on_target(job: Job) -> bool:
     """Return whether origin's target still holds the run's base.
 
-    If not, its work waits to be replayed.
+    If not, the run's work must first be replayed on the new history.
     """
     with suppress(Unavailable):
         tip = target.fetch_tip(job.repository, job.plan.target, job.plan.deliver)
@@ -174,12 +174,12 @@ def push_merge(job: Job, tip: str, commit: str) -> bool:
     try:
         job.relay.push(run.head, [RefUpdate(f"refs/heads/{name}", commit, tip)], run.base)
     except Unavailable as error:
-        job.relay.acquire(run.base)  # or a push whose answer was lost could still land
-        now = target.fetch_tip(repository, name, "push")
-        if now == tip:
+        job.relay.acquire(run.base)  # or a push whose reply was lost could still succeed
+        current_tip = target.fetch_tip(repository, name, "push")
+        if current_tip == tip:
             cause = error.details.get("cause", error.message)
             raise branches.BranchBlocked(f"Origin did not take the merge ({cause})") from None
-        return repository.contains(now, commit)
+        return repository.contains(current_tip, commit)
     return True
 
 

@@ -58,7 +58,7 @@ def update_base(job: Job, tip: str) -> bool:
     """
     repository, run = job.repository, job.run
     base = base_commit.find_for_branch(repository, run.base, run.head, job.plan.target, tip)
-    # An earlier run knows where the branch left the target, though that is rewritten since.
+    # An earlier run recorded where the branch forked, even if the target was rewritten since.
     for earlier in (
         model.select(job.board, "branch = ?", job.plan.branch) if job.plan.branch else ()
     ):

@@ -1,6 +1,6 @@
-"""The trailers of merge commits, which anchor the journal's head in git history.
+"""Journal anchors: the trailers of a merge commit that record the journal's head.
 
-The store cannot rewrite them there.
+Git history is outside the store, so `audit` can use them to detect a rewritten journal.
 """
 
 import os
@@ -32,7 +32,7 @@ Anchor = dict[str, str]
 def merge_message(board: Board, run: Run) -> tuple[str, str]:
     """Return the subject and body of the run's merge commit.
 
-    Writing the intent afterwards makes the journal head that it names durable.
+    The caller then records the merge intent, whose transaction makes that journal head durable.
     """
     (head,) = board.db.query("SELECT head_seq, head_hash FROM projects WHERE id = ?", board.project)
     trailers = {
@@ -60,14 +60,14 @@ def former_stores(db: Database, project: str) -> list[str]:
 def _search_history(repository: Repository, stores: list[str]) -> list[Anchor]:
     """Return the anchors that name one of these stores, newest first."""
     greps = [f"--grep=Treadle-Store: {store}/" for store in stores]
-    wanted = ("--branches", "--remotes", "--fixed-strings", *greps)
-    found = []
-    listed = repository.run_text("log", "--no-show-signature", *wanted, "-z", "--format=%H %B")
-    for entry in listed.split("\0"):
+    options = ("--branches", "--remotes", "--fixed-strings", *greps)
+    anchors = []
+    output = repository.run_text("log", "--no-show-signature", *options, "-z", "--format=%H %B")
+    for entry in output.split("\0"):
         match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
         if match and match["store"] in stores:
-            found.append({**match.groupdict(), "commit": entry.partition(" ")[0]})
-    return found
+            anchors.append({**match.groupdict(), "commit": entry.partition(" ")[0]})
+    return anchors
 
 
 def anchors_in(
@@ -75,23 +75,27 @@ def anchors_in(
 ) -> list[tuple[str, str, int, str]]:
     """Return the commit, run, event and hash of the latest anchors in a checkout.
 
-    They vouch for all the events before them.
+    Each hash also covers all earlier events.
     """
-    found = _search_history(Repository(checkout.root), stores) if checkout.has_git else []
-    own = [
-        (a["commit"], a["run"], int(a["seq"]), a["hash"]) for a in found if a["project"] == project
+    anchors = _search_history(Repository(checkout.root), stores) if checkout.has_git else []
+    in_project = [
+        (a["commit"], a["run"], int(a["seq"]), a["hash"])
+        for a in anchors
+        if a["project"] == project
     ]
-    return own[:_MAX_ANCHORS_SENT]
+    return in_project[:_MAX_ANCHORS_SENT]
 
 
 def read_from_client(
     db: Database, context: RequestContext, project: str, checkout: Checkout
 ) -> list[Anchor]:
     """Return the anchors in a remote client's clone, since a hub may have no clone."""
-    found = context.client.call(anchors_in, checkout, [db.id, *former_stores(db, project)], project)
+    anchors = context.client.call(
+        anchors_in, checkout, [db.id, *former_stores(db, project)], project
+    )
     return [
         {"project": project, "commit": commit, "run": run, "seq": str(seq), "hash": event_hash}
-        for commit, run, seq, event_hash in found
+        for commit, run, seq, event_hash in anchors
         if 0 <= seq < 2**63
     ]
 
@@ -104,21 +108,21 @@ def _is_on_disk(main: str, common: str) -> bool:
 
 def read_local(db: Database, context: RequestContext) -> tuple[list[Anchor], list[tuple[str, str]]]:
     """Return this store's anchors in the clones on this machine, and each failure to read."""
-    found, failures = {}, []
+    anchors, failures = {}, []
     for row in db.query("SELECT project, main, common FROM clones ORDER BY common"):
         if not (context.covers(row["project"]) and _is_on_disk(row["main"], row["common"])):
             continue
         former = former_stores(db, row["project"])
         try:
-            listed = _search_history(Repository(row["main"]), [db.id, *former])
+            in_clone = _search_history(Repository(row["main"]), [db.id, *former])
         except Unavailable as error:
             failures.append((row["project"], str(error)))
             continue
-        for anchor in listed:
+        for anchor in in_clone:
             is_ours = anchor["store"] == db.id or anchor["project"] == row["project"]
             if is_ours and context.covers(anchor["project"]):
-                found[anchor["commit"]] = anchor
-    return list(found.values()), failures
+                anchors[anchor["commit"]] = anchor
+    return list(anchors.values()), failures
 
 
 def find_mismatches(db: Database, anchors: list[Anchor]) -> Iterator[tuple[str, str]]:

@@ -7,8 +7,6 @@ from treadle.git.repository import Repository
 from treadle.runs.detection import cargo, go, make, node, python
 from treadle.runs.detection.model import CommitFiles, Suite
 
-__all__ = ["Suite", "find_suites"]
-
 
 def find_suites(repository: Repository, commit: str) -> list[Suite]:
     """Return the test suites, outermost first.

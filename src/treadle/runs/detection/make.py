@@ -19,15 +19,15 @@ def expand_recipes(makefile: str, target: str) -> str:
     text = makefile.replace("\\\n", " ")
     variables = dict(re.findall(_VARIABLE, text))
     rules = [(names.split(), *rest) for names, *rest in re.findall(_RULE, text)]
-    wanted, lines = [target], []
-    for name in wanted:
+    targets, lines = [target], []
+    for name in targets:
         for names, prerequisites, inline, recipe in rules:
             if name in names and "=" not in prerequisites:
                 lines += [inline, *re.findall(r"(?m)^\t\s*([^#\s].*)", recipe)]
-                later = prerequisites.split() + re.findall(r"(?:MAKE[)}]|make) ([\w-]+)", recipe)
-                wanted += [each for each in dict.fromkeys(later) if each not in wanted]
+                called = prerequisites.split() + re.findall(r"(?:MAKE[)}]|make) ([\w-]+)", recipe)
+                targets += [each for each in dict.fromkeys(called) if each not in targets]
     script = "\n".join(lines)
-    return re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], found[0]), script)
+    return re.sub(r"\$[({](\w+)[)}]", lambda match: variables.get(match[1], match[0]), script)
 
 
 def find(files: CommitFiles) -> Iterator[Suite]:

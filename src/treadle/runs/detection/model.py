@@ -33,7 +33,7 @@ class Suite:
     pattern: str
     """Matches a command line that runs these tests."""
     script: str = ""
-    """What its commands run in turn, if that is known."""
+    """The script or recipe that its commands run, if known."""
 
     def from_root(self, command: str) -> str:
         """Return the command as it is run from the repository's root."""
@@ -79,19 +79,19 @@ class CommitFiles:
 
     def folders_with(self, *names: str) -> list[str]:
         """Return the folders that hold one of these manifests, outside any test folder."""
-        found = (path for path in self.paths if posixpath.basename(path) in names)
-        return sorted({posixpath.dirname(p) for p in found if not re.search(_TEST_FOLDER, p)})
+        manifests = (path for path in self.paths if posixpath.basename(path) in names)
+        return sorted({posixpath.dirname(p) for p in manifests if not re.search(_TEST_FOLDER, p)})
 
     def grep(self, pattern: str, path_pattern: str) -> list[str]:
         """Return the files that match `path_pattern` and have a line matching `pattern`.
 
         `pattern` is an extended regex, for `git grep`.
         """
-        if not (named := {path for path in self.paths if re.search(path_pattern, path)}):
+        if not (candidates := {path for path in self.paths if re.search(path_pattern, path)}):
             return []
         arguments = ("grep", "-I", "-l", "-z", "-E", "--no-color", "-e", pattern, self._commit)
-        found = split_nul(self._repository.run(*arguments, allow_exit_1=True))
-        return sorted(named & {path.removeprefix(f"{self._commit}:") for path in found})
+        matches = split_nul(self._repository.run(*arguments, allow_exit_1=True))
+        return sorted(candidates & {path.removeprefix(f"{self._commit}:") for path in matches})
 
     def read_text(self, folder: str, name: str) -> str:
         path = posixpath.join(folder, name)

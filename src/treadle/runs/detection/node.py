@@ -53,20 +53,20 @@ class _Package:
             text = self.script(name)
             if runs_no_tests(text) or re.search(_WATCH_MODE, text):
                 continue
-            last = re.split(r"[;&|]", self._scripts[name])[-1]  # which an added option reaches
+            last_command = re.split(r"[;&|]", self._scripts[name])[-1]  # an added option goes here
             runner = next((each for each in _RUN_ONCE_OPTIONS if re.search(each, text)), None)
-            if runner and re.search(runner, last):
+            if runner and re.search(runner, last_command):
                 return name, _RUN_ONCE_OPTIONS[runner]
-            if runner is None or "vitest" in runner:  # which watches only from a terminal
+            if runner is None or "vitest" in runner:  # vitest watches only in a terminal
                 return name, ""
         return None
 
 
 def _package_manager(files: CommitFiles, package: _Package) -> str:
-    named = str(package.manifest.get("packageManager", "")).partition("@")[0]
-    if named == "pnpm" or files.has(package.folder, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
+    declared = str(package.manifest.get("packageManager", "")).partition("@")[0]
+    if declared == "pnpm" or files.has(package.folder, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
         return "pnpm"
-    return "yarn" if named == "yarn" or files.has(package.folder, "yarn.lock") else "npm"
+    return "yarn" if declared == "yarn" or files.has(package.folder, "yarn.lock") else "npm"
 
 
 def _member_globs(files: CommitFiles, root: _Package) -> list[str]:

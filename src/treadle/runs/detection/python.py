@@ -37,8 +37,8 @@ def _uv_options(files: CommitFiles, folder: str, pyproject: dict[str, Any]) -> s
         if names:
             name = min(names, key=lambda name: "test" not in name)
             return f" {system.shell_command([flag, name])}"
-    is_of_a_member = "workspace" in uv and _mentions_pytest(files.read_text(folder, "uv.lock"))
-    return " --all-packages" if is_of_a_member else " --with pytest"
+    is_in_member = "workspace" in uv and _mentions_pytest(files.read_text(folder, "uv.lock"))
+    return " --all-packages" if is_in_member else " --with pytest"
 
 
 def _unittest_arguments(files: CommitFiles, folder: str, tests: list[str]) -> str | None:

@@ -9,7 +9,7 @@ from typing import Literal
 from treadle.board.model import Board
 from treadle.projects.resolve import unused_name
 from treadle.runs import detection
-from treadle.runs.detection import Suite
+from treadle.runs.detection.model import Suite
 from treadle.runs.gates import checks
 from treadle.runs.gates.verdicts import BLOCK, PASS
 from treadle.runs.planning.target import Target
@@ -103,13 +103,13 @@ def try_suites(
     names, scripts = list(settings.checks), list(settings.checks.values())
     trials: list[Trial] = []
     for suite in suites:
-        is_run = any(map(suite.is_run_by, scripts))
-        if not is_run:
+        is_covered = any(map(suite.is_run_by, scripts))
+        if not is_covered:
             trials += _try_suite(
                 board, target, settings, suite, _check_name(suite, suites, names), notify
             )
-            if is_run := trials[-1].outcome == "passed":
+            if is_covered := trials[-1].outcome == "passed":
                 names.append(trials[-1].name)
-        if is_run:
+        if is_covered:
             scripts.append(suite.from_root(suite.script))
     return trials

@@ -9,8 +9,8 @@ from treadle.git.repository import Repository
 def find_newest(repository: Repository, base: str, head: str, tips: Iterable[str]) -> str:
     """Return the base of a head that may have merged in more of the target.
 
-    `tips` are current or former tips of the target. A base that has left the target stays, for as
-    long as the head contains it.
+    `tips` are current or former tips of the target. A base that the target no longer contains
+    is kept for as long as the head contains it.
     """
     for tip in dict.fromkeys(tips):
         is_known = tip == base or repository.has_commit(tip)
@@ -38,7 +38,7 @@ def find_for_branch(repository: Repository, base: str, head: str, target: str, t
 
     A branch that is already merged keeps its base.
     """
-    found = find_newest(
+    newest = find_newest(
         repository, base, head, [*_merged_target_tips(repository, base, head, target), tip]
     )
-    return base if found == head else found
+    return base if newest == head else newest

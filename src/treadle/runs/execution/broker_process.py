@@ -27,7 +27,7 @@ class BrokerProcess:
     """A loopback port that is held until `close`, and the server process behind it.
 
     The server also ends when the worker dies. `main` is the user's checkout, and `checkouts` are
-    the folders where the run's own may be.
+    the folders that may hold the run's checkouts.
     """
 
     def __init__(
@@ -63,19 +63,19 @@ class BrokerProcess:
 
     def _serve(self) -> None:
         """Run the server until it ends. Its standard input closes when this process dies."""
-        port = self._listener.fileno()
+        descriptor = self._listener.fileno()
         with self._lock:
             if self._is_closed:
                 return
             self._server = server = subprocess.Popen(
-                detached.python_command("treadle.broker", str(port), *self._arguments),
+                detached.python_command("treadle.broker", str(descriptor), *self._arguments),
                 cwd=os.path.abspath(os.sep),
                 env=os.environ
                 | {"TREADLE_HOME": self._home.folder, RUN_TOKEN_VARIABLE: self._token},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                **platforms.inherit_options(port),
+                **platforms.inherit_options(descriptor),
             )
         with server:
             status = server.wait()

@@ -26,9 +26,9 @@ from treadle.util.text import abbreviate_list
 
 def find_uncommittable_work(repository: Repository, workspace: Workspace) -> str | None:
     """Describe any work in the worktree that a commit of its files could not hold."""
-    if found := commits.find_nested_work(repository, workspace):
+    if nested := commits.find_nested_work(repository, workspace):
         return (
-            f"it has work in {abbreviate_list(found)}, which is a submodule or a nested repository"
+            f"it has work in {abbreviate_list(nested)}, which is a submodule or a nested repository"
         )
     has_worktree = WorktreeState.load(workspace)
     if has_worktree and Worktree.open_at(workspace.worktree).has_own_commits(repository):
@@ -44,7 +44,7 @@ def _find_unsaved_work(repository: Repository, workspace: Workspace, run: Run) -
     if not (worktree := Worktree.open_at(workspace.worktree)).is_intact():
         return "it is no longer a git worktree"
     dirty = [
-        path for path in worktree.dirty_paths() if commits.is_agents_work(worktree, state, path)
+        path for path in worktree.dirty_paths() if commits.is_agent_change(worktree, state, path)
     ]
     if dirty := [path for path in dirty if not path.endswith("/")]:
         return f"it has uncommitted changes to {abbreviate_list(dirty)}"
@@ -99,9 +99,9 @@ def _is_in_target(repository: Repository, run: Run, tips: TipCache) -> bool:
     return any(repository.reaches(tip, commit) for commit in (run.merged, run.head) if commit)
 
 
-def _record_commit(board: Board, seen: Run, state: WorktreeState) -> None:
+def _record_commit(board: Board, loaded: Run, state: WorktreeState) -> None:
     with board.db.write(board.project):
-        if (run := model.get(board, seen.num)).epoch == seen.epoch and run.head != state.tip:
+        if (run := model.get(board, loaded.num)).epoch == loaded.epoch and run.head != state.tip:
             commits.record_commit(board, run, state.branch, state.tip, state.base)
             model.save(board, run)
 
@@ -157,17 +157,17 @@ def list_ended_workspaces(board: Board) -> Iterator[tuple[Run, Workspace]]:
 
 
 def remove_abandoned(board: Board) -> None:
-    """Remove the disposable checkouts of a killed check of the base or plan review."""
+    """Remove the checkouts that a killed plan review or check of the target left."""
     folder = workspaces.project_folder(board)
     clone = workspaces.local_clone(board.location)
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
-        if clone and (found := re.fullmatch(r"base|(plan-T-\d+)-.+", name)):
-            workspace, holder = (Workspace(board, each) for each in (name, found[1] or name))
-            with suppress(TreadleError, OSError), holder.locked(timeout=0):
+        if clone and (match := re.fullmatch(r"base|(plan-T-\d+)-.+", name)):
+            workspace, lock_owner = (Workspace(board, each) for each in (name, match[1] or name))
+            with suppress(TreadleError, OSError), lock_owner.locked(timeout=0):
                 supervision.terminate_leftovers(workspace.process_record)
                 if os.path.isdir(workspace.checkout):
                     workspaces.remove_checkout(Repository(clone.main), workspace.checkout)
-                files.remove_tree(workspace.folder if found[1] else workspace.scratch)
+                files.remove_tree(workspace.folder if match[1] else workspace.scratch)
 
 
 def clean_after_crashes(board: Board) -> None:
@@ -198,27 +198,25 @@ def clean_run(board: Board, run: Run, tips: TipCache, *, unmerged: bool, logs: b
         return "its clone is gone" if os.path.isdir(workspace.worktree) else None
     is_in_target = _is_in_target(repository, run, tips)
     if os.path.isdir(workspace.worktree) and not (unmerged or is_in_target):
-        if os.path.isdir(workspace.checkout) and not model.has_worker(board, run):  # one was killed
+        if os.path.isdir(workspace.checkout) and not model.has_worker(board, run):  # worker killed
             with suppress(TreadleError, OSError), workspace.locked():
                 workspaces.remove_checkout(repository, workspace.checkout)
         return f"{run.branch} is not merged"
     if obstacle := remove_checkouts(repository, workspace, run):
         return obstacle
-    earlier = _list_set_aside(workspace)
-    if logs and not earlier:  # before the branch, whose deletion needs room on the disk
-        if os.path.isdir(os.path.join(workspace.folder, ignored_files.FOLDER)):  # work, and no log
-            earlier = [f"{ignored_files.FOLDER}/"]
+    kept = _list_set_aside(workspace)
+    if logs and not kept:  # before the branch, whose deletion needs room on the disk
+        if os.path.isdir(os.path.join(workspace.folder, ignored_files.FOLDER)):  # work, not logs
+            kept = [f"{ignored_files.FOLDER}/"]
             with suppress(OSError):
                 os.remove(workspace.log)
         else:
             shutil.rmtree(workspace.folder, ignore_errors=True)
     is_ours = run.state == MERGED and is_in_target and run.branch != run.plan.branch
-    if is_ours and repository.tip(run.branch) == run.head:  # git says no if it is checked out
+    if is_ours and repository.tip(run.branch) == run.head:  # git refuses if it is checked out
         with suppress(Unavailable):
             repository.run("branch", "--quiet", "-D", "--", run.branch, allow_exit_1=True)
         if repository.tip(run.branch):
             with suppress(OSError):  # the next cleanup finds the run by its folder
                 os.makedirs(workspace.folder, exist_ok=True)
-    return (
-        f"{abbreviate_list(earlier)} beside it is yours to look at and delete" if earlier else None
-    )
+    return f"{abbreviate_list(kept)} beside it is yours to look at and delete" if kept else None

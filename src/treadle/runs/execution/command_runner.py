@@ -104,10 +104,10 @@ class CommandRunner:
 
     def policy(self, checkout: PreparedCheckout) -> Policy:
         """Return the sandbox policy for a program in this checkout."""
-        own = checkout.root, workspaces.environment_folder(checkout.root), checkout.temp_dir
+        folders = checkout.root, workspaces.environment_folder(checkout.root), checkout.temp_dir
         return self.base_policy + Policy(
             readable=[self.workspace.environments],
-            writable=[*own, *checkout.environment.siblings, self.workspace.caches],
+            writable=[*folders, *checkout.environment.siblings, self.workspace.caches],
             overlays=checkout.environment.overlays,
         )
 
@@ -125,12 +125,12 @@ class CommandRunner:
 
         `include_configured` adds the ones that the `env` setting lists.
         """
-        found = (
+        variables = (
             self.common_variables
             | (self.configured_variables if include_configured else {})
             | checkout.environment.variables
         )
-        return found | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), checkout.temp_dir)
+        return variables | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), checkout.temp_dir)
 
     def execute(
         self,

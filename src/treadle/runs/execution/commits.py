@@ -24,13 +24,13 @@ from treadle.runs.planning import submit
 
 @dataclass
 class WorktreeState:
-    """How Treadle last left a worktree, so that everything else in it is the agent's.
+    """The state in which Treadle last left a worktree. Any other change is the agent's.
 
     It is saved as `worktree.json`, with the field names as keys.
     """
 
     run: int
-    """When its run was staged. A store restored from a backup reuses run numbers."""
+    """Its run's `created_at`. A store restored from a backup reuses run numbers."""
     tip: str
     tree: str
     incoming: str | None
@@ -45,7 +45,7 @@ class WorktreeState:
     merge: str | None = None
     """The provisional commit that holds `incoming`, perhaps with conflict markers."""
     made_on: str | None = None
-    """The run's head when `tip` was committed. Until it moves, the store lacks `tip`."""
+    """The run's head when `tip` was committed. Until the head moves, `tip` is unrecorded."""
     is_replay: bool = False
     """Whether `merge` has `incoming` as its only parent, since the target was rewritten."""
     targets: list[str] = field(default_factory=list)
@@ -59,7 +59,7 @@ class WorktreeState:
     siblings: list[str] = field(default_factory=list)
     """The copies of its path dependencies, beside it."""
     commands: dict[str, str] = field(default_factory=dict)
-    """The checks that are spelled otherwise in its environment."""
+    """The check commands that are rewritten for its environment."""
     prepared_at: int = 0
     """When its setup had ended, in nanoseconds by the disk's clock."""
     ignored: str = ""
@@ -73,8 +73,8 @@ class WorktreeState:
     @classmethod
     def load(cls, workspace: Workspace) -> Self | None:
         """Load the state of a workspace's worktree, or return None if it has no worktree."""
-        found = workspace.read_state()
-        return cls(**found) if found and os.path.isdir(workspace.worktree) else None
+        values = workspace.read_state()
+        return cls(**values) if values and os.path.isdir(workspace.worktree) else None
 
     def save(self, workspace: Workspace) -> None:
         workspace.write_state(asdict(self))
@@ -95,7 +95,7 @@ def fingerprint(worktree: Worktree, path: str) -> str | None:
         return None
 
 
-def is_agents_work(worktree: Worktree, state: WorktreeState, path: str) -> bool:
+def is_agent_change(worktree: Worktree, state: WorktreeState, path: str) -> bool:
     """Return whether a path is neither copied, a dependency, nor as setup left it."""
     if path in state.from_setup and state.from_setup[path] == fingerprint(worktree, path):
         return False
@@ -111,12 +111,12 @@ def find_nested_work(repository: Repository, workspace: Workspace) -> list[str]:
     state, worktree = WorktreeState.load(workspace), Worktree.open_at(workspace.worktree)
     if state is None:
         return []
-    made = [
+    nested = [
         path
         for path in worktree.dirty_paths()
-        if path.endswith("/") and is_agents_work(worktree, state, path)
+        if path.endswith("/") and is_agent_change(worktree, state, path)
     ]
-    made += [
+    nested += [
         f"{path}/"
         for path, git_dir in worktree.submodule_git_dirs().items()
         # `git submodule update` leaves a commit in the reflog alone.
@@ -125,12 +125,12 @@ def find_nested_work(repository: Repository, workspace: Workspace) -> list[str]:
         )
     ]
     patched = set(state.patched)
-    return made + [path for path in worktree.dirty_in_submodules() if path not in patched]
+    return nested + [path for path in worktree.dirty_in_submodules() if path not in patched]
 
 
 def _write_work_tree(worktree: Worktree, state: WorktreeState) -> str:
     """Write a tree that holds the agent's work and no other change, and return its id."""
-    tree = worktree.snapshot(lambda path: is_agents_work(worktree, state, path))
+    tree = worktree.snapshot(lambda path: is_agent_change(worktree, state, path))
     if tree == state.tree:
         return tree
     changes = worktree.diff_tree(state.tree, tree)
@@ -138,7 +138,7 @@ def _write_work_tree(worktree: Worktree, state: WorktreeState) -> str:
         path: fingerprint(worktree, path) for path in worktree.changed_only_by_filters(changes)
     }
     unwanted = [
-        change.path for change in changes if not is_agents_work(worktree, state, change.path)
+        change.path for change in changes if not is_agent_change(worktree, state, change.path)
     ]
     if all(change.path != ".gitmodules" for change in changes):
         # `git add` makes a submodule of any nested repository.
@@ -157,9 +157,9 @@ def _can_keep_commits(repository: Repository, state: WorktreeState, worktree_hea
     is_unmoved = worktree_head in (state.start, state.merge)
     if is_unmoved or not repository.contains(worktree_head, state.start):
         return False
-    named = repository.log(state.start, worktree_head, "--format=", "--name-only", "-z").split("\0")
-    inside = tuple(f"{folder}/" for folder in state.created)
-    return not any(path in state.copied or path.startswith(inside) for path in named)
+    paths = repository.log(state.start, worktree_head, "--format=", "--name-only", "-z").split("\0")
+    prefixes = tuple(f"{folder}/" for folder in state.created)
+    return not any(path in state.copied or path.startswith(prefixes) for path in paths)
 
 
 def _parents(
@@ -175,8 +175,8 @@ def _parents(
     merged = [merging]
     if state.incoming and repository.contains(worktree_head, state.incoming):
         merged.append(state.incoming)
-    others = (each for each in dict.fromkeys(merged) if each)
-    return [first, *(each for each in others if not repository.contains(first, each))]
+    others = (commit for commit in dict.fromkeys(merged) if commit)
+    return [first, *(commit for commit in others if not repository.contains(first, commit))]
 
 
 def commit_message(run: Run) -> str:
@@ -185,7 +185,7 @@ def commit_message(run: Run) -> str:
 
 def create_branch(repository: Repository, run: Run, commit: str, other_than: str = "") -> str:
     """Create a branch for the run at this commit under a free name, and return the name."""
-    # One that is at the commit already may be ours, from an interrupted attempt.
+    # A branch that is at the commit already may be ours, from an interrupted attempt.
     taken = [name for name, tip in repository.branches().items() if tip != commit]
     name = submit.new_branch_name(run.num, run.plan.title, [*taken, other_than])
     branches.advance(repository, name, None, commit)
@@ -219,7 +219,7 @@ def _put_on_branch(
     branch = move_branch(repository, run, state.tip, head)
     worktree.adopt_commit(head, branch)
     untouched = {
-        path: was for path, was in state.from_setup.items() if fingerprint(worktree, path) == was
+        path: old for path, old in state.from_setup.items() if fingerprint(worktree, path) == old
     }
     tips = [*state.targets, *worktree.fetched_tips(run.plan.target)]
     base = base_commit.find_newest(repository, run.base, head, tips)
@@ -293,7 +293,7 @@ def commit_manual_fix(
         or repository.is_on_a_ref(worktree_head)
         or repository.reaches(state.tip, worktree_head)
     ):
-        return None  # they are only looking at another commit
+        return None  # someone has only checked out an existing commit
     commit_export.copy_objects(worktree, repository, [worktree_head], state.tip)
     tip = workspaces.branch_tip(repository, run)
     if tip != state.tip and not repository.contains(worktree_head, tip):

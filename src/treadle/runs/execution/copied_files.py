@@ -12,10 +12,10 @@ from treadle.git.repository import Repository
 def _expand_pattern(root: str, pattern: str) -> list[str]:
     """Return the paths that match a pattern. A name that exists is taken literally."""
     pattern = pattern.replace("\\", "/")
-    found = [pattern]
+    matches = [pattern]
     if not os.path.lexists(os.path.join(root, pattern)):
-        found = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)
-    paths = (os.path.normpath(path).replace(os.sep, "/") for path in found)
+        matches = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)
+    paths = (os.path.normpath(path).replace(os.sep, "/") for path in matches)
     return sorted(path for path in paths if path != "." and ".git" not in path.split("/"))
 
 
@@ -55,16 +55,16 @@ def _link_target_inside(root: str, link: str) -> str | None:
 
 def _relink(root: str, checkout: str, path: str) -> None:
     """Point a copied link into the checkout. A link to a file elsewhere becomes a copy."""
-    link, end = os.path.join(checkout, path), os.path.realpath(os.path.join(root, path))
+    link, real_target = os.path.join(checkout, path), os.path.realpath(os.path.join(root, path))
     if os.path.exists(link) and _link_target_inside(checkout, path):
         return
     os.remove(link)
-    if own := _link_target_inside(root, path):
-        os.symlink(os.path.relpath(os.path.join(checkout, own), os.path.dirname(link)), link)
-    elif os.path.isfile(end):
-        shutil.copy2(end, link)
+    if inside := _link_target_inside(root, path):
+        os.symlink(os.path.relpath(os.path.join(checkout, inside), os.path.dirname(link)), link)
+    elif os.path.isfile(real_target):
+        shutil.copy2(real_target, link)
     else:
-        os.symlink(end, link)
+        os.symlink(real_target, link)
 
 
 def copy_into(
@@ -79,17 +79,17 @@ def copy_into(
 
     def copy_paths(paths: Iterable[str]) -> None:
         for path in (path for path in paths if path not in tracked):
-            wanted = os.path.normpath(os.path.join(checkout, path))
-            if not os.path.lexists(wanted) and os.path.realpath(wanted) == wanted:
-                os.makedirs(os.path.dirname(wanted), exist_ok=True)
-                shutil.copy2(os.path.join(root, path), wanted, follow_symlinks=False)
+            destination = os.path.normpath(os.path.join(checkout, path))
+            if not os.path.lexists(destination) and os.path.realpath(destination) == destination:
+                os.makedirs(os.path.dirname(destination), exist_ok=True)
+                shutil.copy2(os.path.join(root, path), destination, follow_symlinks=False)
                 copied.append(path)
 
     copy_paths(list_files(root, copy, skipped))
-    for path in copied:  # which grows meanwhile
+    for path in copied:  # the list grows during the loop
         if os.path.islink(os.path.join(checkout, path)):
-            end = _link_target_inside(root, path)
-            if end and not os.path.lexists(os.path.join(checkout, end)):
-                copy_paths(_walk(root, end, skipped))
+            link_target = _link_target_inside(root, path)
+            if link_target and not os.path.lexists(os.path.join(checkout, link_target)):
+                copy_paths(_walk(root, link_target, skipped))
             _relink(root, checkout, path)
     return copied

@@ -48,8 +48,12 @@ def read(repository: Repository, run: Run, head: str, *, stat: bool) -> RunDiff:
     """Read the diff of `head` against its base, masked and cut to a maximum size."""
     base, form = _current_base(repository, run, head), "--stat=100" if stat else "--patch"
     text, is_cut = patches.truncated_diff(repository, base, head, form, _MAX_BYTES)
-    known = RunSecrets(repository.root, run.plan.check_settings, run.plan.lanes())
-    # Of a copied file that was committed whole, even the plain settings are masked.
-    secrets = known.masked if known.find_in(text.replace("\n+", "\n"), repository, base) else ()
+    run_secrets = RunSecrets(repository.root, run.plan.check_settings, run.plan.lanes())
+    # If the diff leaks a secret, mask all of the copied files' values, not only the secret ones.
+    secrets = (
+        run_secrets.masked
+        if run_secrets.find_in(text.replace("\n+", "\n"), repository, base)
+        else ()
+    )
     files = [escape_surrogates(path) for path in repository.changed_paths(base, head)]
     return RunDiff(base, head, files, Masker(secrets).mask(text), is_cut)

@@ -23,26 +23,26 @@ _ALWAYS_PASSED = (
     *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP"),
     *("USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES"),
 )
-_PROVIDERS_URL = r"(ANTHROPIC|(AZURE_)?OPENAI|GOOGLE|GEMINI)_\w*BASE_URL"
+_PROVIDER_URL_VARIABLE = r"(ANTHROPIC|(AZURE_)?OPENAI|GOOGLE|GEMINI)_\w*BASE_URL"
 _UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
 
 
 def _resolve_entries(entries: Iterable[str]) -> dict[str, str]:
     """Resolve entries of the form NAME, PREFIX*, NAME=$OTHER or NAME=text."""
-    found: dict[str, str] = {}
+    variables: dict[str, str] = {}
     for entry in entries:
         name, is_set, value = entry.partition("=")
         if name.endswith("*"):
-            found |= {
+            variables |= {
                 k: v
                 for k, v in os.environ.items()
                 if k.startswith(name[:-1]) and not k.startswith("TREADLE_")
             }
         elif is_set and not value.startswith("$"):
-            found[name] = value
+            variables[name] = value
         elif (source := value[1:].strip("{}") if is_set else name) in os.environ:
-            found[name] = os.environ[source]
-    return found
+            variables[name] = os.environ[source]
+    return variables
 
 
 def _no_push_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
@@ -54,8 +54,8 @@ def _no_push_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[st
     # Git does not apply pushInsteadOf to a URL that is for pushing alone.
     for rule, each in (("pushInsteadOf", urls), ("insteadOf", push_urls)):
         cut = (re.sub(r"(?<=://)([^/@]{0,4})[^/@]*@.*", r"\1", url) for url in each)  # no login
-        starts = dict.fromkeys([*cut, *map(private_git_dir.strip_credentials, each)])
-        settings += [(f"url.runs-may-not-push://.{rule}", start) for start in starts]
+        prefixes = dict.fromkeys([*cut, *map(private_git_dir.strip_credentials, each)])
+        settings += [(f"url.runs-may-not-push://.{rule}", start) for start in prefixes]
     variables = {
         "GIT_CONFIG_COUNT": str(len(settings)),
         "GH_CONFIG_DIR": os.path.join(os.devnull, "gh"),
@@ -67,13 +67,13 @@ def _no_push_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[st
 
 def remote_urls(repository: Repository) -> tuple[list[str], list[str]]:
     """Return the URLs that no program may push to, and those that are for pushing only."""
-    found = repository.config_entries(r"^(remote|submodule)\..*\.(push)?url$")
+    entries = repository.config_entries(r"^(remote|submodule)\..*\.(push)?url$")
     clone = layout.find_checkout(repository.root, "")
-    urls = [url for name, url in found if name.endswith(".url")] + (
+    urls = [url for name, url in entries if name.endswith(".url")] + (
         [clone.common_dir] if clone else []
     )
     urls += [private_git_dir.absolute_url(repository, url) for url in urls]
-    return urls, [url for name, url in found if name.endswith(".pushurl")]
+    return urls, [url for name, url in entries if name.endswith(".pushurl")]
 
 
 def common_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
@@ -90,13 +90,13 @@ def configured_variables(entries: Iterable[str]) -> dict[str, str]:
 def lane_variables(lane: Lane) -> dict[str, str]:
     """Return the variables that a lane's host inherits, with those that its `env` sets.
 
-    What `env` sets replaces the worker's own value, even if its source is not set. Another provider
-    gets none of the worker's keys if `env` names one, and never a subscription's.
+    What `env` sets replaces the worker's own value, even if its source is not set. A lane with
+    another provider inherits no OAuth token, and no API key either if `env` names one.
     """
-    host, named = lane.adapter(), {entry.partition("=")[0] for entry in lane.env}
-    replaced = named.copy()
-    if lane.base_url or any(re.fullmatch(_PROVIDERS_URL, name) for name in named):
+    host, lane_names = lane.adapter(), {entry.partition("=")[0] for entry in lane.env}
+    replaced = lane_names.copy()
+    if lane.base_url or any(re.fullmatch(_PROVIDER_URL_VARIABLE, name) for name in lane_names):
         keys = host.key_variables(lane.model)
-        replaced.update(key for key in keys if "OAUTH" in key or named.intersection(keys))
+        replaced.update(key for key in keys if "OAUTH" in key or lane_names.intersection(keys))
     inherited = {k: v for k, v in _resolve_entries(host.variables).items() if k not in replaced}
     return inherited | _resolve_entries(lane.env)

@@ -22,7 +22,7 @@ _GENERATED = (
 _GENERATED_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 _OUTPUT_FOLDERS = ("build", "dist", "out", "target", "obj", "coverage", "vendor", "deps", "Pods")
 _MAX_HANDWRITTEN_FILES = 20
-"""An output folder with more new files is a build's. With fewer it may be source."""
+"""An output folder with more new files is build output. With fewer, it may hold source."""
 _BINARY_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ\x90\x00", b"!<ar")
 _MAX_BYTES, _BLOCK_BYTES = 100_000_000, 4096
 """The limit for one run's files. Nothing removes them, and a worker makes many runs."""
@@ -40,16 +40,16 @@ def _is_generated(path: str) -> bool:
 def _new_file_sizes(root: str, path: str, state: WorktreeState) -> dict[str, int]:
     """Return the new files at or below a path, with the disk space that each takes."""
     full = os.path.join(root, path)
-    is_given = path in state.copied or any(is_under(path, folder) for folder in state.created)
-    if os.path.islink(full) or is_given or _is_generated(full):
+    is_provided = path in state.copied or any(is_under(path, folder) for folder in state.created)
+    if os.path.islink(full) or is_provided or _is_generated(full):
         return {}
     with suppress(OSError):
         if os.path.isdir(full):
-            found: dict[str, int] = {}
+            sizes: dict[str, int] = {}
             for name in sorted(os.listdir(full)):
-                found |= _new_file_sizes(root, f"{path}/{name}", state)
+                sizes |= _new_file_sizes(root, f"{path}/{name}", state)
             is_output = os.path.basename(path).lstrip("._") in _OUTPUT_FOLDERS
-            return {} if is_output and len(found) > _MAX_HANDWRITTEN_FILES else found
+            return {} if is_output and len(sizes) > _MAX_HANDWRITTEN_FILES else sizes
         if os.path.isfile(full) and (stat := os.stat(full)).st_ctime_ns > state.prepared_at:
             return {path: max(stat.st_size, _BLOCK_BYTES)}
     return {}
@@ -105,7 +105,7 @@ def merge_note(workspace: Workspace) -> str:
 def preserve(workspace: Workspace) -> None:
     """Move the ignored files into the run's folder, beside its log.
 
-    Call it with the worktree locked, before that is removed.
+    Call it with the worktree locked, before the worktree is removed.
     """
     folder, (paths, _) = os.path.join(workspace.folder, FOLDER), _find_new_files(workspace)
     if paths and os.path.isdir(folder):  # from an earlier worktree of the run

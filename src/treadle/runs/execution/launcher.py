@@ -136,20 +136,20 @@ def _sandboxed(
     ]
     logins += [*host.login_files(request), *secret_files.logins_for(lane.command, os.environ)]
     with host_state.with_substitutes(folders, f"{request.scratch}-state") as (folders, sync):
-        own = Policy(hidden=hidden, readable=logins, writable=[request.scratch], state=folders)
-        yield runner.policy(checkout) + own if request.is_sandboxed else None, sync
+        extra = Policy(hidden=hidden, readable=logins, writable=[request.scratch], state=folders)
+        yield runner.policy(checkout) + extra if request.is_sandboxed else None, sync
 
 
 def _without_npm_login(
     runner: CommandRunner, request: LaunchRequest, launch: LaunchSpec
 ) -> list[str]:
-    """Give the launch npm's settings without their login. Returns the file to hide for that."""
-    found = secret_files.npmrc_without_login(request.environment) if request.is_sandboxed else None
-    if found is None or os.path.realpath(found[0]) in runner.base_policy.paths("read"):
+    """Give the launch npm's settings without their login. Returns the original, to hide."""
+    npmrc = secret_files.npmrc_without_login(request.environment) if request.is_sandboxed else None
+    if npmrc is None or os.path.realpath(npmrc[0]) in runner.base_policy.paths("read"):
         return []
-    launch.files[copy := os.path.join(request.scratch, "npmrc")] = found[1]
+    launch.files[copy := os.path.join(request.scratch, "npmrc")] = npmrc[1]
     launch.environment.update(npm_config_userconfig=copy, NPM_CONFIG_USERCONFIG=copy)
-    return [found[0]]
+    return [npmrc[0]]
 
 
 def execute(
@@ -187,7 +187,7 @@ def execute(
 
 
 def find_excuse(process: ProcessResult, result: LaunchResult) -> str | None:
-    """Return why the lane could not work, whatever the task, if that is what happened."""
+    """Return why the lane failed, if the cause has nothing to do with the task."""
     if result.is_out_of_quota or result.is_over_budget:
         return QUOTA if result.is_out_of_quota else BUDGET
     if result.is_unavailable:
@@ -208,7 +208,7 @@ def _find_failure(
 ) -> tuple[str, str] | None:
     """Return the reason and message of a launch's failure, if it failed.
 
-    A command may do its work in silence, but a model that says nothing has done none.
+    An empty reply is a failure for a host, but not for a plain command.
     """
     how = describe_exit(process, runner.settings.deadline)
     error = runner.sanitize(result.error or "")

@@ -110,7 +110,7 @@ def upload_diff(board: Board, repository: Repository, run: Run) -> None:
     row = board.db.one(sql, *_key(run).values())
     if (row["base"], row["head"]) == (run.base, run.head) if row else run.head == run.base:
         return
-    patch, stat = (diffs.read(repository, run, run.head, stat=each) for each in (False, True))
+    patch, stat = (diffs.read(repository, run, run.head, stat=is_stat) for is_stat in (False, True))
     is_cut = (
         len(patch.text.encode(errors="replace")) > MAX_DIFF_BYTES or len(patch.files) > MAX_FILES
     )

@@ -85,7 +85,7 @@ def _launch_once(
 def run_lane(
     job: Job, lanes: list[Lane], role: Role, prompt: Callable[[], str], checkout: PreparedCheckout
 ) -> LaunchOutcome:
-    """Run the first of these lanes. The budget must also cover the others, which follow."""
+    """Run the first of these lanes. The budget must also cover the rest, which run later."""
     outage_retries, outcome = OutageRetries(job.runner, job.notify), None
     while outcome is None:
         outcome = _launch_once(job, lanes, role, prompt(), checkout, outage_retries)

@@ -113,9 +113,9 @@ def disposable_checkout(
 
 def _users_other_worktrees(runner: CommandRunner) -> list[str]:
     source = runner.repository.root
-    ours = os.path.join(os.path.realpath(runner.workspace.home.runs), "")
-    found = {*roots.clone_roots(source), *roots.root_aliases(source, source)} - {source}
-    return sorted(root for root in found if not root.startswith(ours))
+    runs_folder = os.path.join(os.path.realpath(runner.workspace.home.runs), "")
+    worktrees = {*roots.clone_roots(source), *roots.root_aliases(source, source)} - {source}
+    return sorted(root for root in worktrees if not root.startswith(runs_folder))
 
 
 def add_dependencies(
@@ -156,9 +156,9 @@ def add_dependencies(
         commands=runner.settings.commands() if include_configured else (),
         allow_writes=checkout.environment.siblings.append,
     )
-    checkout.environment = found = environments.prepare(request)
-    worktree.ignore(found.created)
-    for line in filter(None, [*found.summary, found.unverified]):
+    checkout.environment = environment = environments.prepare(request)
+    worktree.ignore(environment.created)
+    for line in filter(None, [*environment.summary, environment.unverified]):
         runner.log.write(line)
 
 
@@ -174,9 +174,11 @@ def populate(
 
     Top-level files come first, since an install may need one, such as `.npmrc`.
     """
-    clone, named = runner.repository, runner.settings.copy
+    clone, patterns = runner.repository, runner.settings.copy
     early = copied_files.copy_into(
-        clone, copied_files.list_top_level(clone.root, named), checkout.root, ()
+        clone, copied_files.list_top_level(clone.root, patterns), checkout.root, ()
     )
     add_dependencies(runner, checkout, worktree, changed, may_overlay=may_overlay)
-    return early + copied_files.copy_into(clone, named, checkout.root, checkout.environment.created)
+    return early + copied_files.copy_into(
+        clone, patterns, checkout.root, checkout.environment.created
+    )

@@ -89,7 +89,7 @@ def _prepare_worktree(job: Job) -> WorktreeState | None:
             job.notify("setting up")
         setup = runner.run_setup(checkout)
     if setup.outcome != PASS:
-        gates = required.check_gates(job.plan.check_settings)
+        gates = required.gates_for_checks(job.plan.check_settings)
         setup = checks.diagnose_failure(job.board, runner, run.base, gates, job.notify) or setup
         job.fail(setup.reason or "", setup.findings[0])
         return None
@@ -124,8 +124,8 @@ def _prepare_worktree(job: Job) -> WorktreeState | None:
 def _is_resumed_round(job: Job) -> bool:
     """Return whether the round is resumed, so that its commits still count as its work."""
     kinds = (attempts.LAUNCH, lifecycle.SENT_BACK)
-    turns = [event.kind for event in model.list_events(job.board, job.run) if event.kind in kinds]
-    return job.run.baseline is not None and turns[-1:] != [lifecycle.SENT_BACK]
+    history = [event.kind for event in model.list_events(job.board, job.run) if event.kind in kinds]
+    return job.run.baseline is not None and history[-1:] != [lifecycle.SENT_BACK]
 
 
 def prepare_step(job: Job) -> None:
@@ -174,11 +174,11 @@ def agent_step(job: Job) -> None:
     environment = PreparedEnvironment(
         state.variables, siblings=state.siblings, commands=state.commands
     )
-    shown = {
+    rewritten = {
         name: environment.rewritten_command(line)
         for name, line in plan.check_settings.checks.items()
     }
-    as_run = replace(plan, check_settings=replace(plan.check_settings, checks=shown))
+    as_run = replace(plan, check_settings=replace(plan.check_settings, checks=rewritten))
 
     def prompt() -> str:
         return prompts.build_agent_prompt(
@@ -207,8 +207,8 @@ def agent_step(job: Job) -> None:
 def measure_step(job: Job) -> None:
     """Commit the round's work, and decide from its change what comes next.
 
-    The change is measured against the tree that the round began with, so earlier work earns
-    nothing.
+    The change is measured against the tree that the round began with, so earlier work does
+    not count.
     """
     save_work(job)
     run, state = job.run, WorktreeState.load(job.workspace)
@@ -237,8 +237,8 @@ def measure_step(job: Job) -> None:
     elif changed:
         job.notify(f"committed {run.head[:10]}: {plural(len(changed), 'file')} changed")
         job.set_step(GATES)
-    elif sent := model.latest_event(job.board, run, lifecycle.SENT_BACK):
-        why = f"{sent.data['reason']}: {verdicts.summarize(verdicts.findings_of(sent))}"
+    elif sent_back := model.latest_event(job.board, run, lifecycle.SENT_BACK):
+        why = f"{sent_back.data['reason']}: {verdicts.summarize(verdicts.findings_of(sent_back))}"
         job.fail(
             "no_change", f"Round {run.round} changed nothing. The work had gone back for {why}"
         )

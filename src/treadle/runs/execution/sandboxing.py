@@ -42,28 +42,28 @@ def choose(settings: CheckSettings) -> Sandbox | NoSandbox:
 
 def require(settings: CheckSettings) -> Sandbox | None:
     """Return the sandbox to use, if any. Refuses if one is required and there is none."""
-    found = choose(settings)
-    if isinstance(found, Sandbox):
-        return found
+    sandbox = choose(settings)
+    if isinstance(sandbox, Sandbox):
+        return sandbox
     if settings.sandbox == "required":
-        message = f"The settings require a sandbox, and {found.cause}."
-        raise Refused("sandbox_unavailable", message, found.hint)
+        message = f"The settings require a sandbox, and {sandbox.cause}."
+        raise Refused("sandbox_unavailable", message, sandbox.hint)
     return None
 
 
 def describe(settings: CheckSettings) -> SandboxStatus:
     """Describe the sandbox on this machine, and how to get one if there is none."""
-    found = choose(settings)
-    if isinstance(found, NoSandbox):
+    sandbox = choose(settings)
+    if isinstance(sandbox, NoSandbox):
         effect = "no run can start" if settings.sandbox == "required" else "programs run as you"
-        summary = f"none, since {found.cause}: {effect}"
-        return {"mode": settings.sandbox, "name": None, "summary": summary, "hint": found.hint}
+        summary = f"none, since {sandbox.cause}: {effect}"
+        return {"mode": settings.sandbox, "name": None, "summary": summary, "hint": sandbox.hint}
     writable = ", ".join(["its checkout", *settings.sandbox_write, "a temporary folder and caches"])
     exceptions = f" (except {', '.join(settings.sandbox_read)})" if settings.sandbox_read else ""
     summary = (
-        f"{found.name}: a program writes only to {writable}, and reads no credentials{exceptions}"
+        f"{sandbox.name}: a program writes only to {writable}, and reads no credentials{exceptions}"
     )
-    return {"mode": settings.sandbox, "name": found.name, "summary": summary, "hint": None}
+    return {"mode": settings.sandbox, "name": sandbox.name, "summary": summary, "hint": None}
 
 
 def _holds_a_login(config: str) -> bool:
@@ -74,20 +74,20 @@ def _holds_a_login(config: str) -> bool:
 
 def _configs_with_logins(common: str) -> list[str]:
     """Return the git configs of the user, the clone and its submodules that hold a login."""
-    own = [os.path.expanduser(path) for path in ("~/.gitconfig", "~/.config/git/config")]
+    user = [os.path.expanduser(path) for path in ("~/.gitconfig", "~/.config/git/config")]
     git_dirs = [common, *layout.submodule_git_dirs(common).values()]
-    return [*filter(_holds_a_login, [*own, *(os.path.join(each, "config") for each in git_dirs)])]
+    return [*filter(_holds_a_login, [*user, *(os.path.join(each, "config") for each in git_dirs)])]
 
 
 def _env_files(root: str, settings: CheckSettings) -> list[str]:
-    """Return the user's untracked env files that no command or script of one names."""
-    repository, named = Repository(root), f"{os.path.basename(root)}/"
+    """Return the user's untracked env files that no check, setup or their scripts name."""
+    repository, root_prefix = Repository(root), f"{os.path.basename(root)}/"
     untracked = split_nul(repository.run("ls-files", "-z", "--others", "--directory"))
-    if not (found := [path for path in untracked if re.search(_ENV_FILE, path)]):
+    if not (env_files := [path for path in untracked if re.search(_ENV_FILE, path)]):
         return []
     scripts = script_search.find_scripts(settings.commands(), root, repository.tracked_files())
     commands = " ".join([*settings.commands(), *scripts.values()])
-    paths = (os.path.join(root, path) for path in found if named + path not in commands)
+    paths = (os.path.join(root, path) for path in env_files if root_prefix + path not in commands)
     return [*filter(os.path.isfile, paths)]
 
 
@@ -110,21 +110,21 @@ def named_credentials(variables: Mapping[str, str]) -> list[str]:
 
 
 def base_policy(
-    home: Home, root: str, settings: CheckSettings, passed_on: Mapping[str, str]
+    home: Home, root: str, settings: CheckSettings, configured: Mapping[str, str]
 ) -> Policy:
     """Build the policy that all of a run's programs share.
 
-    `root` is the user's checkout, and `passed_on` are the variables that `env` lists.
+    `root` is the user's checkout, and `configured` are the variables that `env` lists.
     """
     checkout = Repository(root).find_checkout()
 
-    def named(paths: tuple[str, ...]) -> list[str]:
+    def resolve(paths: tuple[str, ...]) -> list[str]:
         return [os.path.join(root, os.path.expanduser(os.path.expandvars(p))) for p in paths]
 
-    for path in named(settings.sandbox_write):
+    for path in resolve(settings.sandbox_write):
         _create_folder(path)
-    listed = named_credentials(passed_on)
-    allowed = named(settings.sandbox_read + settings.sandbox_write)
+    listed = named_credentials(configured)
+    allowed = resolve(settings.sandbox_read + settings.sandbox_write)
     in_clone = _env_files(root, settings) if checkout.git_dir != root else []  # not if it is bare
     private = filter(os.path.exists, [*secret_files.list_paths(os.environ), *in_clone])
     return Policy(
@@ -134,8 +134,8 @@ def base_policy(
             *policy.credential_paths(os.environ),
             *_configs_with_logins(checkout.common_dir),
         ],
-        readable=[root, checkout.common_dir, sys.prefix, *listed, *named(settings.sandbox_read)],
-        writable=named(settings.sandbox_write),
+        readable=[root, checkout.common_dir, sys.prefix, *listed, *resolve(settings.sandbox_read)],
+        writable=resolve(settings.sandbox_write),
     )
 
 
@@ -170,23 +170,23 @@ def _is_within(path: str, folder: str) -> bool:
 
 def find_protected_write(output: str, root: str) -> str | None:
     """Return a path in the user's checkout or packages that a program failed to write to."""
-    found = (
+    protected = (
         path
         for path in _refused_writes(output)
         if _is_within(path, root) or re.search(_PACKAGES, path)
     )
-    return next(map(_abbreviate_home, found), None)
+    return next(map(_abbreviate_home, protected), None)
 
 
 def suggest_setting(output: str, hidden: list[str]) -> str:
     """Suggest a setting for a program that printed this, and failed only in the sandbox."""
-    wanted = {
+    suggestions = {
         "sandbox_write": [_folder_to_allow(path) for path in _refused_writes(output)[-1:]],
         "sandbox_read": [h for h in hidden if any(_is_within(p, h) for p in _find_paths(output))],
     }
-    for name, found in wanted.items():
-        if found:
-            return f'Add {name} = ["{_abbreviate_home(found[0])}"] under [run] in {CONFIG_PATH}.'
+    for name, paths in suggestions.items():
+        if paths:
+            return f'Add {name} = ["{_abbreviate_home(paths[0])}"] under [run] in {CONFIG_PATH}.'
     return (
         f"Under [run] in {CONFIG_PATH}, list what it writes in `sandbox_write`, "
         'and the credentials or sockets that it needs in `sandbox_read`, or set sandbox = "off".'

@@ -39,21 +39,21 @@ def find_scripts(commands: Iterable[str], root: str, tracked: Iterable[str]) -> 
     by_name: dict[str, list[str]] = {}
     for path in tracked:
         by_name.setdefault(posixpath.basename(path), []).append(path)
-    found: dict[str, str] = {}
-    for whole in (texts := [*commands]):  # which grows meanwhile
-        text = re.sub(_READ_ONLY_COMMAND, "", whole)
+    scripts: dict[str, str] = {}
+    for source in (texts := [*commands]):  # the list grows during the loop
+        text = re.sub(_READ_ONLY_COMMAND, "", source)
         words = set(re.findall(r"[\w.*@+-]+", text))
-        sure = {posixpath.basename(word.strip("\"'")) for word in re.findall(_INTERPRETED, text)}
+        invoked = {posixpath.basename(word.strip("\"'")) for word in re.findall(_INTERPRETED, text)}
         patterns = {word for word in words if "*" in word and word.endswith(".sh")}
         patterns.update(name for word in words for name in _RECIPE_FILES.get(word, ()))
-        sure.update(name for each in patterns for name in by_name if fnmatchcase(name, each))
-        for name in (words | sure).intersection(by_name):
+        invoked.update(name for each in patterns for name in by_name if fnmatchcase(name, each))
+        for name in (words | invoked).intersection(by_name):
             for path in by_name[name]:
-                script = "" if path in found else _read_script(os.path.join(root, path))
-                if script and (name in sure or name.endswith(".sh") or script.startswith("#!")):
-                    found[path] = script
+                script = "" if path in scripts else _read_script(os.path.join(root, path))
+                if script and (name in invoked or name.endswith(".sh") or script.startswith("#!")):
+                    scripts[path] = script
                     texts.append(script)
-    return found
+    return scripts
 
 
 def _words(argument: str) -> Iterator[str]:
@@ -100,11 +100,11 @@ def find_changed_reviewer_files(
         return set()
     edited = repository.changed_paths(base, head)
     paths = [*split_nul(repository.run("ls-tree", "-r", "-z", "--name-only", base)), *edited]
-    scripts, found = [*_candidate_paths(arguments).intersection(paths)], set()
-    for script in scripts:  # which grows meanwhile
+    scripts, changed = [*_candidate_paths(arguments).intersection(paths)], set()
+    for script in scripts:  # the list grows during the loop
         content = repository.read_file(base, script)
         if script in edited or content != repository.read_file(head, script):
-            found.add(script)
+            changed.add(script)
         text = (content or b"").decode(errors="replace")
         scripts += {*_imported_files(script, text, paths)}.difference(scripts)
-    return found
+    return changed

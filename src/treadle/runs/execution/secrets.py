@@ -110,20 +110,20 @@ class RunSecrets:
     def add(self, name: str, value: str, origin: str) -> None:
         """Add a value, and any password in it if it is a URL."""
         passwords = re.findall(r"://[^/\s:@]*:([^/\s@]+)@", value)
-        for each_name, each in ((name, value), *(("password", word) for word in passwords)):
-            if len(each) >= _MIN_MASKED_LENGTH:
-                self.masked.add(each)
-            if _is_secret(each_name, each):
-                self.guarded.setdefault(each, origin)
-                self.masked |= _encodings(each)
+        for label, text in ((name, value), *(("password", word) for word in passwords)):
+            if len(text) >= _MIN_MASKED_LENGTH:
+                self.masked.add(text)
+            if _is_secret(label, text):
+                self.guarded.setdefault(text, origin)
+                self.masked |= _encodings(text)
 
     def find_in(self, text: str, repository: Repository, base: str) -> dict[str, str]:
         """Return the guarded values in a text, with their origins.
 
-        What the base already holds is no secret.
+        A value that the base commit already holds is ignored.
         """
 
-        def is_known(value: str) -> bool:
+        def is_in_base(value: str) -> bool:
             return all(
                 repository.contains_text(base, line) for line in value.splitlines() if line.strip()
             )
@@ -131,8 +131,8 @@ class RunSecrets:
         return {
             value: origin
             for value, origin in self.guarded.items()
-            if any(each in text and not is_known(each) for each in _encodings(value))
-            and not is_known(value)
+            if any(encoded in text and not is_in_base(encoded) for encoded in _encodings(value))
+            and not is_in_base(value)
         }
 
 
@@ -142,8 +142,8 @@ def require_no_leak(board: Board, arguments: Mapping[str, object]) -> None:
         repository = workspaces.repository_of(board, run)
         lists = (value if isinstance(value, tuple) else [value] for value in arguments.values())
         text = "\n".join(item for items in lists for item in items if isinstance(item, str))
-        known = RunSecrets(repository.root, run.plan.check_settings, run.plan.lanes())
-        for origin in known.find_in(text, repository, run.base).values():
+        run_secrets = RunSecrets(repository.root, run.plan.check_settings, run.plan.lanes())
+        for origin in run_secrets.find_in(text, repository, run.base).values():
             raise Refused(
                 "credential_found",
                 f"The text holds the value of {origin}, so nothing was stored.",

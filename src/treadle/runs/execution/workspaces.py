@@ -104,9 +104,9 @@ def find_usable_clone(board: Board, run: Run) -> Repository | None:
         )
     if (clone := local_clone(location)) is None or location.repository != run.repository:
         return None
-    is_at_its_path = checkouts.strip_prefix(run.clone) == clone.checkout.common_dir
-    is_its_own = is_at_its_path and is_on_this_machine(board.home, run)
-    return Repository(clone.main) if is_its_own or (run.is_portable() and clone.origin) else None
+    is_same_path = checkouts.strip_prefix(run.clone) == clone.checkout.common_dir
+    is_runs_clone = is_same_path and is_on_this_machine(board.home, run)
+    return Repository(clone.main) if is_runs_clone or (run.is_portable() and clone.origin) else None
 
 
 def branch_tip(repository: Repository, run: Run) -> str:
@@ -187,7 +187,7 @@ class Workspace:
 
     @contextmanager
     def locked(self, timeout: float = 120) -> Iterator[None]:
-        """Lock the worktree for changes, which a cancellation may attempt beside the worker."""
+        """Lock the worktree, which the worker and a cancellation may both try to change."""
         os.makedirs(self.folder, exist_ok=True)
         with system.locked(os.path.join(self.folder, "lock"), timeout):
             yield

@@ -27,16 +27,16 @@ _CONFLICT_MARKER = r"(?m)^(<{7}|>{7}) ([0-9a-f]{40}|HEAD\b)"
 def _find_leak(job: Job, where: str, text: str) -> str | None:
     """Describe a secret in added text, ignoring what the base already holds."""
     repository, base = job.repository, job.run.base
-    is_wide = len(text) / 3 < text.count("\0") <= len(text) / 2 + 1  # UTF-16, as PowerShell writes
+    is_utf16 = len(text) / 3 < text.count("\0") <= len(text) / 2 + 1  # UTF-16, as PowerShell writes
     if (
-        is_wide
+        is_utf16
         and (narrow := text.replace("\0", ""))
         and not re.search(_CONTROL_CHARACTERS, narrow)
     ):
-        known = (
+        base_text = (
             (repository.read_file(base, where) or b"").replace(b"\0", b"").decode(errors="replace")
         )
-        old = set(known.splitlines())
+        old = set(base_text.splitlines())
         text = "\n".join(line for line in narrow.splitlines() if line not in old)
     for origin in job.runner.secrets.find_in(text, repository, base).values():
         return f"holds the value of {origin}"
@@ -125,7 +125,7 @@ def check_scope(job: Job) -> Verdict:
         return Verdict(BLOCK, [finding], "out_of_scope")
     if reserved := find_reservation(job.board, changed):
         finding, holder = describe_reservation(*reserved), reserved[1].holder
-        if holder and holder.kind == RUN:  # which was only started at the same time, and will end
+        if holder and holder.kind == RUN:  # a concurrent run, whose claim will end
             return Verdict(UNAVAILABLE, [finding], PATHS_RESERVED)
         return Verdict(BLOCK, [finding], "out_of_scope")
     pieces = patches.added_text(job.repository, run.base, run.head, binary=False)
@@ -147,13 +147,13 @@ def check_settings_unchanged(job: Job) -> Verdict:
     scripts = script_search.find_changed_reviewer_files(
         repository, job.plan.reviewers_arguments(), run.base, run.head
     )
-    found = sorted(guarded.intersection(changed) | scripts)
+    forbidden = sorted(guarded.intersection(changed) | scripts)
     old, new = (repository.read_file(each, settings.CONFIG_PATH) for each in (run.base, run.head))
     if old != new:
-        found = found or [settings.CONFIG_PATH]  # through a link
-    if not found:
+        forbidden = forbidden or [settings.CONFIG_PATH]  # through a link
+    if not forbidden:
         return Verdict(PASS)
-    what = abbreviate_list(found, 5)
+    what = abbreviate_list(forbidden, 5)
     command = f"`treadle merge {run.id} --force --reason TEXT`"
     return Verdict(
         BLOCK, [f"It changes {what}, which only the operator may merge: {command}."], "out_of_scope"

@@ -19,7 +19,7 @@ from treadle.runs.execution.command_runner import CommandRunner, find_free_port
 from treadle.runs.execution.secrets import RunSecrets
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates import verdicts
-from treadle.runs.gates.required import check_gates
+from treadle.runs.gates.required import gates_for_checks
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Gate, Verdict
 from treadle.runs.model import Run
 from treadle.runs.planning.target import Target
@@ -29,10 +29,10 @@ from treadle.store.journal import Event
 RecordVerdict = Callable[[Gate, Verdict, dict[str, object]], None]
 """A callback that stores a verdict on the commit, with further facts."""
 DEPENDENCIES_UNVERIFIED = "dependencies_unverified"
-"""A reason to wait, and the fact on a pass with other dependencies than its own."""
+"""A wait reason, and a verdict's key: the commit passed without its own dependencies."""
 UNVERIFIED_MESSAGE = "It needs a fresh install of its dependencies, and was checked without one."
 _SANDBOX_FACT = "sandbox"
-"""A fact on every verdict from an isolated checkout. No other verdict is reused."""
+"""A key in every verdict from an isolated checkout. No other verdict is reused."""
 _OVERLAY_ERRORS = r"EBUSY|EXDEV|resource busy|cross-device link"
 
 
@@ -46,7 +46,7 @@ def find_reusable_pass(board: Board, gate: Gate, tree: str) -> Event | None:
 def has_unverified_pass(board: Board, run: Run) -> bool:
     """Return whether a check passed the head with other dependencies than it declares."""
     latest = (
-        verdicts.latest(board, gate, run.head) for gate in check_gates(run.plan.check_settings)
+        verdicts.latest(board, gate, run.head) for gate in gates_for_checks(run.plan.check_settings)
     )
     return any(event and DEPENDENCIES_UNVERIFIED in event.data for event in latest)
 
@@ -64,7 +64,7 @@ def _run_in_checkout(
 
     A pass has a finding only if the dependencies are not the commit's.
     """
-    found = {}
+    by_gate = {}
     with provisioning.disposable_checkout(runner, commit) as (checkout, worktree):
         changed = [] if base == commit else runner.repository.changed_paths(base, commit)
         provisioning.populate(runner, checkout, worktree, changed, may_overlay=may_overlay)
@@ -75,16 +75,16 @@ def _run_in_checkout(
             assert gate.check is not None
             notify(f"checking {gate.check}")
             verdict = runner.run_check(gate.check, checkout) if setup.outcome == PASS else setup
-            found[gate.name] = replace(verdict, findings=[*verdict.findings, *warnings])
-    output = "\n".join(text for verdict in found.values() for text in verdict.findings)
+            by_gate[gate.name] = replace(verdict, findings=[*verdict.findings, *warnings])
+    output = "\n".join(text for verdict in by_gate.values() for text in verdict.findings)
     if checkout.environment.overlays and re.search(_OVERLAY_ERRORS, output):
         # An overlay's own folder cannot be removed, nor a folder in it renamed.
         return _run_in_checkout(runner, commit, base, gates, notify, may_overlay=False)
-    return found
+    return by_gate
 
 
-def _worst_verdict(found: Iterable[Verdict]) -> Verdict:
-    ordered = sorted(found, key=lambda v: (v.outcome == PASS, v.outcome == UNAVAILABLE))
+def _worst_verdict(results: Iterable[Verdict]) -> Verdict:
+    ordered = sorted(results, key=lambda v: (v.outcome == PASS, v.outcome == UNAVAILABLE))
     findings = dict.fromkeys(text for verdict in ordered for text in verdict.findings)
     return replace(ordered[0], findings=list(findings)) if ordered else Verdict(PASS)
 
@@ -123,17 +123,19 @@ def diagnose_failure(
     if not gates or runner.sandbox is None or runner.settings.sandbox == "required":
         return None
     tree = runner.repository.tree(base)
-    known = (find_reusable_pass(board, gate, tree) for gate in gates)
-    gates = [g for g, e in zip(gates, known, strict=True) if not (e and e.data[_SANDBOX_FACT])]
+    passes = (find_reusable_pass(board, gate, tree) for gate in gates)
+    gates = [g for g, e in zip(gates, passes, strict=True) if not (e and e.data[_SANDBOX_FACT])]
     if not gates:
         return None
-    found = _run_in_checkout(runner, base, base, gates, lambda text: notify(f"{text} on the base"))
+    by_gate = _run_in_checkout(
+        runner, base, base, gates, lambda text: notify(f"{text} on the base")
+    )
     with board.db.write(board.project, durable=False):
         for gate in gates:
             facts = {"tree": tree, _SANDBOX_FACT: runner.sandbox.name}
-            verdicts.record(board, None, gate, found[gate.name], base, **facts)
-    failed = [gate for gate in gates if found[gate.name].outcome != PASS]
-    return _diagnose_sandbox(runner, base, failed, _worst_verdict(found.values()), notify)
+            verdicts.record(board, None, gate, by_gate[gate.name], base, **facts)
+    failed = [gate for gate in gates if by_gate[gate.name].outcome != PASS]
+    return _diagnose_sandbox(runner, base, failed, _worst_verdict(by_gate.values()), notify)
 
 
 def run_checks(
@@ -156,13 +158,13 @@ def run_checks(
             record(gate, Verdict(PASS), {"same_tree_as": earlier.data["commit"]})
         else:
             pending.append(gate)
-    found: dict[str, Verdict] = {}
-    for _ in range(2):  # one retry for what gave no answer
+    by_gate: dict[str, Verdict] = {}
+    for _ in range(2):  # one retry for checks that gave no verdict
         if not pending:
             break
-        found |= _run_in_checkout(runner, commit, base or commit, pending, notify)
+        by_gate |= _run_in_checkout(runner, commit, base or commit, pending, notify)
         for gate in pending:
-            verdict = found[gate.name]
+            verdict = by_gate[gate.name]
             facts: dict[str, object] = {
                 "tree": tree,
                 _SANDBOX_FACT: runner.sandbox and runner.sandbox.name,
@@ -171,9 +173,11 @@ def run_checks(
             record(
                 gate, verdict, facts | ({DEPENDENCIES_UNVERIFIED: True} if is_unverified else {})
             )
-        pending = [gate for gate in pending if found[gate.name].outcome == UNAVAILABLE]
-    worst = _worst_verdict(found.values())
-    failed = [gate for gate in gates if gate.name in found and found[gate.name].outcome == REVISE]
+        pending = [gate for gate in pending if by_gate[gate.name].outcome == UNAVAILABLE]
+    worst = _worst_verdict(by_gate.values())
+    failed = [
+        gate for gate in gates if gate.name in by_gate and by_gate[gate.name].outcome == REVISE
+    ]
     if base is None:
         return _diagnose_sandbox(runner, commit, failed, worst, notify) or worst
     return diagnose_failure(board, runner, base, failed, notify) or worst
@@ -216,7 +220,7 @@ def check_target(
         notify(f"{text} on the untouched {target.name}")
 
     with _target_runner(board, target, settings, should_stop) as runner:
-        gates = check_gates(settings)
+        gates = gates_for_checks(settings)
         return run_checks(board, runner, target.commit, gates, record, notify_on_target)
 
 
@@ -225,7 +229,7 @@ def try_check(
 ) -> tuple[Verdict, str]:
     """Run one command as a check on the target's tip, unrecorded. Returns its log too."""
     settings = msgspec.structs.replace(settings, checks={name: command})
-    gates = check_gates(settings)
+    gates = gates_for_checks(settings)
     with _target_runner(board, target, settings, lambda: False) as runner:
         verdict = run_checks(board, runner, target.commit, gates, lambda *_: None, lambda _: None)
         with open(runner.workspace.log, encoding="utf-8", errors="replace") as log:

@@ -13,15 +13,15 @@ from treadle.runs.settings import CheckSettings
 CREDENTIALS, DIFF, SETTINGS = "credentials", "diff", "settings"
 CHECK_PREFIX, REVIEW_PREFIX = "check:", "review:"
 NO_CI = "no-ci"
-"""What an override waives for a pull request: that no CI reports on it at all."""
+"""The waiver that lets a pull request merge although no CI reports on it."""
 RESERVATIONS = "reservations"
-"""What every override waives: a reservation that would hold up the merge."""
+"""The waiver that lets a run merge despite a reservation. Every override has it."""
 OWED, OVERRIDDEN = "owed", "overridden"
 SATISFIED = (PASS, OVERRIDDEN)
 OVERRIDE_KIND = "run.override"
 
 
-def check_gates(settings: CheckSettings) -> list[Gate]:
+def gates_for_checks(settings: CheckSettings) -> list[Gate]:
     """Return a gate for each configured check."""
     shared = settings.setup, settings.copy, settings.env
     return [
@@ -30,14 +30,14 @@ def check_gates(settings: CheckSettings) -> list[Gate]:
     ]
 
 
-def plan_gates(plan: Plan, base: str) -> list[Gate]:
-    """Return all of a plan's gates, in the order in which they are tried."""
+def gates_for_run(plan: Plan, base: str) -> list[Gate]:
+    """Return all the gates of a run with this plan, in the order in which they are tried."""
     if plan.read_only:
         return []
     return [
         Gate(CREDENTIALS, [base, plan.check_settings.copy]),
         Gate(DIFF, [base, plan.exclusive and plan.touches]),
-        *check_gates(plan.check_settings),
+        *gates_for_checks(plan.check_settings),
         Gate(SETTINGS, [base, plan.reviewers_arguments()]),
         *(
             Gate(
@@ -58,18 +58,20 @@ def waived_gates(board: Board, run: Run, head: str) -> set[str]:
 
 def gate_outcomes(board: Board, run: Run, head: str) -> dict[str, str]:
     """Return each gate's latest outcome on this commit, or `owed` or `overridden`."""
-    waived, found = waived_gates(board, run, head), {}
-    for gate in plan_gates(run.plan, run.base):
+    waived, outcomes = waived_gates(board, run, head), {}
+    for gate in gates_for_run(run.plan, run.base):
         event = verdicts.latest(board, gate, head)
         outcome = event.data["outcome"] if event else OWED
-        found[gate.name] = OVERRIDDEN if gate.name in waived and outcome != PASS else outcome
-    return found
+        outcomes[gate.name] = OVERRIDDEN if gate.name in waived and outcome != PASS else outcome
+    return outcomes
 
 
 def owed_gates(board: Board, run: Run, head: str) -> list[Gate]:
     """Return the gates that this commit has neither passed nor had overridden."""
     outcomes = gate_outcomes(board, run, head)
-    return [gate for gate in plan_gates(run.plan, run.base) if outcomes[gate.name] not in SATISFIED]
+    return [
+        gate for gate in gates_for_run(run.plan, run.base) if outcomes[gate.name] not in SATISFIED
+    ]
 
 
 def is_merge_requested(run: Run) -> bool:
@@ -78,7 +80,7 @@ def is_merge_requested(run: Run) -> bool:
 
 
 def override(board: Board, run: Run, why: str) -> None:
-    """Waive the gates that stand against the head.
+    """Waive the gates that the head has failed or still owes.
 
     A check that has not failed must still pass, and so must the gate for credentials.
     """

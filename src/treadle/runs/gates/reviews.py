@@ -26,9 +26,9 @@ def _unavailable(why: str, reason: str = "review_unavailable") -> Verdict:
 
 
 def _reject_duplicate_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    if len(found := dict(pairs)) < len(pairs):
+    if len(unique := dict(pairs)) < len(pairs):
         raise ValueError("a key is repeated")
-    return found
+    return unique
 
 
 def _parse_final_object(text: str) -> dict[str, object] | None:
@@ -56,7 +56,7 @@ def parse_verdict(text: str, key: str, reviewed: str) -> Verdict:
     """
     answer = _parse_final_object(text) or {}
     outcome, findings = answer.get("verdict"), answer.get("findings", [])
-    if outcome != PASS and isinstance(findings, list):  # an objection counts, however it is put
+    if outcome != PASS and isinstance(findings, list):  # accept an objection in any form
         findings = [f if isinstance(f, str) else json.dumps(f) for f in findings]
     if (
         outcome not in (PASS, REVISE, BLOCK)

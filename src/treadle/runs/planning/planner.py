@@ -59,8 +59,8 @@ def lanes_for_labels(labels: list[str], settings: Settings) -> list[Lane]:
         settings.default_lane(),
         *(label.removeprefix(_LANE_LABEL) for label in labels if label.startswith(_LANE_LABEL)),
     ]
-    known = [name for name in names if name in settings.lanes or name in LANES]
-    return [settings.lane(name) for name in dict.fromkeys(known or [None])]
+    defined = [name for name in names if name in settings.lanes or name in LANES]
+    return [settings.lane(name) for name in dict.fromkeys(defined or [None])]
 
 
 def choose_paths(board: Board, task: Task, options: RunOptions) -> tuple[tuple[str, ...], bool]:
@@ -100,8 +100,8 @@ def _inherited_paths(board: Board, task: Task, branch: str | None) -> tuple[str,
 
 
 def _is_in_callers_clone(board: Board, run: Run) -> bool:
-    is_at_its_path = run.clone == require_clone(board.location).checkout.common_dir
-    return is_at_its_path and (
+    is_same_path = run.clone == require_clone(board.location).checkout.common_dir
+    return is_same_path and (
         checkouts.is_remote_path(run.clone) or workspaces.is_on_this_machine(board.home, run)
     )
 

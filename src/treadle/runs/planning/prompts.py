@@ -63,45 +63,45 @@ def format_section(title: str, items: list[tuple[str, str]]) -> str:
 
 
 def _track_items(board: Board, task: Task) -> list[tuple[str, str]]:
-    found = []
+    items = []
     for track in relations.enclosing_tracks(board, task):
         if track is not task:
-            found.append((f"The goal of {track.id}", f"{track.title}\n\n{board.body(track)}"))
+            items.append((f"The goal of {track.id}", f"{track.title}\n\n{board.body(track)}"))
         if not (plan := tracks.PlanStatus(board, track)).why_not_passed():
-            found.append((f"The plan of {track.id}, which has passed review", plan.text()))
-    return found
+            items.append((f"The plan of {track.id}, which has passed review", plan.text()))
+    return items
 
 
 def _handoff_items(board: Board, task: Task) -> list[tuple[str, str]]:
     return [
-        (f"From {task_id(step.task)}, by {step.by}", f"{step.handoff}: {step.note or ''}")
-        for step in handoffs.latest(board, [*task.after, task.num])
+        (f"From {task_id(entry.task)}, by {entry.by}", f"{entry.handoff}: {entry.note or ''}")
+        for entry in handoffs.latest(board, [*task.after, task.num])
     ]
 
 
 def _note_items(board: Board, task: Task) -> list[tuple[str, str]]:
     notes = history.notes(history.load(board, task.num))
-    return [(f"By {step.by}", step.note or "") for step in notes[-_MAX_NOTES:]]
+    return [(f"By {entry.by}", entry.note or "") for entry in notes[-_MAX_NOTES:]]
 
 
 def list_findings(board: Board, run: Run) -> list[tuple[str, str]]:
     """Return the labelled findings of the gates and the operator on a run, newest first."""
-    found: dict[str, str] = {}
+    labels: dict[str, str] = {}
     for event in model.list_events(board, run)[::-1]:
         if event.data.get("outcome") != verdicts.PASS:
             for text in verdicts.findings_of(event):
-                found[text] = f"{run.id}, from {event.data.get('gate') or event.handle}"
-    return [(label, text) for text, label in found.items()]
+                labels[text] = f"{run.id}, from {event.data.get('gate') or event.handle}"
+    return [(label, text) for text, label in labels.items()]
 
 
 def _earlier_run_items(board: Board, task: Task) -> list[tuple[str, str]]:
-    found = []
+    all_items = []
     for run in model.list_for_task(board, task.num)[::-1][:3]:
         items = list_findings(board, run)
         if run.state == model.FAILED and not items:
             items = [(f"{run.id} failed ({run.reason})", run.detail or "")]
-        found += items
-    return found
+        all_items += items
+    return all_items
 
 
 def _memory_section(board: Board, query: str) -> str:
@@ -115,11 +115,11 @@ def _memory_section(board: Board, query: str) -> str:
         board.db,
     )
 
-    def search_index(found: Index) -> str:
-        refresh.refresh_all(found, None)
-        read = found.read_entries(recall.recall_automatic(found, query, scope.max_results))
+    def search_index(memory: Index) -> str:
+        refresh.refresh_all(memory, None)
+        entries = memory.read_entries(recall.recall_automatic(memory, query, scope.max_results))
         return injection.compose(
-            memory_formatting.format_entries(found, read, _MAX_MEMORY_CHARS - 200, False),
+            memory_formatting.format_entries(memory, entries, _MAX_MEMORY_CHARS - 200, False),
             _MAX_MEMORY_CHARS,
         )[0]
 
@@ -172,16 +172,16 @@ def build_agent_prompt(plan: Plan, findings: list[tuple[str, str]], notes: list[
 
     `findings` are this run's own, and `notes` say what else is special about the round.
     """
-    own = format_section(
+    feedback = format_section(
         "Your earlier work is in the checkout, and came back with these findings", findings
     )
-    rules = [*_list_rules(plan), *notes, *([_DATA_RULE] if plan.context or own else [])]
+    rules = [*_list_rules(plan), *notes, *([_DATA_RULE] if plan.context or feedback else [])]
     parts = [
         _format_task(plan),
         "## How to work",
         "\n".join(f"- {rule}" for rule in rules),
         plan.context,
-        own,
+        feedback,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

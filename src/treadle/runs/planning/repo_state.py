@@ -26,7 +26,7 @@ BranchName = Annotated[str, Meta(max_length=255, pattern=r"^[^\x00-\x20:*?\[\\^~
 
 
 class RepoStateRequest(TypedDict):
-    """What `read_state` needs to know about the run that is being staged."""
+    """The input of `read_state`: the facts about the run that is being staged."""
 
     task: str
     branch: str | None
@@ -59,7 +59,7 @@ class RepoState(Struct, frozen=True):
     is_verified: bool = True
     """Whether this machine's own user read it from git.
 
-    `load_for_caller` decides that for a request.
+    `load_for_caller` sets this, whatever the client says.
     """
 
 
@@ -168,7 +168,7 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
     """Read the state for a new run from a local target, refusing if none can start."""
     repository = target.repository
     if not request["is_operator"]:
-        target.require_undisputed()
+        target.require_confirmed_by_default_branch()
     if not target.is_shared:  # a shared run may go to a worker on another machine
         prerequisites.require_version()
         sandboxing.require(target.settings.check_settings())

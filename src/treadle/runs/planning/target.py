@@ -87,16 +87,16 @@ class TipCache:
     """The current tips of runs' targets, each fetched once."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[str, str, str], str | None] = {}
+        self._tips: dict[tuple[str, str, str], str | None] = {}
 
     def get(self, repository: Repository, run: Run) -> str | None:
         """Return the tip of the run's target, or None if it cannot be read."""
-        if (key := (repository.root, run.plan.target, run.plan.deliver)) not in self._found:
-            self._found[key] = None
+        if (key := (repository.root, run.plan.target, run.plan.deliver)) not in self._tips:
+            self._tips[key] = None
             with suppress(TreadleError):
                 plan = with_renamed_target(repository, run.plan)
-                self._found[key] = fetch_tip(repository, plan.target, plan.deliver)
-        return self._found[key]
+                self._tips[key] = fetch_tip(repository, plan.target, plan.deliver)
+        return self._tips[key]
 
 
 def known_tip(repository: Repository, name: str, deliver: str) -> str | None:
@@ -156,8 +156,8 @@ def with_renamed_target(repository: Repository, plan: Plan) -> Plan:
     return replace(plan, target=name) if name else plan
 
 
-def _default_target_name(repository: Repository, deliver: str, *, may_ask: bool) -> str:
-    if deliver != "local" and may_ask and (name := _default_at_origin(repository)):
+def _default_target_name(repository: Repository, deliver: str, *, ask_origin: bool) -> str:
+    if deliver != "local" and ask_origin and (name := _default_at_origin(repository)):
         return name
     default = _default_as_cloned(repository)
     if default and (deliver != "local" or repository.tip(default)):
@@ -171,7 +171,7 @@ def _default_target_name(repository: Repository, deliver: str, *, may_ask: bool)
 def _personal_settings(context: RequestContext) -> Settings:
     """Return the user's own settings.
 
-    Those of the user who runs a team's hub do not apply to the team.
+    On a team's hub, the settings of the user who runs the hub do not apply.
     """
     if context.home.database_url and context.limiting_token:
         return Settings()
@@ -212,7 +212,7 @@ class Target:
         default = "pr" if forge.is_github(self.origin, self.repository.root) else default
         self.deliver: Deliver = local.run.deliver or default
         self._default_name = cache(
-            partial(_default_target_name, self.repository, self.deliver, may_ask=fetch)
+            partial(_default_target_name, self.repository, self.deliver, ask_origin=fetch)
         )
         self.name = local.run.target or self._default_name()
         self.commit, self.settings = self._read()
@@ -235,7 +235,7 @@ class Target:
                 f"Runs use {settings.CONFIG_PATH} as it is committed on {where}, and yours differs."
             )
         self.upstream = self._upstream_ahead() if self.deliver == "local" else None
-        """The remote branch that a local target follows, if that has commits which it lacks."""
+        """A local target's upstream branch, if the target is behind it."""
         if self.upstream:
             self.warnings.append(
                 f"{self.name} is behind {self.upstream}, so runs start from older code, and their "
@@ -262,7 +262,7 @@ class Target:
         commit = (None if self._fetches else known_tip(*where)) or fetch_tip(*where)
         return commit, settings_at(self.repository, self.context, self.name, commit)
 
-    def require_undisputed(self) -> None:
+    def require_confirmed_by_default_branch(self) -> None:
         """Refuse a target that the default branch's settings do not name.
 
         Otherwise an agent's own branch could name itself the target, and so choose its gates.

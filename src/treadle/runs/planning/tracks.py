@@ -1,4 +1,4 @@
-"""What a track requires before its tasks run: no blockers, and a plan that passed."""
+"""The requirements for running a track's tasks: no blockers, and a plan that passed."""
 
 import hashlib
 import os
@@ -104,12 +104,12 @@ class PlanStatus:
     def _find_edited(self) -> PlanDocument | None:
         """Return the plan's file if it has changed.
 
-        Failing that, return the main checkout's copy if that has become a third version.
+        Otherwise return the main checkout's copy, if it was changed to a different text.
         """
-        own = _read_plan_file(self._board.context, self._folder, self.path)
+        original = _read_plan_file(self._board.context, self._folder, self.path)
         main = _read_main_checkout_copy(self._board, self._folder, self.path)
-        if own and own.digest != self.digest:
-            return own
+        if original and original.digest != self.digest:
+            return original
         return main if main and main.digest not in (self.digest, self._main_digest) else None
 
     def _is_edited(self) -> bool:
@@ -168,9 +168,9 @@ def end_round(board: Board, track: Task, verdict: Event) -> None:
 def list_needs(board: Board) -> list[WaitingItem]:
     """List the open tracks whose plan was blocked or has no round left.
 
-    Editing the plan hides neither.
+    A track stays listed even after its plan is edited.
     """
-    found = []
+    items = []
     sql = "SELECT task, verdict FROM track_plans WHERE project = ? AND rounds > 0 ORDER BY task"
     for row in board.db.query(sql, board.project):
         track, event = board.get(row["task"]), journal.get(board.db, board.project, row["verdict"])
@@ -179,8 +179,8 @@ def list_needs(board: Board) -> list[WaitingItem]:
         if event and is_open and (is_blocked or event.data["is_last"]):
             why = "The panel blocked its plan." if is_blocked else "Its plan has no round left."
             text, command = f"{track.title}\n{why}", f"treadle horizon show {track.id}"
-            found.append(WaitingItem("plan", track.id, event.at, None, text, command))
-    return found
+            items.append(WaitingItem("plan", track.id, event.at, None, text, command))
+    return items
 
 
 def find_obstacles(board: Board, track: Task, needs_plan: bool) -> Iterator[Refused]:

@@ -79,7 +79,7 @@ def _find_problem(board: Board, run: Run) -> str | None:
 def require_verified(board: Board, run: Run) -> None:
     """Refuse a plan that this worker's clone and settings do not confirm.
 
-    The run is then left to other workers, whose personal settings may be those it was staged with.
+    The run is then left to other workers, whose personal settings may match the plan.
     """
     try:
         problem = _find_problem(board, run)

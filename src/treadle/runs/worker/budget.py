@@ -110,7 +110,7 @@ class Budget:
     def charge(self, run: int, lanes: list[Lane], cost: float | None) -> None:
         """Charge a launch that has ended.
 
-        One with neither a cost nor an estimate is charged all that it was allowed.
+        A launch with neither a cost nor an estimate is charged its whole limit.
         """
         lane = lanes[0]
         with self._changed:

@@ -10,7 +10,8 @@ from treadle.board.model import Task
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.platform import system
 from treadle.runs import lifecycle, model, owners
-from treadle.runs.delivery import merging, pulls
+from treadle.runs.delivery import merging
+from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.execution import cleanup
 from treadle.runs.execution.command_runner import Stopped
 from treadle.runs.gates import checks
@@ -34,7 +35,7 @@ RETRY_BACKOFF = Backoff(2, 60)
 
 
 def retry_key(run: Run) -> str:
-    """Return a run's key in the backoff. It has the reason, which queueing it by hand clears."""
+    """Return a run's backoff key. It includes the reason, so a manual requeue resets the delay."""
     return f"{run.id} {run.reason}"
 
 
@@ -78,13 +79,13 @@ class Dispatcher:
     def _has_free_slot(self) -> bool:
         return len(self.worker.jobs) < self.options.jobs and not self.worker.state.stopping.is_set()
 
-    def _take_fired(self, free: list[Run], waiting: int) -> None:
+    def _take_fired(self, free: list[Run], awaiting_merge: int) -> None:
         """Take fired runs: merges first, since they unblock others, then by priority."""
         due = [run for run in free if run.step and not self._retries.is_waiting(retry_key(run))]
         due.sort(key=lambda run: (run.state != PASSED, self.board.get(run.task).priority))
         for run in due:
             is_new = run.baseline is None and run.step == PREPARE
-            if is_new and not self._limits.allow_one_more(waiting, self.target):
+            if is_new and not self._limits.allow_another_run(awaiting_merge, self.target):
                 continue
             try:
                 can_start = self._has_free_slot() and self._limits.allow_lanes(remaining_lanes(run))
@@ -130,10 +131,10 @@ class Dispatcher:
 
     def _can_use_lanes(self, task: Task, lane: Lane | None, reviewers: Sequence[Lane]) -> bool:
         agents = [lane] if lane else []
-        unseen = [f"lane, {each.name}" for each in agents if each not in self.options.lanes]
-        unseen += [f"reviewer, {each.name}" for each in reviewers if each not in self._reviewers]
-        if unseen:
-            self._skip(task, f"its {unseen[0]}, is not as it was shown when work began")
+        not_shown = [f"lane, {each.name}" for each in agents if each not in self.options.lanes]
+        not_shown += [f"reviewer, {each.name}" for each in reviewers if each not in self._reviewers]
+        if not_shown:
+            self._skip(task, f"its {not_shown[0]}, is not as it was shown when work began")
             return False
         return self._limits.allow_lanes([*agents, *reviewers])
 
@@ -150,15 +151,15 @@ class Dispatcher:
             return False
         return self._can_use_lanes(task, planner.choose_lane(task, settings), settings.reviewers())
 
-    def _requeue(self, seen: Run, step: str) -> Run:
+    def _requeue(self, loaded: Run, step: str) -> Run:
         """Queue the run again, unless its epoch has changed since it was read."""
         with self.board.db.write(self.board.project):
-            if (run := model.get(self.board, seen.num)).epoch == seen.epoch:
+            if (run := model.get(self.board, loaded.num)).epoch == loaded.epoch:
                 lifecycle.enqueue(self.board, run, step)
         return run
 
-    def _resume(self, task: Task, seen: Run, step: str) -> None:
-        run = self._requeue(seen, step)
+    def _resume(self, task: Task, loaded: Run, step: str) -> None:
+        run = self._requeue(loaded, step)
         self.skipped.pop(task.id, None)
         self.worker.notify(run.id, f"resumes {task.id}: {run.plan.title}")
         self._take_fired([run], 0)
@@ -193,11 +194,11 @@ class Dispatcher:
         self.worker.notify(run.id, f"takes {task.id}: {plan.title}")
         self.worker.take(run, None)
 
-    def _take_selected(self, waiting: int) -> None:
+    def _take_selected(self, awaiting_merge: int) -> None:
         for task in self._ready_tasks():
             if "base_failed" in self._limits.reached or not self._has_free_slot():
                 return
-            if not self._limits.allow_one_more(waiting, self.target):
+            if not self._limits.allow_another_run(awaiting_merge, self.target):
                 return
             try:
                 if self._can_start(task):
@@ -214,11 +215,11 @@ class Dispatcher:
         """Pick up merges that people have made themselves, on GitHub or with git."""
         board, runs = self.board, self._eligible_runs()
         try:
-            pulls.sync_runs(board, runs)
+            state_sync.sync_runs(board, runs)
         except TreadleError as error:
             self.worker.notify(None, error.message)
-        for seen in merging.find_manually_merged(self.target.repository, runs):
-            self._requeue(seen, MERGE)
+        for run in merging.find_manually_merged(self.target.repository, runs):
+            self._requeue(run, MERGE)
         self._merges_polled_at = time.monotonic()
 
     def _reason_to_stop(self, is_alone: bool, free: list[Run]) -> tuple[str, str] | None:
@@ -226,8 +227,8 @@ class Dispatcher:
 
         Another worker's run may still unblock a task, or lose its worker.
         """
-        if final := self._limits.permanent_limit():
-            return final
+        if limit := self._limits.permanent_limit():
+            return limit
         was_interrupted = any(
             self._retries.is_waiting(retry_key(run)) and run.step and not run.reason for run in free
         )
@@ -243,11 +244,11 @@ class Dispatcher:
             self._poll_external_merges()
         others = [run for run in self._eligible_runs() if run.num not in worker.jobs]
         free = [run for run in others if not model.has_worker(self.board, run)]
-        waiting = sum(run.state == PASSED for run in free)
+        awaiting_merge = sum(run.state == PASSED for run in free)
         self._limits.reached.clear()
-        self._take_fired(free, waiting)
+        self._take_fired(free, awaiting_merge)
         if self.options.selection:
-            self._take_selected(waiting)
+            self._take_selected(awaiting_merge)
         worker.start()
         if worker.jobs:
             return None

@@ -62,7 +62,7 @@ def resume_step(board: Board, run: Run, plan: Plan) -> str | None:
 
 
 def transfer_round(board: Board, earlier: Run, run: Run) -> None:
-    """Give the interrupted round to a new run, before that is fired."""
+    """Give the interrupted round to a new run, before the new run is fired."""
     run.baseline, run.incoming = earlier.baseline, earlier.incoming
     if run.plan.gates_only and (report := lifecycle.latest_report(board, earlier)):
         model.record_event(board, run, lifecycle.REPORT, {"round": run.round}, {"report": report})

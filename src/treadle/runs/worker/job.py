@@ -71,7 +71,7 @@ class WorkerState:
     home: Home
     budget: Budget
     notify: Callable[[str, str], None]
-    """Reports a run's id and what it is doing. Any thread may call it."""
+    """A callback that takes a run's id and its activity. Any thread may call it."""
     broken_lanes: dict[str, str] = field(default_factory=dict)
     """The lanes that could not start or log in, each with a run that shows why."""
     stopping: threading.Event = field(default_factory=threading.Event)
@@ -274,7 +274,7 @@ class Job:
         self.end(FAILED, reason, detail)
 
     def wait_for_person(self, reason: str | None, detail: str, step: str | None = None) -> None:
-        """Release the run to wait for a person. With a `step`, any worker may retry that."""
+        """Release the run to wait for a person. With a `step`, any worker may retry that step."""
         with self._flushing_log():
             with self.write() as run:
                 run.step = step
@@ -291,12 +291,12 @@ class Job:
                 tip = target.known_tip(self.repository, self.plan.target, self.plan.deliver)
                 commits.update_target_branch(self.workspace, run, tip)
         if verdict.outcome != REVISE or run.round >= run.last_round:
-            spent = ""
+            rounds_note = ""
             if verdict.outcome == REVISE and run.round > 1:
-                spent = f" No round is left after {plural(run.round, 'round')}."
+                rounds_note = f" No round is left after {plural(run.round, 'round')}."
             with self.write(durable=False) as run:
                 run.incoming = incoming or run.incoming  # for a round that the operator may add
-            self.fail(reason, summary[: _MAX_DETAIL_CHARS - 50] + spent)
+            self.fail(reason, summary[: _MAX_DETAIL_CHARS - 50] + rounds_note)
             return
         with self.write() as run:
             run.incoming = incoming or run.incoming
@@ -319,7 +319,7 @@ class Job:
             run.head, run.intent, run.has_turn = tip, None, 0
             if fix:
                 run.branch, run.base = fix.branch, fix.base or run.base
-            if run.step in (PUBLISH, MERGE):  # an approval, too, was of the old head
+            if run.step in (PUBLISH, MERGE):  # any approval was for the old head too
                 run.step = GATES
             model.record_event(
                 self.board, run, model.COMMIT_KIND, {"commit": tip, "by_another": True}

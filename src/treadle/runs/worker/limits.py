@@ -62,15 +62,17 @@ class WorkLimits:
             return self._refuse("paths_reserved", f"Another claim holds the paths of {task.id}.")
         return True
 
-    def allow_one_more(self, waiting: int, target: Target) -> bool:
+    def allow_another_run(self, awaiting_merge: int, target: Target) -> bool:
         """Return whether another run stays within `max_waiting`.
 
         Where every run that passes will wait for a manual merge, runs in progress count too.
         """
-        run = target.settings.run
-        in_progress = len(self.worker.jobs) if run.merge == "manual" else 0
-        message = f"The limit of {run.max_waiting} runs waiting for a merge is reached."
-        return waiting + in_progress < run.max_waiting or self._refuse("max_waiting", message)
+        limits = target.settings.run
+        in_progress = len(self.worker.jobs) if limits.merge == "manual" else 0
+        message = f"The limit of {limits.max_waiting} runs waiting for a merge is reached."
+        return awaiting_merge + in_progress < limits.max_waiting or self._refuse(
+            "max_waiting", message
+        )
 
     def allow_base(self, target: Target) -> bool:
         """Return whether the target's tip passes its own checks.
@@ -90,7 +92,7 @@ class WorkLimits:
 
     def permanent_limit(self) -> tuple[str, str] | None:
         """Return the reason and message of a limit that waiting will not lift, if any."""
-        # Without a budget, a run ends so only at a limit in its lane's own arguments.
+        # Without a budget, that reason comes only from a limit in the lane's own arguments.
         has_run_out = any(run.reason == "budget" for run in self.worker.finished)
         if self.budget.limit is not None and (has_run_out or self.budget.is_overspent()):
             self._refuse_spending()

@@ -16,7 +16,8 @@ from sqlalchemy import URL, Engine, event
 from treadle.errors import STORE, TreadleError, Unavailable
 from treadle.home import Home
 from treadle.platform import system
-from treadle.runs.delivery import merging, origin_sync, pulls
+from treadle.runs.delivery import merging, origin_sync
+from treadle.runs.delivery.pulls import merge_step, publish_step
 from treadle.runs.execution import rounds
 from treadle.runs.execution.command_runner import Stopped
 from treadle.runs.gates import gate_step
@@ -32,7 +33,7 @@ APPLICATION_VERSION = f"{VERSION}+steps.1"
 SCHEMA = "treadle_pipeline"
 _RETRY_SECONDS = 1
 _POOL_SIZE = 3
-"""DBOS closes none that it has opened, and would open 20. Its migrations need two at once."""
+"""DBOS would open 20 connections and never close them. Its migrations need two at once."""
 _jobs: dict[str, tuple[Job, Callable[[], None]]] = {}
 """The job and completion callback of each workflow. DBOS holds only plain data."""
 
@@ -74,8 +75,8 @@ def _step_function(job: Job, step: str) -> Callable[[Job], None]:
         AGENT: rounds.agent_step,
         MEASURE: rounds.measure_step,
         GATES: gate_step.run_gates,
-        PUBLISH: pulls.publish,
-        MERGE: pulls.merge if job.plan.deliver == "pr" else merging.merge_step,
+        PUBLISH: publish_step.publish,
+        MERGE: merge_step.merge if job.plan.deliver == "pr" else merging.merge_step,
     }[step]
 
 
@@ -120,7 +121,7 @@ def _perform(workflow: str, step: str) -> str | None:
     with suppress(Stopped):
         error = _try_step(job, step) if job.run.step == step else None
         if isinstance(error, Unavailable) and step != AGENT and job.run.step == step:
-            job.sleep(_RETRY_SECONDS)  # git may have met another git's lock
+            job.sleep(_RETRY_SECONDS)  # another git process may have held a lock
             error = _try_step(job, step)
         if error and error.component == STORE:
             job.notify(f"interrupted: {error.message}")
@@ -143,7 +144,7 @@ def _perform(workflow: str, step: str) -> str | None:
 
 
 def _run_step(workflow: str, step: str) -> str | None:
-    """Perform a step, and log a bug in its error handling, which DBOS would keep to itself."""
+    """Perform a step, and log a bug in its error handling, which DBOS would swallow."""
     try:
         return _perform(workflow, step)
     except (TreadleError, OSError):
@@ -183,11 +184,11 @@ def _database_url(home: Home) -> str:
         return f"sqlite:///{path}"
     from psycopg.conninfo import conninfo_to_dict
 
-    given = {name: str(value) for name, value in conninfo_to_dict(home.database_url).items()}
-    user, password, name = (given.pop(key, None) for key in ("user", "password", "dbname"))
-    return URL.create("postgresql", user, password, database=name, query=given).render_as_string(
-        hide_password=False
-    )
+    parameters = {name: str(value) for name, value in conninfo_to_dict(home.database_url).items()}
+    user, password, name = (parameters.pop(key, None) for key in ("user", "password", "dbname"))
+    return URL.create(
+        "postgresql", user, password, database=name, query=parameters
+    ).render_as_string(hide_password=False)
 
 
 class Pipeline:

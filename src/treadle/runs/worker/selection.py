@@ -51,23 +51,25 @@ class Selection:
     def _unclaimed(self, board: Board) -> TaskFilter:
         """Filter for the selected tasks that have no claim, not even an expired one."""
         waiting = board.workflow.waiting
-        wanted = TaskFilter(board).where(
+        task_filter = TaskFilter(board).where(
             f"assignee IS NULL AND status IN {placeholders(waiting)}", *waiting
         )
         if self.label:
-            wanted.label(self.label)
+            task_filter.label(self.label)
         if self.track:
-            wanted.where(relations.SUBTREE_CONDITION, board.get(self.track).num, board.project)
-        return wanted
+            task_filter.where(relations.SUBTREE_CONDITION, board.get(self.track).num, board.project)
+        return task_filter
 
     def runnable(self, board: Board) -> TaskFilter:
         """Filter for the selected tasks that may be run.
 
         A parent is included only if its open children all wait for it.
         """
-        first = list(TaskFilter(board).blocking_parents(list(readiness_index.ready_buckets(board))))
-        sql = f"band IS NULL AND (num IN {placeholders(first)} OR NOT EXISTS ({_CHILDREN}))"
-        return self._unclaimed(board).where(sql, *first)
+        parents = list(
+            TaskFilter(board).blocking_parents(list(readiness_index.ready_buckets(board)))
+        )
+        sql = f"band IS NULL AND (num IN {placeholders(parents)} OR NOT EXISTS ({_CHILDREN}))"
+        return self._unclaimed(board).where(sql, *parents)
 
     def finished_parents(self, board: Board) -> TaskFilter:
         """Filter for the selected parents whose children are all closed.
@@ -83,10 +85,10 @@ class Selection:
 
     def labels(self, board: Board) -> list[str]:
         """Return the labels of the selected tasks."""
-        wanted = self.runnable(board)
-        tasks = f"SELECT num FROM tasks WHERE project = ? AND {wanted.sql}"
+        task_filter = self.runnable(board)
+        tasks = f"SELECT num FROM tasks WHERE project = ? AND {task_filter.sql}"
         sql = f"SELECT DISTINCT label FROM labels WHERE project = ? AND task IN ({tasks})"
-        return sorted(board.db.column(sql, board.project, board.project, *wanted.parameters))
+        return sorted(board.db.column(sql, board.project, board.project, *task_filter.parameters))
 
 
 def skip_reason(board: Board, task: Task, max_attempts: int, since: int) -> str | None:

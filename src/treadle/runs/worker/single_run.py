@@ -11,7 +11,7 @@ from treadle.runs.execution import diffs, workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates import builtin
 from treadle.runs.model import Run
-from treadle.runs.worker.worker import TAKEN, TOO_MANY, Worker
+from treadle.runs.worker.worker import JOB_LIMIT, TAKEN, Worker
 
 _POLL_SECONDS = 0.25
 
@@ -19,13 +19,13 @@ _POLL_SECONDS = 0.25
 def _await_paths(worker: Worker, run: Run, tick: Callable[[], None]) -> bool:
     """Wait for reserved paths, and return whether to check the run again.
 
-    Returns False if their holder has no worker to finish it.
+    Returns False if the run that reserves them has no worker.
     """
     board = worker.board.as_actor(run.actor or "")
     paths = diffs.changed_paths(workspaces.repository_of(board, run), run, run.head)
     while not worker.state.stopping.is_set() and model.get(board, run.num).epoch == run.epoch:
         # Read first, so that a holder that ends in between is not taken for an idle one.
-        active = {each.task for each in model.list_open(board) if model.has_worker(board, each)}
+        active = {other.task for other in model.list_open(board) if model.has_worker(board, other)}
         if (reserved := builtin.find_reservation(board, paths)) is None:
             break
         if reserved[1].num not in active:
@@ -57,7 +57,7 @@ def drive(worker: Worker, num: int, tick: Callable[[], None]) -> None:
             obstacle = worker.take(run, run.plan.jobs) if is_free else TAKEN
             others_may_end = any(model.has_worker(board, other) for other in model.list_open(board))
             should_give_up = run.plan_unverified or not others_may_end
-            if obstacle not in (None, TAKEN, TOO_MANY) and should_give_up:
+            if obstacle not in (None, TAKEN, JOB_LIMIT) and should_give_up:
                 return
             worker.start()
         worker.poll(_POLL_SECONDS)

@@ -33,7 +33,7 @@ from treadle.store.reconnecting import ReconnectingDatabase, connect
 if TYPE_CHECKING:
     from treadle.runs.worker.pipeline import Pipeline
 
-TAKEN, TOO_MANY = "taken", "jobs"
+TAKEN, JOB_LIMIT = "taken", "jobs"
 _HEARTBEAT_SECONDS, _LOG_UPLOAD_SECONDS = 10, 1
 
 
@@ -52,7 +52,7 @@ def _require_below_job_limit(
     if max_jobs and run.step != MERGE:
         others = filter(owner_filter.includes, model.list_open(board, "num != ?", run.num))
         if sum(model.has_worker(board, other) for other in others) >= max_jobs:
-            raise Refused(TOO_MANY, f"{max_jobs} runs are at work, which is the limit.", "")
+            raise Refused(JOB_LIMIT, f"{max_jobs} runs are at work, which is the limit.", "")
 
 
 class Worker:
@@ -100,7 +100,7 @@ class Worker:
     def _renew_leases(self, stopped: threading.Event) -> None:
         """Renew the leases until `stopped` is set.
 
-        This has its own thread, since every other may wait a long time for git.
+        This has its own thread, since the others may wait a long time for git.
         """
         while not stopped.wait(_HEARTBEAT_SECONDS):
             if (jobs := list(self.jobs.values())) or self.session_seq:
@@ -171,12 +171,12 @@ class Worker:
         """Return whether the run's owner matches and its commits can be reached."""
         return self.owner_filter.includes(run) and self.can_reach(run)
 
-    def _assign(self, board: Board, seen: Run, max_jobs: int | None, *, resume: bool) -> Job:
+    def _assign(self, board: Board, loaded: Run, max_jobs: int | None, *, resume: bool) -> Job:
         """Take the run in the store under a new epoch, and return its job."""
         db, executor = board.db, self._pipeline.executor
         with db.write(board.project):
-            run = model.get(board, seen.num)
-            if run.epoch != seen.epoch or model.has_worker(board, run) or not self.may_take(run):
+            run = model.get(board, loaded.num)
+            if run.epoch != loaded.epoch or model.has_worker(board, run) or not self.may_take(run):
                 raise Refused(TAKEN, "", "")
             _require_below_job_limit(board, run, max_jobs, self.owner_filter)
             task_claim.reserve_paths(board, run)
@@ -195,38 +195,38 @@ class Worker:
             model.save(board, run)
         return Job(self.state, board, run, token)
 
-    def take(self, seen: Run, max_jobs: int | None) -> str | None:
+    def take(self, loaded: Run, max_jobs: int | None) -> str | None:
         """Take a run, to be started by `start`. Returns why it must wait, if it must."""
         board = self.board.as_actor(
-            seen.actor or "", ReconnectingDatabase(self.home, self.state.stopping)
+            loaded.actor or "", ReconnectingDatabase(self.home, self.state.stopping)
         )
-        # A worker that is only silent may wake and continue its workflow, so that is not resumed.
+        # Resume only a dead worker's workflow: an unresponsive one may wake and continue it.
         is_dead = board.actor.is_running() is False
-        resume = bool(is_dead and seen.workflow and self._pipeline.can_resume(seen.workflow))
+        resume = bool(is_dead and loaded.workflow and self._pipeline.can_resume(loaded.workflow))
         try:
-            sandboxing.require(seen.plan.check_settings)
-            if seen.plan_unverified:
-                verify_plan.require_verified(board, seen)
-            self.jobs[seen.num] = job = self._assign(board, seen, max_jobs, resume=resume)
+            sandboxing.require(loaded.plan.check_settings)
+            if loaded.plan_unverified:
+                verify_plan.require_verified(board, loaded)
+            self.jobs[loaded.num] = job = self._assign(board, loaded, max_jobs, resume=resume)
         except Refused as refusal:
             board.db.close()
             if refusal.code != TAKEN:
-                self.record_wait(seen, refusal.code, refusal.message)
+                self.record_wait(loaded, refusal.code, refusal.message)
             return refusal.code
-        self.state.budget.reserve_round(seen.num, remaining_lanes(job.run))
+        self.state.budget.reserve_round(loaded.num, remaining_lanes(job.run))
         self._unstarted.append((job, resume))
         if board.actor.process:
             job.notify(f"its worker is gone, so it resumes here from the step {job.run.step}")
         return None
 
-    def record_wait(self, seen: Run, reason: str, detail: str) -> None:
+    def record_wait(self, loaded: Run, reason: str, detail: str) -> None:
         """Record why a run that has no worker cannot be taken."""
-        if seen.reason != reason:
-            board = self.board.as_actor(seen.actor or "")
+        if loaded.reason != reason:
+            board = self.board.as_actor(loaded.actor or "")
             with board.db.write(board.project):
-                if (run := model.get(board, seen.num)).epoch == seen.epoch:
+                if (run := model.get(board, loaded.num)).epoch == loaded.epoch:
                     lifecycle.record_wait(board, run, reason, detail)
-            self.notify(seen.id, f"waits: {detail}")
+            self.notify(loaded.id, f"waits: {detail}")
 
     def start(self) -> None:
         """Start the jobs that were taken, together so that each gets its share of the budget."""
@@ -240,7 +240,7 @@ class Worker:
                 raise
 
     def _collect(self, job: Job, workflow: str, *, resumed: bool) -> None:
-        """Close a job whose workflow has ended, releasing its run if it still holds that."""
+        """Close a job whose workflow has ended, releasing its run if the job still holds it."""
         self._pipeline.collect(workflow)
         del self.jobs[job.run.num]
         self.state.budget.release(job.run.num)

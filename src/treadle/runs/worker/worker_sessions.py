@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class WorkerScope(msgspec.Struct, frozen=True, rename={"owner_filter": "patrons"}):
-    """Where a worker runs, and whose runs it takes.
+    """A worker's clone and machine, and the owners whose runs it takes.
 
     It is stored as JSON in `shifts.beat`, where `owner_filter` has the key `patrons`.
     """
@@ -64,7 +64,7 @@ def renew(db: Database, project: str, session_seq: int) -> None:
 
 
 def _is_gone(process: str | None, seen_at: int | None) -> bool:
-    """Return whether a worker is gone. For another machine's, only the heartbeat shows."""
+    """Return whether a worker is gone. On another machine, judge by its heartbeat."""
     running = system.is_running(process) if process else None
     is_silent = seen_at is not None and system.now() - seen_at > WORKER_LEASE_MINUTES * MINUTE
     return is_silent if running is None else not running

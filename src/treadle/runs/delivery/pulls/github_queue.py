@@ -16,7 +16,7 @@ QUEUED, DEQUEUED = "merge_queued", "merge_dequeued"
 
 
 def record(board: Board, run: Run, *, is_queued: bool) -> None:
-    """Journal that it has entered or left the queue, unless that is already recorded.
+    """Record that the pull request entered or left the queue, unless already recorded.
 
     Call it inside a transaction.
     """
@@ -32,12 +32,12 @@ def record_for_job(job: Job, *, is_queued: bool) -> None:
 
 
 def was_removed(board: Board, run: Run) -> bool:
-    """Return whether it has left the queue since its merge was last requested."""
+    """Return whether the pull request has left the queue since its merge was last requested."""
     return bool(readiness.events_since_request(board, run, DEQUEUE))
 
 
 def dequeue(job: Job, forge: Forge, pull: PullRequest) -> None:
-    """Take it out of the queue, which would merge its current head and refuses pushes."""
+    """Dequeue the pull request, since the queue would merge its head and refuses pushes."""
     if pull.is_queued:
         merge_queue.dequeue(forge.client, pull)
         job.notify(f"took #{pull.number} out of GitHub's merge queue")
@@ -45,7 +45,7 @@ def dequeue(job: Job, forge: Forge, pull: PullRequest) -> None:
 
 
 def withdraw(board: Board, run: Run) -> str:
-    """Keep GitHub from merging it later: dequeue it and turn auto-merge off.
+    """Keep GitHub from merging the pull request: dequeue it and turn auto-merge off.
 
     Returns what was done, as sentences or an empty string. Call it outside a transaction.
     """

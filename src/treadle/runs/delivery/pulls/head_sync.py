@@ -34,14 +34,14 @@ def _move_head(job: Job, head: str, *, by_another: bool) -> None:
         )
 
 
-def _merge_diverged(job: Job, pull: PullRequest, theirs: str, shared: str) -> str | None:
+def _merge_diverged(job: Job, pull: PullRequest, theirs: str, common: str) -> str | None:
     """Merge the run's head with a pull request that has diverged from it.
 
     Returns the merge commit, or None if the run has failed or was sent back.
     """
     repository, run = job.repository, job.run
     # A merge would bring back whatever the rewriting was meant to remove.
-    if not (repository.contains(theirs, shared) and repository.contains(run.head, shared)):
+    if not (repository.contains(theirs, common) and repository.contains(run.head, common)):
         job.fail(
             "conflict",
             f"#{pull.number} or {run.branch} was rewritten, and Treadle never pushes by force. "
@@ -58,7 +58,7 @@ def _merge_diverged(job: Job, pull: PullRequest, theirs: str, shared: str) -> st
 
 
 def merge_others_pushes(job: Job, pull: PullRequest) -> bool:
-    """Take in what someone else pushed to the pull request, and return whether anyone had.
+    """Merge others' pushes to the pull request, and return whether there were any.
 
     If so, the run has left its step.
     """

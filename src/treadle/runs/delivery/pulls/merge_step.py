@@ -46,23 +46,23 @@ def _refresh_pull(job: Job, forge: Forge) -> PullRequestWithCi | None:
             run.intent = None
     if pull.head != job.run.head:
         return None if head_sync.merge_others_pushes(job, pull) else pull
-    # GitHub starts no CI on a conflict, so that cannot wait for it.
+    # GitHub starts no CI while there is a conflict, so resolve the conflict first.
     is_stuck = pull.has_conflict and pull.base == job.plan.target
     return None if is_stuck and head_sync.merge_target(job) else pull
 
 
 def _await_ci(job: Job, forge: Forge) -> tuple[PullRequestWithCi, CiState] | None:
     """Wait until CI finishes or the deadline passes. Other runs may merge meanwhile."""
-    until, polls = system.awake_time() + job.plan.check_settings.deadline, 0
+    deadline, polls = system.awake_time() + job.plan.check_settings.deadline, 0
     while pull := _refresh_pull(job, forge):
-        ci, left = readiness.ci_state(job.board, job.run, pull), until - system.awake_time()
-        if ci != "pending" or left < 0:
+        ci, remaining = readiness.ci_state(job.board, job.run, pull), deadline - system.awake_time()
+        if ci != "pending" or remaining < 0:
             return pull, ci
         if not polls:
             with job.write() as run:
                 run.in_line_since, run.has_turn = None, 0
             job.notify(f"waiting for the CI of #{pull.number}")
-        job.sleep(min(_POLLING.delay(polls), left / 1000))
+        job.sleep(min(_POLLING.delay(polls), remaining / 1000))
         polls += 1
     return None
 
@@ -125,15 +125,15 @@ def _merge_in_turn(job: Job, forge: Forge, pull: PullRequestWithCi) -> None:
     for tries_left in reversed(range(_MAX_TRIES)):
         if not _verify_merge(job, forge, pull):
             return
-        after, refusal = _request_merge(job, forge, pull)
-        if state_sync.end_if_closed(job, after):
+        updated, refusal = _request_merge(job, forge, pull)
+        if state_sync.end_if_closed(job, updated):
             return
         with job.write() as run:
             run.intent = None
             github_queue.record(job.board, run, is_queued=refusal is None)
         if refusal is None:
             _wait_in_queue(job)
-        elif after == pull:
+        elif updated == pull:
             is_temporary = refusal.details["is_temporary"]
             if is_temporary and tries_left:
                 job.sleep(_POLLING.first)
@@ -155,10 +155,10 @@ def merge(job: Job) -> None:
         job.set_step(PUBLISH)
         return
     forge = Forge(job.repository.root)
-    found = _await_ci(job, forge)
-    if found is None or not merging.confirm_passed(job):
+    ci_result = _await_ci(job, forge)
+    if ci_result is None or not merging.confirm_passed(job):
         return
-    pull, ci = found
+    pull, ci = ci_result
     if ci == "red":
         github_queue.dequeue(job, forge, pull)
         _reject_for_ci(job, forge, pull.ci)

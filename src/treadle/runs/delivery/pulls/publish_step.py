@@ -24,7 +24,7 @@ def _description(job: Job) -> str:
         "\n".join(f"- `{gate}`: {outcome}" for gate, outcome in outcomes.items()),
     ]
     if report and (text := privacy.sanitize(report)[:_MAX_REPORT_CHARS]):
-        parts.append(f"The agent's own report, which proves nothing:\n{fence_text(text)}")
+        parts.append(f"The agent's own report (not verified):\n{fence_text(text)}")
     return "\n\n".join(parts)
 
 
@@ -60,7 +60,7 @@ def publish(job: Job) -> None:
         github_queue.record_for_job(job, is_queued=pull.is_queued)
     repository.push(head, pull.branch if pull else branch)
     pull = pull or forge.create(branch, job.plan.target, job.plan.title, _description(job))
-    # `merge` takes the local branch for the run's work, and under --pr that may lag.
+    # The merge step reads the run's work from the local branch, which may lag under --pr.
     branch = commits.move_branch(repository, job.run, head, head)
     with job.write() as run:
         run.pr, run.branch = pull.number, branch

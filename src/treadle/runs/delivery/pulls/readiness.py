@@ -24,13 +24,13 @@ _BACKOFF = Backoff(MINUTE, HOUR)
 
 def events_since_request(board: Board, run: Run, kind: str) -> list[Event]:
     """Return the events of a kind since the last push, `treadle merge` or `run recheck`."""
-    found: list[Event] = []
+    events: list[Event] = []
     for event in model.list_events(board, run):
         if event.kind in _MERGE_REQUEST_KINDS:
-            found.clear()
+            events.clear()
         elif event.kind == kind:
-            found.append(event)
-    return found
+            events.append(event)
+    return events
 
 
 def ci_state(board: Board, run: Run, pull: PullRequestWithCi) -> CiState:

@@ -23,7 +23,7 @@ from treadle.util.text import escape_controls
 
 @dataclass(frozen=True)
 class PullOutcome:
-    """How a run ends once its pull request is merged or closed, whoever did that."""
+    """The outcome of a run whose pull request is merged or closed, whoever did that."""
 
     detail: str
     head: str
@@ -73,11 +73,11 @@ def end_if_closed(job: Job, pull: PullRequest) -> bool:
 
 
 def _reason_to_requeue(board: Board, run: Run, pull: PullRequestWithCi) -> str | None:
-    """Return what gives a worker something to do for an open pull request, if anything."""
+    """Return why a run with an open pull request needs a worker again, if it does."""
     if run.step or pull.base != run.plan.target:
         return None
     ci, is_requested = readiness.ci_state(board, run, pull), required.is_merge_requested(run)
-    # One that waits for the operator's merge is requeued only to be fixed.
+    # A run that waits for the operator's merge is requeued only to be fixed.
     if (ci == "red" or pull.has_conflict) and (is_requested or run.round < run.last_round):
         return "has failed its CI" if ci == "red" else f"conflicts with {run.plan.target}"
     if is_requested and pull.head != run.head:
@@ -94,22 +94,22 @@ def _reason_to_requeue(board: Board, run: Run, pull: PullRequestWithCi) -> str |
     )
 
 
-def _sync_run(board: Board, seen: Run, number: int) -> None:
-    if (repository := workspaces.find_usable_clone(board, seen)) is None:
+def _sync_run(board: Board, loaded: Run, number: int) -> None:
+    if (repository := workspaces.find_usable_clone(board, loaded)) is None:
         return
     pull = Forge(repository.root).view_with_ci(number)
-    if pull.base != seen.plan.target:  # GitHub moves pull requests along with a renamed branch
-        seen.plan = target.with_renamed_target(repository, seen.plan)
-    if seen.plan.shared and pull.state == "merged":
-        repository.fetch_pull(number, seen.head)
-    outcome = None if pull.state == "open" else _read_outcome(repository, seen, pull)
-    requeue_reason = None if outcome else _reason_to_requeue(board, seen, pull)
-    was_queued = lifecycle.is_in_merge_queue(board, seen)
+    if pull.base != loaded.plan.target:  # GitHub moves pull requests along with a renamed branch
+        loaded.plan = target.with_renamed_target(repository, loaded.plan)
+    if loaded.plan.shared and pull.state == "merged":
+        repository.fetch_pull(number, loaded.head)
+    outcome = None if pull.state == "open" else _read_outcome(repository, loaded, pull)
+    requeue_reason = None if outcome else _reason_to_requeue(board, loaded, pull)
+    was_queued = lifecycle.is_in_merge_queue(board, loaded)
     if not (outcome or requeue_reason) and pull.is_queued == was_queued:
         return
     with board.db.write(board.project):
-        run = model.get(board, seen.num)
-        if run.epoch != seen.epoch:
+        run = model.get(board, loaded.num)
+        if run.epoch != loaded.epoch:
             return
         if outcome:
             outcome.apply(board, run)
