@@ -15,7 +15,7 @@ from treadle.util.text import escape_controls, iso_timestamp
 from treadle.version import VERSION
 
 MAX_BYTES = 256_000
-"""A log of this size is renamed to `NAME.1`, which replaces the one before."""
+"""A log of this size is renamed to `NAME.1`, replacing the previous `NAME.1`."""
 _MAX_EXCEPTIONS, _MAX_FRAMES = 8, 100
 # A symbolic link is not followed, and a pipe in the log's place blocks nothing.
 _OPEN_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_APPEND
@@ -72,9 +72,9 @@ def _format_report(error: BaseException, crash_id: str) -> str:
     if sqlite := getattr(sys.modules.get("sqlite3"), "sqlite_version", None):
         versions += f", SQLite {sqlite}"
     lines = [f"Crash {crash_id} at {iso_timestamp(system.now())}", versions]
-    for label, each in _walk_chain(error):
-        name = f"{type(each).__module__}.{type(each).__qualname__}".removeprefix("builtins.")
-        lines += [f"{label}: {name}", *_format_frames(each)]
+    for label, raised in _walk_chain(error):
+        name = f"{type(raised).__module__}.{type(raised).__qualname__}".removeprefix("builtins.")
+        lines += [f"{label}: {name}", *_format_frames(raised)]
     return "\n".join(lines) + "\n\n"
 
 
@@ -87,7 +87,7 @@ def _append(path: str, report: str) -> None:
 
 
 def record(error: BaseException, find_path: Callable[[], str], owner: str | None) -> str:
-    """Log a crash, and print it under `TREADLE_DEBUG=1`. Return a sentence on where it is.
+    """Log a crash, and print it under `TREADLE_DEBUG=1`. Return a sentence naming the log.
 
     With an `owner`, such as "the hub", the sentence is for someone else and has no path.
     """

@@ -37,7 +37,7 @@ COMPONENTS = {
 }
 """The part of Treadle itself that has failed, by code, since only the code crosses the wire."""
 _REPORTED = "_treadle_reported_as"
-"""The attribute that marks an exception as logged, for handlers further out."""
+"""The attribute that marks an exception as logged, so that outer handlers skip it."""
 
 _find_crash_log: "Callable[[], str] | None" = None
 _crash_log_owner: str | None = None
@@ -46,7 +46,7 @@ _crash_log_owner: str | None = None
 class TreadleError(Exception):
     """A failure with a stable `code`, its cause (`message`) and the next step (`hint`).
 
-    `tool_hint` words the next step as an MCP call, where that differs from the command.
+    `tool_hint` gives the next step as an MCP call, where that differs from the command.
     `details` are further facts, which appear beside the code in JSON.
     """
 
@@ -76,7 +76,7 @@ class TreadleError(Exception):
         if isinstance(reported := vars(error).get(_REPORTED), InternalError):
             return reported
         hint = "Run `treadle doctor` and `treadle audit`; if they find nothing, please report it."
-        if _find_crash_log and isinstance(error, Exception):  # an interrupt is no crash
+        if _find_crash_log and isinstance(error, Exception):  # an interrupt is not a crash
             where = crash_log.record(error, _find_crash_log, owner or _crash_log_owner)
             hint = f"{where} {hint}"
         message = f"Treadle hit an unexpected {crash_log.summarize(error)}."
@@ -180,7 +180,7 @@ class Unavailable(TreadleError):
 
     exit_code = 5
     sent_status: int | None = None
-    """The status that it came with over the wire. A newer hub may have codes that we lack."""
+    """The HTTP status that a hub sent with this error. A newer hub may use unknown codes."""
 
     def http_status(self) -> int:
         """Return 503 if the store, hub or disk failed, and otherwise 424.

@@ -65,7 +65,7 @@ class Home:
         return f"http://127.0.0.1:{port}", run_token()
 
     def require_outside_run(self, action: str) -> None:
-        """Refuse a run's program, which may change nothing of this home or its user."""
+        """Raise inside a run, whose programs may not change this home or the user's setup."""
         if self.broker:
             raise not_in_a_run_error(action)
 
@@ -76,7 +76,7 @@ class Home:
             os.makedirs(folder, exist_ok=True)
 
     def log_failure(self, event_type: str, code: str, message: str) -> None:
-        """Record a failure that no user is there to see, for `treadle doctor` to report."""
+        """Log a failure that happened in the background, for `treadle doctor` to report."""
         if self.broker or not os.path.isdir(self.folder):
             return
         if os.path.exists(self.hook_log) and os.path.getsize(self.hook_log) > _MAX_LOG_BYTES:

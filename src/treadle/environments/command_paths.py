@@ -60,22 +60,22 @@ def _escape(text: str, quote: str) -> str:
 def _path_edits(
     word: str, home: str, rewrite: PathRewriter, is_output: bool
 ) -> Iterator[tuple[int, int, str]]:
-    for found in _PATH.finditer(word):
-        old = found[0].rstrip("/")
+    for match in _PATH.finditer(word):
+        old = match[0].rstrip("/")
         if new := old and rewrite(_HOME.sub(lambda _: home, old), is_output):
             # Their common suffix is left as typed, since it may hold a pattern or a variable.
             while os.path.dirname(old).strip("/") and old.endswith(f"/{os.path.basename(new)}"):
                 old, new = old.rpartition("/")[0], os.path.dirname(new)
-            yield found.start(), found.start() + len(old), new
+            yield match.start(), match.start() + len(old), new
 
 
 def _command_edits(
     command: str, home: str, rewrite: PathRewriter
 ) -> Iterator[tuple[int, int, str]]:
-    for found in _WORD.finditer(command):
-        if found[0].startswith("#"):
+    for match in _WORD.finditer(command):
+        if match[0].startswith("#"):
             continue
-        characters, before = [*_unquote(command, *found.span())], command[: found.start()]
+        characters, before = [*_unquote(command, *match.span())], command[: match.start()]
         word = "".join(character.text for character in characters)
         if _BEFORE_SCRIPT.search(before):
             edits = _command_edits(word, home, rewrite)
@@ -127,11 +127,11 @@ def named_paths(prep: Preparation) -> list[str]:
 
 
 def _is_user_only(prep: Preparation, path: str, moved: str) -> bool:
-    """Whether a path exists only as an untracked one in the user's worktree, such as data."""
+    """Return whether a path exists only in the user's worktree, untracked, as data may."""
     inside = paths.relative_to(moved, prep.request.checkout)
     if not inside or not os.path.exists(path) or os.path.lexists(moved):
         return False
-    is_provided = any(is_under(inside, made) for made in prep.result.created)
+    is_provided = any(is_under(inside, created) for created in prep.result.created)
     is_deleted = any(is_under(changed, inside) for changed in prep.changed)
     return not (is_provided or is_deleted or prep.git.is_tracked_by_user(inside))
 

@@ -49,7 +49,7 @@ def encode(text: str) -> bytes:
 
 
 def is_link(entry: os.DirEntry[str]) -> bool:
-    """Whether an entry is a symlink, or a junction such as npm and pnpm make on Windows."""
+    """Return whether an entry is a symlink, or a Windows junction as npm and pnpm make."""
     if sys.platform == "win32":
         tag = entry.stat(follow_symlinks=False).st_reparse_tag
         return entry.is_symlink() or tag == stat.IO_REPARSE_TAG_MOUNT_POINT

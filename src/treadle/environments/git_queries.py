@@ -15,7 +15,7 @@ _MAX_REVISIONS = 30
 
 @dataclass(frozen=True)
 class Revision:
-    """The contents of some files until a commit changed one of them."""
+    """The contents of some files just before a commit that changed one of them."""
 
     until: int
     """That commit's time, in whole seconds."""
@@ -61,15 +61,15 @@ class GitQueries:
             return []
         query = "".join(f"{commit}^:{path}\n" for _, commit in commits for path in paths)
         responses = io.BytesIO(self._run(checkout, "cat-file", "--batch", stdin=query))
-        found = []
+        revisions = []
         for time, _ in commits:
             files = {}
             for path in paths:
                 if (size := responses.readline().rpartition(b" ")[2].strip()).isdigit():
                     files[path] = filesystem.decode(responses.read(int(size) + 1)[:-1])
             if files:
-                found.append(Revision(int(time), files))
-        return found
+                revisions.append(Revision(int(time), files))
+        return revisions
 
     def blob_ids(self, paths: Collection[str], worktree: str | None = None) -> dict[str, str]:
         """Return the object ids of these files in the commit, or in another worktree's index."""
@@ -81,7 +81,7 @@ class GitQueries:
         return {path: metadata for metadata, _, path in entries if path in wanted}
 
     def is_tracked_by_user(self, path: str) -> bool:
-        """Whether the user's checkout tracks this file, or a file in this folder."""
+        """Return whether the user's checkout tracks this file, or a file in this folder."""
         source = self._request.user_checkout
         return bool(self._run_split(source, "--literal-pathspecs", "ls-files", "-z", "--", path))
 

@@ -39,7 +39,7 @@ class CachedInstall:
 
     folder: str
     checkout: str
-    """The checkout in which it was made, whose paths are still in its files."""
+    """The checkout in which the install ran, whose paths are still in its files."""
     origins: dict[str, str]
     """The path that each copy was made from, by the copy's name."""
 
@@ -77,25 +77,25 @@ class InstallCache:
         """Copy these paths into a new entry, which appears whole or, on a full disk, not at all."""
         os.makedirs(self._folder, exist_ok=True)
         with suppress(OSError), files.temporary_folder(self._folder, hidden=True) as temp_folder:
-            draft = CachedInstall(os.path.join(temp_folder, "draft"), checkout, dict(origins))
-            os.makedirs(os.path.join(draft.folder, "leases"))
+            new_entry = CachedInstall(os.path.join(temp_folder, "draft"), checkout, dict(origins))
+            os.makedirs(os.path.join(new_entry.folder, "leases"))
             for name, origin in origins.items():
                 if os.path.isdir(origin) and not os.path.islink(origin):
-                    filesystem.copy_tree(origin, draft.path(name))
+                    filesystem.copy_tree(origin, new_entry.path(name))
                 else:
-                    os.makedirs(os.path.dirname(draft.path(name)), exist_ok=True)
-                    shutil.copy2(origin, draft.path(name), follow_symlinks=False)
+                    os.makedirs(os.path.dirname(new_entry.path(name)), exist_ok=True)
+                    shutil.copy2(origin, new_entry.path(name), follow_symlinks=False)
             metadata = {
                 "checkout": checkout,
                 "origins": origins,
-                "size": files.folder_size(draft.folder),
+                "size": files.folder_size(new_entry.folder),
             }
-            Path(draft.folder, "entry.json").write_text(json.dumps(metadata))
+            Path(new_entry.folder, "entry.json").write_text(json.dumps(metadata))
             folder = os.path.join(self._folder, key)
             with self._locked():
                 if not _read_metadata(folder):
                     filesystem.remove(folder)
-                    os.rename(draft.folder, folder)
+                    os.rename(new_entry.folder, folder)
                 for old in self._evictable(key):
                     os.rename(old, os.path.join(temp_folder, os.path.basename(old)))
 
@@ -113,20 +113,20 @@ class InstallCache:
 
     def _evictable(self, newest: str) -> list[str]:
         """Return the least recently used entries over the limits, and the leftovers of crashes."""
-        found, entries, abandoned = [], [], time.time() - _ABANDONED_SECONDS
+        evictable, entries, abandoned = [], [], time.time() - _ABANDONED_SECONDS
         for entry in filesystem.list_dir(self._folder):
             if not entry.name.startswith("."):
                 entries.append(entry)
             elif entry.name != _LOCK and 0 < filesystem.mtime(entry.path) < abandoned:
-                found.append(entry.path)
+                evictable.append(entry.path)
         entries.sort(key=lambda e: filesystem.mtime(os.path.join(e, "entry.json")), reverse=True)
         total = 0
         for count, entry in enumerate(entries, 1):
             total += _read_metadata(entry.path).get("size", 0)
             is_over_limit = total > MAX_BYTES or count > MAX_ENTRIES
             if is_over_limit and entry.name != newest and not _is_in_use(entry.path):
-                found.append(entry.path)
-        return found
+                evictable.append(entry.path)
+        return evictable
 
 
 def _read_metadata(folder: str) -> dict[str, Any]:
@@ -134,7 +134,7 @@ def _read_metadata(folder: str) -> dict[str, Any]:
 
 
 def _is_in_use(folder: str) -> bool:
-    """Whether an entry has a live lease. Ended leases are removed."""
+    """Return whether an entry has a live lease. Ended leases are removed."""
     is_in_use = False
     for lease in filesystem.list_dir(os.path.join(folder, "leases")):
         if os.path.isdir(filesystem.read_text(lease.path)):

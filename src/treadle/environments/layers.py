@@ -54,7 +54,7 @@ class Layer:
             self.write(path, text, os.access(os.path.join(self.lower, path), os.X_OK))
 
     def touch(self, path: str) -> None:
-        """Set a file's time to now, and keep its text and mode."""
+        """Set a file's mtime to now, and keep its text and mode."""
         self.write(path, self.read(path), os.access(os.path.join(self.lower, path), os.X_OK))
 
     def link(self, path: str, target: str) -> None:
@@ -93,14 +93,14 @@ class Layer:
 
     def build_overlay(self, scratch: str) -> list[str] | None:
         """Create the mount point and return the lower folders; None if whiteouts are refused."""
-        top = tempfile.mkdtemp(prefix="layer-", dir=scratch)
+        edits_dir = tempfile.mkdtemp(prefix="layer-", dir=scratch)
         try:
-            self._apply(top, is_overlay=True)
+            self._apply(edits_dir, is_overlay=True)
         except PermissionError:
-            filesystem.remove(top)
+            filesystem.remove(edits_dir)
             return None
         os.makedirs(self.target, exist_ok=True)
-        return [self.lower, top]
+        return [self.lower, edits_dir]
 
     def copy(self) -> None:
         """Make `target` a real folder with the edits. If it is `lower`, edit it in place."""

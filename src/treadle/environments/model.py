@@ -32,7 +32,7 @@ class EnvironmentRequest:
     has_setup: bool
     """Whether the user's `setup` runs afterwards."""
     execute: Callable[[Sequence[str], str, Mapping[str, str]], str | None]
-    """A sandboxed runner of (argv, cwd, environment), without overlays. It returns any failure."""
+    """A callback that runs (argv, cwd, env) sandboxed, without overlays. It returns any failure."""
     commands: Sequence[str] = ()
     """The shell commands of the setup and the checks, which may name the user's paths."""
     allow_writes: Callable[[str], None] = lambda _: None

@@ -15,7 +15,7 @@ _MANIFEST = re.compile(
 )
 _PATH = re.compile(r"""(?<![^\s"':=])\.\./[^\s"'\[#;]+""")
 _COPY_MARKER = ".treadle-copy"
-"""A file in each copy, which tells it from Treadle's own files beside the checkout."""
+"""A file in each copy, which distinguishes it from Treadle's own files beside the checkout."""
 
 
 def _referenced_projects(folder: str, names: list[str]) -> Iterator[str]:
@@ -23,7 +23,7 @@ def _referenced_projects(folder: str, names: list[str]) -> Iterator[str]:
     for name in filter(_MANIFEST.fullmatch, names):
         for path in _PATH.findall(filesystem.read_text(os.path.join(folder, name))):
             project = os.path.normpath(os.path.join(folder, path))
-            if any(os.path.isfile(os.path.join(project, each)) for each in ROOT_MANIFESTS):
+            if any(os.path.isfile(os.path.join(project, manifest)) for manifest in ROOT_MANIFESTS):
                 yield project
 
 
@@ -38,23 +38,23 @@ def _find_dependencies(prep: Preparation) -> list[str]:
         for folder, names in prep.files_by_folder.items()
         for project in _referenced_projects(prep.request.user_path(folder), names)
     ]
-    found = []
+    dependencies = []
     for project in queue:
         is_outside = paths.relative_to(project, source) is None
-        if is_outside and not paths.relative_to(source, project) and project not in found:
-            found.append(project)
+        if is_outside and not paths.relative_to(source, project) and project not in dependencies:
+            dependencies.append(project)
             names = [entry.name for entry in filesystem.list_dir(project)]
             queue += _referenced_projects(project, names)
-    return sorted(found)
+    return sorted(dependencies)
 
 
 def _excluded_names(folder: str, names: list[str]) -> list[str]:
     """Return the names not to copy: `.git`, virtual environments and caches like `target`."""
-    marks = ("pyvenv.cfg", "CACHEDIR.TAG")
+    markers = ("pyvenv.cfg", "CACHEDIR.TAG")
     return [
         name
         for name in names
-        if name == ".git" or any(os.path.exists(os.path.join(folder, name, m)) for m in marks)
+        if name == ".git" or any(os.path.exists(os.path.join(folder, name, m)) for m in markers)
     ]
 
 
@@ -63,12 +63,12 @@ def copy_all(prep: Preparation) -> None:
 
     Those outside the repository's parent folder have no location in the run, and are skipped.
     """
-    request, made = prep.request, prep.result.siblings
+    request, copies = prep.request, prep.result.siblings
     for project in _find_dependencies(prep):
         prep.has_outside_dependencies = True
         inside = paths.relative_to(project, os.path.dirname(request.user_checkout))
         target = request.checkout_path(posixpath.join("..", inside or ""))
-        if not inside or any(paths.relative_to(target, copy) for copy in made):
+        if not inside or any(paths.relative_to(target, copy) for copy in copies):
             continue
         if os.path.exists(os.path.join(target, _COPY_MARKER)):
             filesystem.remove(target)
@@ -79,5 +79,5 @@ def copy_all(prep: Preparation) -> None:
                 shutil.copytree(
                     project, target, symlinks=True, ignore=_excluded_names, dirs_exist_ok=True
                 )
-            made.append(target)
+            copies.append(target)
             request.allow_writes(target)

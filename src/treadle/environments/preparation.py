@@ -22,7 +22,7 @@ _MAX_REASON_LENGTH = 600
 
 
 def is_auxiliary(path: str) -> bool:
-    """Whether a path is, or is in, a hidden folder or one for tests, docs or examples."""
+    """Return whether any part of a path is hidden, or is for tests, docs or examples."""
     return any(part in _AUXILIARY_FOLDERS or part.startswith(".") for part in path.split("/"))
 
 
@@ -36,10 +36,10 @@ class Preparation:
         self.git = GitQueries(request)
         variables = request.variables
         self.home = variables.get("HOME") or variables.get("USERPROFILE") or os.path.expanduser("~")
-        own = (request.checkout, request.scratch, request.package_cache, request.install_cache)
+        run_dirs = (request.checkout, request.scratch, request.package_cache, request.install_cache)
         self.path_map = PathMap(
             dict.fromkeys([request.user_checkout, *request.aliases], request.checkout)
-            | {folder: folder for folder in own}
+            | {folder: folder for folder in run_dirs}
         )
         """The map from the user's worktrees to the checkout.
 
@@ -53,15 +53,15 @@ class Preparation:
     @cached_property
     def files_by_folder(self) -> dict[str, list[str]]:
         """Every folder of the commit, with the names of the files directly in it."""
-        found: dict[str, list[str]] = {"": []}
+        by_folder: dict[str, list[str]] = {"": []}
         for path in self.request.files:
             folder, _, name = path.rpartition("/")
             parent = folder
-            while parent not in found:
-                found[parent] = []
+            while parent not in by_folder:
+                by_folder[parent] = []
                 parent = posixpath.dirname(parent)
-            found[folder].append(name)
-        return found
+            by_folder[folder].append(name)
+        return by_folder
 
     def folders_with(self, *names: str) -> list[str]:
         """Return the commit's folders that have a file with one of these names, outermost first."""
@@ -74,7 +74,7 @@ class Preparation:
         return path in self.files or path in self.files_by_folder
 
     def is_primary(self, folder: str) -> bool:
-        """Whether a project should be installed even if the user never installed it."""
+        """Return whether a project should be installed even if the user never installed it."""
         return not folder or (self.files.isdisjoint(ROOT_MANIFESTS) and not is_auxiliary(folder))
 
     def read(self, path: str) -> str:
@@ -86,7 +86,7 @@ class Preparation:
         return filesystem.read_text(self.request.user_path(path))
 
     def is_replaced_since(self, path: str, time: float) -> bool:
-        """Whether the user's copy of a file was written after `time`, or is not the commit's."""
+        """Return whether the user's copy of a file is newer than `time`, or not the commit's."""
         if filesystem.mtime(self.request.user_path(path)) > time:
             return True
         return self.git.blob_ids([path]) != self.git.blob_ids([path], self.request.user_checkout)
@@ -135,7 +135,7 @@ class Preparation:
         return failure
 
     def cache_install(self, key: str, origins: Mapping[str, str]) -> None:
-        """Cache an install for later checkouts, unless it holds code that no key covers."""
+        """Cache an install for later checkouts, unless it has code from outside the repository."""
         if not self.has_outside_dependencies:
             self.install_cache.add(key, self.request.checkout, origins)
 

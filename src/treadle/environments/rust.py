@@ -77,8 +77,8 @@ def prepare(prep: Preparation) -> None:
     user_home = prep.request.variables.get("CARGO_HOME") or os.path.join(prep.home, ".cargo")
     run_home = tool_dirs.redirect_cache(prep, "CARGO_HOME", "cargo")
     # Cargo also reads `.cargo` in each folder above, and would apply lists of flags twice.
-    above = paths.relative_to(prep.request.checkout, os.path.dirname(user_home)) is not None
-    if not (above and os.path.basename(user_home) == ".cargo"):
+    is_above = paths.relative_to(prep.request.checkout, os.path.dirname(user_home)) is not None
+    if not (is_above and os.path.basename(user_home) == ".cargo"):
         for name in _CONFIGS:
             tool_dirs.seed_cache(
                 prep, os.path.join(user_home, name), os.path.join(run_home, name), link=True

@@ -15,7 +15,7 @@ _KEPT_DOWNLOADS = {
     "TORCH_HOME": "torch",
     "HF_HUB_CACHE": os.path.join("huggingface", "hub"),
 }
-"""Downloads in the user's cache folder that tests need, and would no longer find."""
+"""Downloads in the user's cache folder that tests need, and that the redirect would hide."""
 
 
 def user_xdg_cache(prep: Preparation) -> str:
@@ -54,7 +54,7 @@ def seed_cache(prep: Preparation, original: str, target: str, *, link: bool = Fa
             filesystem.link(original, target)
             return
         with files.temporary_folder(cache) as temp_folder:
-            temp_path = os.path.join(temp_folder, "draft")
+            temp_path = os.path.join(temp_folder, "copy")
             (filesystem.copy_tree if os.path.isdir(original) else shutil.copy2)(original, temp_path)
             os.rename(temp_path, target)
 
@@ -68,7 +68,7 @@ def redirect_xdg_cache(prep: Preparation) -> None:
         )
         if not is_configured and os.path.isdir(folder := os.path.join(user_xdg_cache(prep), name)):
             prep.set_variable(variable, folder)
-    # Puppeteer downloads its browser during an install, and knows no XDG_CACHE_HOME.
+    # Puppeteer downloads its browser during an install, and ignores XDG_CACHE_HOME.
     has_puppeteer = os.path.isdir(os.path.join(prep.home, ".cache", "puppeteer"))
     if not has_puppeteer and "PUPPETEER_CACHE_DIR" not in variables:
         redirect_cache(prep, "PUPPETEER_CACHE_DIR", "puppeteer")

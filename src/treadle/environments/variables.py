@@ -50,7 +50,7 @@ _TOOL_VARIABLES = (
 )  # fmt: skip
 """Variables that name a tool, its settings or its downloads."""
 VARIABLES: tuple[str, ...] = _CODE_VARIABLES + _TOOL_VARIABLES
-"""The variables passed to a run, as names or PREFIX*. None is for publishing packages."""
+"""The variables passed to a run, as names or PREFIX*. No publishing credential is listed."""
 
 _NEVER_REWRITTEN = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "XDG_*", "TREADLE_*", "GIT_*")
 _URL_CREDENTIALS = re.compile(r"://[^/@\s]+@")

@@ -57,7 +57,7 @@ def _rollback_on_failure(
 ) -> Iterator[None]:
     """Restore these files if git fails half-way, as on a full disk, with HEAD unchanged.
 
-    They are copied first, so a disk that is already full stops it before anything has changed.
+    They are copied first, so on a full disk the copy fails before anything has changed.
     """
     root = os.path.realpath(checkout.root)
     watched = [os.path.join(root, os.path.normpath(path)) for path in paths]
@@ -84,7 +84,7 @@ def _rollback_on_failure(
 
 
 def _is_rebasing_or_bisecting(checkout: Checkout, branch: str) -> bool:
-    """Whether a rebase or bisect has detached HEAD, and expects the branch not to move."""
+    """Return whether a rebase or bisect has detached HEAD, and needs the branch unmoved."""
     for name in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"):
         if os.path.isfile(path := os.path.join(checkout.git_dir, name)):
             with open(path, encoding="utf-8", errors="replace") as file:
@@ -94,8 +94,8 @@ def _is_rebasing_or_bisecting(checkout: Checkout, branch: str) -> bool:
 
 
 def _find_checkout_of(repository: Repository, branch: str) -> Checkout | None:
-    own = repository.find_checkout()
-    for root in (own.main_root(), *layout.linked_worktrees(own.common_dir)):
+    start = repository.find_checkout()
+    for root in (start.main_root(), *layout.linked_worktrees(start.common_dir)):
         checkout = layout.find_checkout(root, "")
         if checkout is None or checkout.root != root or checkout.git_dir == root:  # gone, or bare
             continue

@@ -31,16 +31,16 @@ def pathspecs_for(paths: Collection[str]) -> list[str]:
 def uncommitted_under(root: str, prefixes: Iterable[str], timeout: float) -> set[str]:
     """Return the changed or new paths at or below `prefixes`. Others may be included."""
     options = ["--ignore-submodules=dirty"] if layout.registered_git_dir(root) else []
-    found = set()
+    paths = set()
     for prefix, inner in group_by_submodule(root, prefixes).items():
         folder = os.path.normpath(os.path.join(root, prefix))
         changed = _parse_status_paths(
             _status(folder, pathspecs_for(inner) if all(inner) else [], timeout, *options)
         )
-        found |= {prefix + path for path in changed}
+        paths |= {prefix + path for path in changed}
         for submodule in group_by_submodule(folder, [f"{path}/" for path in changed]).keys() - {""}:
-            found |= uncommitted_under(root, [prefix + submodule], timeout)
-    return found
+            paths |= uncommitted_under(root, [prefix + submodule], timeout)
+    return paths
 
 
 def uncommitted(root: str, paths: list[str], timeout: float) -> set[str]:
@@ -74,11 +74,11 @@ def group_by_submodule(root: str, paths: Iterable[str]) -> dict[str, list[str]]:
         is_repository = os.path.lexists(os.path.join(root, folder, ".git"))
         return f"{folder}/" if is_repository else prefix_of(folder.rpartition("/")[0])
 
-    found: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {}
     for path in paths:
         prefix = prefix_of(path.rpartition("/")[0])
-        found.setdefault(prefix, []).append(path.removeprefix(prefix))
-    return found
+        groups.setdefault(prefix, []).append(path.removeprefix(prefix))
+    return groups
 
 
 def committed_since(root: str, commit: str, timeout: float) -> set[str]:

@@ -71,12 +71,12 @@ class GitCommand:
             if word.startswith("--"):
                 name, _, value = word.partition("=")
             else:
-                at = 1
+                index = 1
                 # One word may hold several flags.
-                while at + 1 < len(word) and f"-{word[at]}" not in options_with_values:
-                    self.options.setdefault(f"-{word[at]}", []).append("")
-                    at += 1
-                name, value = f"-{word[at]}", word[at + 1 :]
+                while index + 1 < len(word) and f"-{word[index]}" not in options_with_values:
+                    self.options.setdefault(f"-{word[index]}", []).append("")
+                    index += 1
+                name, value = f"-{word[index]}", word[index + 1 :]
             if name in options_with_values and not value and words:
                 value = words.pop()
             self.options.setdefault(name, []).append(value)
@@ -89,7 +89,7 @@ class GitCommand:
         return self.operands[skip:] + (self.paths or [])
 
     def is_relevant(self) -> bool:
-        """Whether it can stage, commit or discard changes, and is not help or a dry run."""
+        """Return whether the command can stage, commit or discard. Help and dry runs cannot."""
         does_nothing = self.has_option("-h", "--help", "--dry-run")
         return self.subcommand in _OPTIONS_WITH_VALUES and not does_nothing
 
@@ -115,7 +115,7 @@ class GitCommand:
         return self.has_option("-f", "--force", "--discard-changes")
 
     def may_discard(self) -> bool:
-        """Whether it may discard or commit edits, judging by the arguments alone."""
+        """Return whether the command may discard or commit edits, judging by its arguments."""
         match self.subcommand:
             case "commit":
                 return True

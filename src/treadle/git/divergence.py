@@ -28,13 +28,13 @@ def trunk_tips(reader: ReadOnlyGit) -> list[str]:
         output = reader.run("for-each-ref", "--format=%(objectname) %(symref)", *refs)
         return [line.split(" ", 1) for line in os.fsdecode(output).split("\n")[:-1]]
 
-    found = list_refs("refs/remotes/origin/HEAD", *_TRUNK_REFS)
+    tips = list_refs("refs/remotes/origin/HEAD", *_TRUNK_REFS)
     others = [
-        to.replace("remotes/origin", "heads", 1) for _, to in found if to not in ("", *_TRUNK_REFS)
+        to.replace("remotes/origin", "heads", 1) for _, to in tips if to not in ("", *_TRUNK_REFS)
     ]
-    if not found and (branch := Checkout("", reader.checkout.common_dir).branch()):
+    if not tips and (branch := Checkout("", reader.checkout.common_dir).branch()):
         others = [f"refs/heads/{branch}"]
-    return sorted({tip for tip, _ in found + (list_refs(*others) if others else [])})
+    return sorted({tip for tip, _ in tips + (list_refs(*others) if others else [])})
 
 
 class SharedHistory:
@@ -74,11 +74,11 @@ class SharedHistory:
         listed = split_nul(
             self._run_cached("diff-tree", "-r", "-z", "--ignore-submodules=none", base, commit)
         )
-        found = {}
+        changes = {}
         for line, path in zip(listed[::2], listed[1::2], strict=True):
             old_mode, mode, old, new, _ = line[1:].split()
-            found[path] = (make_entry(old_mode, old), make_entry(mode, new))
-        return found
+            changes[path] = (make_entry(old_mode, old), make_entry(mode, new))
+        return changes
 
     def list_files(self, commit: str, folders: set[str]) -> dict[str, TreeEntry]:
         """Return a commit's files below these folders."""
@@ -89,23 +89,23 @@ class SharedHistory:
     def own_paths(
         self, head: str, bases: list[str], merged: list[str], made_in: Checkout | None
     ) -> set[str] | None:
-        """Return the paths changed by this line's own commits; None if all are its own.
+        """Return the paths changed by `head`'s own commits; None if all since `bases` are.
 
         A commit that is on the trunk (`merged`) is not its own, unless it was made in the worktree
         `made_in`.
         """
 
-        def commits(*known: str) -> set[str]:
-            return set(self._run_cached("rev-list", head, "--not", *known, "--").decode().split())
+        def commits(*exclude: str) -> set[str]:
+            return set(self._run_cached("rev-list", head, "--not", *exclude, "--").decode().split())
 
         if head in bases:
             return None
-        since, own = commits(*bases), commits(*bases, *merged)
-        if made_in and own != since:
+        since_bases, own = commits(*bases), commits(*bases, *merged)
+        if made_in and own != since_bases:
             reflog = made_in.head_reflog()
             made = {commit for commit, action in reflog or [] if re.match(COMMIT_ACTIONS, action)}
-            own |= since & made if reflog else since
-        if own == since and len(bases) == 1:
+            own |= since_bases & made if reflog else since_bases
+        if own == since_bases and len(bases) == 1:
             return None
         arguments = ["diff-tree", "--stdin", "-r", "-z", "-c", "--name-only", "--no-commit-id"]
         return set(split_nul(self._run_cached(*arguments, lines=sorted(own)))) if own else set()
@@ -114,7 +114,7 @@ class SharedHistory:
         if not oids:
             return {}
         output = self._reader.run("cat-file", "--batch", lines=oids, variables=self._variables)
-        found, offset = {}, 0
+        blobs, offset = {}, 0
         for oid in oids:
             start = output.index(b"\n", offset) + 1
             size = output[offset:start].split()[-1]
@@ -122,5 +122,5 @@ class SharedHistory:
                 cause = f"this clone lacks the object {oid[:9]}"
                 raise Unavailable("git_failed", f"{cause}.", "Fetch it.", cause=cause)
             offset = start + int(size) + 1
-            found[oid] = output[start : offset - 1]
-        return found
+            blobs[oid] = output[start : offset - 1]
+        return blobs

@@ -39,9 +39,9 @@ def _stage(code: str) -> str:
 
 
 def _starts_with_revision(command: GitCommand, reader: ReadOnlyGit) -> bool:
-    """Whether the first operand is a revision.
+    """Return whether the first operand is a revision.
 
-    Without `--`, git takes a name for a commit if it can, and otherwise for a path.
+    Without `--`, git reads a name as a commit if it can, and otherwise as a path.
     """
     if not command.operands or command.paths is not None:
         return bool(command.operands)

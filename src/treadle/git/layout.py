@@ -110,7 +110,7 @@ class Checkout:
         if os.path.basename(self.common_dir) == ".git" and not self._is_bare():
             return os.path.dirname(self.common_dir)
         head, links = _read_ref(self.common_dir, "HEAD"), _worktree_links(self.common_dir)
-        heads = {each: _read_ref(each, "HEAD") for each in links}  # a run's own are detached
+        heads = {folder: _read_ref(folder, "HEAD") for folder in links}  # runs' HEADs are detached
         for git_dir in sorted(links, key=lambda d: (heads[d] != head, "ref:" not in heads[d], d)):
             link = links[git_dir]
             if os.path.isfile(link):
@@ -157,13 +157,13 @@ def linked_worktrees(common: str) -> list[str]:
 
 def submodule_git_dirs(git_dir: str) -> dict[str, str]:
     """Return the git directories kept for submodules, including nested ones, by name."""
-    found, modules = {}, os.path.join(git_dir, "modules")
-    for folder, inner, names in os.walk(modules):
+    by_name, modules = {}, os.path.join(git_dir, "modules")
+    for folder, subfolders, names in os.walk(modules):
         if "HEAD" in names:
             name = os.path.relpath(folder, modules).replace(os.sep, "/")
-            found[name.replace("/modules/", "/")] = folder
-            inner[:] = {"modules"}.intersection(inner)
-    return found
+            by_name[name.replace("/modules/", "/")] = folder
+            subfolders[:] = {"modules"}.intersection(subfolders)
+    return by_name
 
 
 def worktree_git_dirs(common: str, root: str) -> list[str]:
@@ -225,8 +225,8 @@ def find_checkout(path: str, home: str) -> Checkout | None:
     """
     folder, without_git = os.path.realpath(path), None
     while True:
-        if found := _checkout_at(folder):
-            return found
+        if checkout := _checkout_at(folder):
+            return checkout
         settings = os.path.join(folder, SETTINGS_FOLDER)
         if without_git is None and os.path.isfile(config_path(folder)):
             homes = (home, os.path.join(os.path.expanduser("~"), SETTINGS_FOLDER))
@@ -238,5 +238,5 @@ def find_checkout(path: str, home: str) -> Checkout | None:
 
 
 def is_under(path: str, folder: str) -> bool:
-    """Whether a git path is a folder or lies inside it. The root folder is ""."""
+    """Return whether a git path is `folder` or lies inside it. The root folder is ""."""
     return not folder or path == folder or path.startswith(f"{folder}/")

@@ -30,30 +30,30 @@ class BranchReflog:
         first = self._entries[0][1] if self._entries else ""
         is_from_remote = first.endswith(f"/{branch}")
         self.was_created_locally = first.startswith("branch: Created") and not is_from_remote
-        """Whether it was created here with no work, rather than taken from a remote."""
+        """Whether the branch was created in this clone with no work, and not from a remote."""
 
     @cached_property
     def own_commits(self) -> list[str]:
-        """The commits that were made on it here, oldest first, with their rebased copies."""
-        found = []
+        """The commits made on the branch in this clone, oldest first, with rebased copies."""
+        commits = []
         for commit, message in self._entries:
             if re.match(COMMIT_ACTIONS, message.partition(":")[0]):
-                found.append(commit)
+                commits.append(commit)
             elif rebase := re.search(r"\(finish\): \S+ onto ([0-9a-f]+)$", message):
                 copies = self._git.run_text("rev-list", "--reverse", f"{rebase[1]}..{commit}")
-                found += copies.split()
-        return found
+                commits += copies.split()
+        return commits
 
 
 class ScratchRepository(Repository):
     """A view of a clone for trial merges, whose new objects go to a temporary folder."""
 
     def contains_change(self, commit: str, old: str, new: str) -> bool:
-        """Whether applying the change from `old` to `new` to the commit would do nothing."""
+        """Return whether applying the change from `old` to `new` to the commit is a no-op."""
         return self.cherry_pick_tree(commit, old, new) == (self.tree(commit), [])
 
     def is_merge_noop(self, commit: str, other: str) -> bool:
-        """Whether merging `other` into the commit would change nothing."""
+        """Return whether merging `other` into the commit would change nothing."""
         tree, conflicts = self.merge_tree(commit, other)
         return not conflicts and tree == self.tree(commit)
 
@@ -91,11 +91,11 @@ class MergeDetector:
     def _commits_since(self, head: str, base: str) -> list[str]:
         return self._git.run_text("rev-list", "--first-parent", head, f"^{base}", "--").split()
 
-    def _build_result(self, commit: str, old: str, new: str, own: list[str]) -> MergedWork:
+    def _build_result(self, commit: str, old: str, new: str, commits: list[str]) -> MergedWork:
         indexes = (self.trunk.introduced_by, self.trunk.merge_by_parent)
-        merges = {index[each] for index in indexes for each in (commit, *own) if each in index}
+        merges = {index[oid] for index in indexes for oid in (commit, *commits) if oid in index}
         return MergedWork(
-            self.trunk.introduced_by[commit], old, new, frozenset({commit, *own, *merges})
+            self.trunk.introduced_by[commit], old, new, frozenset({commit, *commits, *merges})
         )
 
     def _first_parent(self, commit: str) -> str:
@@ -144,7 +144,7 @@ class MergeDetector:
         format_options = ("--no-show-signature", "--name-only", "-z", "--format=/%H")
         log = self._git.run("log", *options, *format_options, f"{base}..{self.trunk.tip}", "--")
         untouched, commit = set(paths), None
-        for field in (each.removeprefix("\n") for each in split_nul(log)):
+        for field in (record.removeprefix("\n") for record in split_nul(log)):
             if field.startswith("/"):  # no path starts with a slash
                 commit = field[1:]
             elif commit and field in paths:

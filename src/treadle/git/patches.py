@@ -121,14 +121,14 @@ def added_text(
 
 
 def added_text_by_commit(repository: Repository, old: str, new: str) -> Iterator[tuple[str, str]]:
-    """Like `added_text`, for each commit between the two."""
+    """Yield the `added_text` of each commit between `old` and `new`."""
     options = ["--no-show-signature", "--format=", "--diff-merges=remerge"]
     options += [*PLAIN_DIFF_OPTIONS, *_PATCH_OPTIONS]
     return _added_chunks(repository, "log", *options, f"{old}..{new}", "--")
 
 
 def _is_binary(text: str) -> bool:
-    """Whether text is mostly not text. Without a NUL, it may be in another encoding."""
+    """Return whether decoded data is binary. Without a NUL, it may be in another encoding."""
     return "\0" in text and text.count("\0") + text.count("\ufffd") > len(text) / 10
 
 

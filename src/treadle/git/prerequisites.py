@@ -15,10 +15,10 @@ MIN_VERSION = (2, 38)
 def require_version() -> None:
     """Raise if git is missing or too old. A success is cached."""
     version_text = runner.run_git(os.path.abspath(os.sep), "version").decode(errors="replace")
-    found = re.search(r"(\d+)\.(\d+)[.\d]*\b", version_text)
-    if found and (int(found[1]), int(found[2])) < MIN_VERSION:
+    match = re.search(r"(\d+)\.(\d+)[.\d]*\b", version_text)
+    if match and (int(match[1]), int(match[2])) < MIN_VERSION:
         needed = ".".join(map(str, MIN_VERSION))
-        cause = f"git {found[0].rstrip('.')} is too old: runs and the radar need {needed} or later"
+        cause = f"git {match[0].rstrip('.')} is too old: runs and the radar need {needed} or later"
         raise Unavailable(
             "git_too_old",
             f"This machine's {cause}.",

@@ -48,8 +48,8 @@ class WorktreeStatus:
             elif line[0] == "1":
                 _, code, _, old_mode, _, mode, old, staged, path = line.split(" ", 8)
                 self.codes[path] = code
-                now = make_entry(mode, staged if code[1] == "." else "")
-                self.changes[path] = (make_entry(old_mode, old), now)
+                current = make_entry(mode, staged if code[1] == "." else "")
+                self.changes[path] = (make_entry(old_mode, old), current)
             elif line[0] == "u":
                 self.codes[line.split(" ", 10)[-1]] = "UU"
                 self.is_unmerged = True

@@ -53,7 +53,7 @@ def _find_in_table(path: str, name: bytes) -> str | None:
                 break
             block, is_padded = following, file.read(1) == b"\0"
             start = offset = start + (max(block_size, size) if is_padded else size)
-    return next((value for each, value in _read_records(block, id_bytes) if each == name), None)
+    return next((value for key, value in _read_records(block, id_bytes) if key == name), None)
 
 
 def read_ref(git_dir: str, name: str) -> str:
@@ -63,11 +63,11 @@ def read_ref(git_dir: str, name: str) -> str:
         try:
             with open(os.path.join(folder, "tables.list"), "rb") as file:
                 tables = os.fsdecode(file.read()).split()
-            found = (
-                _find_in_table(os.path.join(folder, each), os.fsencode(name))
-                for each in tables[::-1]
+            values = (
+                _find_in_table(os.path.join(folder, table), os.fsencode(name))
+                for table in tables[::-1]
             )
-            return next((value for value in found if value is not None), "")
+            return next((value for value in values if value is not None), "")
         except (OSError, IndexError):
             continue
     return ""

@@ -50,7 +50,7 @@ class PathChange(NamedTuple):
 
 
 class Repository:
-    """A clone, through any of its worktrees (`root`). User hooks run only for a push."""
+    """A clone, through any of its worktrees (`root`). The user's git hooks run only for a push."""
 
     def __init__(self, root: str, variables: Mapping[str, str] | None = None) -> None:
         self.root, self._variables = root, variables or {}
@@ -113,7 +113,7 @@ class Repository:
         return {columns[0]: int(columns[2]) for columns in found if len(columns) == 3}
 
     def is_on_a_ref(self, commit: str, *prefixes: str) -> bool:
-        """Whether a ref with one of these prefixes contains the commit."""
+        """Return whether a ref with one of these prefixes contains the commit."""
         options = ("--count=1", f"--contains={commit}")
         return self.has_commit(commit) and bool(self.run_text("for-each-ref", *options, *prefixes))
 
@@ -137,11 +137,11 @@ class Repository:
         return self.run_text("merge-base", one, other, allow_exit_1=True) or None
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        """Whether `ancestor` is `commit` or one of its ancestors."""
+        """Return whether `ancestor` is `commit` or one of its ancestors."""
         return commit == ancestor or self.merge_base(commit, ancestor) == ancestor
 
     def reaches(self, tip: str | None, commit: str) -> bool:
-        """Like `contains`, but `tip` may be None and the clone may lack the commit."""
+        """Return whether `tip` contains the commit; False if either is missing."""
         return bool(tip and self.has_commit(commit) and self.contains(tip, commit))
 
     def read_file(self, commit: str, path: str) -> bytes | None:
@@ -153,7 +153,7 @@ class Repository:
         return content[:-1] if header.split()[1] == b"blob" else None
 
     def contains_text(self, commit: str, line: str) -> bool:
-        """Whether any file of the commit contains this text."""
+        """Return whether any file of the commit contains this text."""
         text = line.encode(errors="replace")
         return bool(self.run("grep", "-l", "-F", "-f", "-", commit, stdin=text, allow_exit_1=True))
 
@@ -178,18 +178,18 @@ class Repository:
         """Return the tree of a merge, with any conflict markers, and the conflicted paths."""
         prerequisites.require_version()
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
-        found = split_nul(self.run("merge-tree", *options, ours, theirs, allow_exit_1=True))
-        if not found:
+        fields = split_nul(self.run("merge-tree", *options, ours, theirs, allow_exit_1=True))
+        if not fields:
             raise Unavailable(
                 "git_failed", "`git merge-tree` gave no answer.", "Run `git fsck`, and try again."
             )
-        return found[0], [path for path in found[1:] if path]
+        return fields[0], [path for path in fields[1:] if path]
 
     def cherry_pick_tree(self, onto: str, old: str, new: str) -> tuple[str, list[str]]:
-        """Like `merge_tree`, but apply only the change from `old` to `new` to `onto`."""
-        make = ("commit-tree", "--no-gpg-sign", "-p", old)
+        """Return the tree and conflicts from applying the change `old`..`new` to `onto`."""
+        command = ("commit-tree", "--no-gpg-sign", "-p", old)
         ours, theirs = (
-            self.run(*make, f"{side}^{{tree}}", variables=FALLBACK_IDENTITY).decode().strip()
+            self.run(*command, f"{side}^{{tree}}", variables=FALLBACK_IDENTITY).decode().strip()
             for side in (onto, new)
         )
         return self.merge_tree(ours, theirs)
@@ -215,16 +215,16 @@ class Repository:
         arguments += ["--gpg-sign"] if sign and self.signs_commits else []
         text = message.encode() if isinstance(message, str) else message
         try:
-            made = self.run(*arguments, stdin=text, variables=author)
+            output = self.run(*arguments, stdin=text, variables=author)
         except Unavailable:
             if self._has_identity(author):
                 raise
             identity = {**FALLBACK_IDENTITY, **(author or {})}
-            made = self.run(*arguments, stdin=text, variables=identity)
-        return made.decode().strip()
+            output = self.run(*arguments, stdin=text, variables=identity)
+        return output.decode().strip()
 
     def _has_identity(self, variables: Mapping[str, str] | None) -> bool:
-        """Whether git can name both the author and the committer of a new commit."""
+        """Return whether git can name both the author and the committer of a new commit."""
         try:
             for role in ("AUTHOR", "COMMITTER"):
                 self.run("var", f"GIT_{role}_IDENT", variables=variables)

@@ -18,13 +18,13 @@ def checked_out(repository: Repository) -> dict[str, Repository]:
     """Return the repositories of the submodules that the user has checked out, by path."""
     if not os.path.isfile(os.path.join(repository.root, _GITMODULES)):
         return {}
-    found, root = {}, os.path.realpath(repository.root)
+    by_path, root = {}, os.path.realpath(repository.root)
     for _, path in repository.config_entries(r"^submodule\..*\.path$", "--file", _GITMODULES):
         folder = os.path.normpath(os.path.join(root, path))
         checkout = layout.find_checkout(folder, "") if folder.startswith(root + os.sep) else None
         if checkout and checkout.root == folder and os.path.isdir(checkout.common_dir):
-            found[path] = Repository(folder)
-    return found
+            by_path[path] = Repository(folder)
+    return by_path
 
 
 def find_checked_out(repository: Repository, path: str) -> Repository | None:
@@ -54,15 +54,15 @@ def _resolve_url(repository: Repository, url: str) -> str:
     """Resolve a relative URL against origin's URL, or else against the clone."""
     if not url.startswith(("./", "../")):
         return url
-    start = dict(repository.config_entries(r"^remote\.origin\.url$")).get("remote.origin.url")
-    start = start or repository.root
-    if os.path.exists(local := os.path.join(repository.root, start)):
+    base = dict(repository.config_entries(r"^remote\.origin\.url$")).get("remote.origin.url")
+    base = base or repository.root
+    if os.path.exists(local := os.path.join(repository.root, base)):
         return os.path.normpath(os.path.join(local, url))
-    start = start.rstrip("/") + "/"
+    base = base.rstrip("/") + "/"
     while url.startswith(("./", "../")):
-        step, _, url = url.partition("/")
-        start = re.sub(r"[^/:]*/$", "", start) if step == ".." else start
-    return start + url
+        segment, _, url = url.partition("/")
+        base = re.sub(r"[^/:]*/$", "", base) if segment == ".." else base
+    return base + url
 
 
 def url_settings(repository: Repository, commit: str) -> list[tuple[str, str]]:

@@ -72,41 +72,41 @@ class TrialMerge:
         self, reader: ReadOnlyGit, files: dict[str, tuple[TreeEntry, TreeEntry]]
     ) -> dict[str, TreeEntry]:
         """Store a worktree's files as `git add` would, given HEAD's entries and their modes."""
-        found, plain = {}, {}
+        stored, regular_files = {}, {}
         for path, ((_, committed), (mode, _)) in files.items():
             file = os.path.join(reader.checkout.root, path)
             if mode == SUBMODULE_MODE:
                 inner = layout.find_checkout(file, "")
-                found[path] = (mode, (inner and inner.head()) or committed or self._write_tree({}))
+                stored[path] = (mode, (inner and inner.head()) or committed or self._write_tree({}))
             elif os.path.islink(file):
                 target = os.fsencode(os.readlink(file))
-                found[path] = (SYMLINK_MODE, self._write_object(b"blob", target))
+                stored[path] = (SYMLINK_MODE, self._write_object(b"blob", target))
             elif b"\r\n" in self._blobs.get(committed, b""):  # git leaves such line ends alone
                 with open(file, "rb") as opened:
                     oid = self._write_object(b"blob", opened.read())
-                found[path] = (mode or _file_mode(file), oid)
+                stored[path] = (mode or _file_mode(file), oid)
             else:
-                plain[path] = mode or _file_mode(file)
-        if plain:
+                regular_files[path] = mode or _file_mode(file)
+        if regular_files:
             oids = reader.run(
                 *("hash-object", "-w", "--stdin-paths"),
-                lines=map(c_quote, plain),
+                lines=map(c_quote, regular_files),
                 options=["-c", "core.safecrlf=false", "-c", "core.fsync=none"],
                 variables={"GIT_OBJECT_DIRECTORY": self._objects},
             )
-            for path, oid in zip(plain, oids.decode().split(), strict=True):
-                found[path] = (plain[path], oid)
-        return found
+            for path, oid in zip(regular_files, oids.decode().split(), strict=True):
+                stored[path] = (regular_files[path], oid)
+        return stored
 
     def _write_tree(self, files: Mapping[str, TreeEntry]) -> str:
         entries: dict[str, TreeEntry] = {}
         folders: dict[str, dict[str, TreeEntry]] = {}
-        for path, found in files.items():
+        for path, entry in files.items():
             name, _, rest = path.partition("/")
             if rest:
-                folders.setdefault(name, {})[rest] = found
+                folders.setdefault(name, {})[rest] = entry
             else:
-                entries[name] = found
+                entries[name] = entry
         for name, inside in folders.items():
             entries.pop(name, None)
             entries[f"{name}/"] = ("40000", self._write_tree(inside))  # the slash gives git's order
@@ -117,7 +117,7 @@ class TrialMerge:
         return self._write_object(b"tree", b"".join(lines))
 
     def commit(self, name: str, files: Mapping[str, TreeEntry], parents: Iterable[str]) -> str:
-        tree = self._write_tree({path: found for path, found in files.items() if found != ABSENT})
+        tree = self._write_tree({path: entry for path, entry in files.items() if entry != ABSENT})
         lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
         lines += [f"{role} Treadle <> 0 +0000" for role in ("author", "committer")]
         return self._write_object(b"commit", "\n".join([*lines, "", name, ""]).encode())

@@ -67,25 +67,25 @@ class Trunk:
 
     @cached_property
     def introduced_by(self) -> dict[str, str]:
-        """For each commit, the first mainline commit that contains it."""
-        found: dict[str, str] = {}
+        """A map from each commit to the first mainline commit that contains it."""
+        introducers: dict[str, str] = {}
         for mainline_commit in reversed(self.first_parent_chain(self.tip)):
             stack = [mainline_commit]
             while stack:
-                if (commit := stack.pop()) not in found:
-                    found[commit] = mainline_commit
+                if (commit := stack.pop()) not in introducers:
+                    introducers[commit] = mainline_commit
                     stack += self.commits[commit].parents
-        return found
+        return introducers
 
     @cached_property
     def _reverts(self) -> dict[str, list[str]]:
         """Revert commits, by the abbreviated id of the commit that they revert."""
-        found = defaultdict(list)
+        reverts = defaultdict(list)
         for entry in self._log("%H %B", "--grep=This reverts commit"):
             for name in re.findall(rf"This reverts commit ([0-9a-f]{{{_MIN_ID_LENGTH}}})", entry):
-                found[name].append(entry.partition(" ")[0])
-        return found
+                reverts[name].append(entry.partition(" ")[0])
+        return reverts
 
     def reverts_of(self, commit: str) -> list[str]:
-        """Return the commits whose messages say that they revert it, unless reverted in turn."""
+        """Return the commits whose messages say they revert `commit`, unless reverted in turn."""
         return [r for r in self._reverts.get(commit[:_MIN_ID_LENGTH], []) if not self.reverts_of(r)]

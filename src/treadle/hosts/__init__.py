@@ -1,4 +1,4 @@
-"""One adapter for each agent CLI that Treadle knows."""
+"""One adapter for each agent CLI that Treadle supports."""
 
 import sys
 from collections.abc import Iterator, Mapping

@@ -19,7 +19,7 @@ MANAGED_FILE_MARKER = "Written by `treadle connect`, which overwrites any change
 """The text in the first line of a `ManagedFile`. It also identifies earlier releases' files."""
 
 EXIT_WOKEN = 75
-"""A waiter's exit status after a wake-up. Unlike 2, nothing else gives it by accident."""
+"""A waiter's exit status after a wake-up. Unlike 2, no other failure exits with it."""
 WAITER_TIMEOUT = 86_400
 
 _EVENT_TYPES = {
@@ -35,12 +35,12 @@ TOOL_FAILED_EVENT = "PostToolUseFailure"
 PORTABLE_EXIT = " ; exit 0"
 """A suffix that forces exit status 0 in PowerShell 5.1, which has no `||`.
 
-To cmd these are more arguments, which a hook ignores.
+cmd passes these words on as arguments, which a hook ignores.
 """
 POWERSHELLS = ("powershell", "pwsh")
 _LAUNCHERS = (
     *("sh", "bash", "dash", "zsh", "fish", "cmd", *POWERSHELLS, "treadle"),
-    *("python", "python3", "pythonw"),  # a Windows virtual environment's starts the real one
+    *("python", "python3", "pythonw"),  # a Windows venv's python.exe starts the real Python
 )
 
 
@@ -83,7 +83,7 @@ class HookEvent:
 
     @property
     def is_tool_call(self) -> bool:
-        """Whether it comes just before or after a tool call."""
+        """Whether the event comes just before or after a tool call."""
         return self.type in ("before_tool", "after_tool")
 
 
@@ -197,9 +197,9 @@ class Host:
     """The host's name, which is also that of its program."""
     title: str
     session_variable = ""
-    """The variable with the session id in the agent's shell. If none, ancestors are used."""
+    """The variable with the session id in the agent's shell. If "", parent processes are used."""
     mcp_client: str
-    """The client name that it gives to an MCP server."""
+    """The client name that the host gives to an MCP server."""
     edit_tools: tuple[str, ...]
     write_tool = ""
     """The edit tool that writes a whole file."""
@@ -210,21 +210,21 @@ class Host:
     main_agent_id = ""
     """The `agent_id` in events that are not a subagent's."""
     runs_hooks_in_cmd = False
-    """Whether it runs hooks in cmd on Windows, rather than in PowerShell or Git Bash."""
+    """Whether the host runs hooks in cmd on Windows, rather than in PowerShell or Git Bash."""
     event_types: Mapping[str, str] = _EVENT_TYPES
     """Treadle's event type for each of the host's hook events."""
     silent_event_types: tuple[str, ...] = ()
-    """The event types at which it shows the model only refusals, so other text is deferred."""
+    """The event types at which the model is shown only refusals, so other text is deferred."""
     allows_comments = False
     """Whether its JSON settings may have comments."""
     usage_markers: tuple[bytes, ...] = ()
     """Byte strings, one of which is in every transcript line that `parse_usage` can use."""
     prompt_options: tuple[str, ...] = ()
-    """The options that precede a first prompt in the command that starts it in a terminal."""
+    """The options that precede a first prompt in the host's interactive command."""
     takes_first_prompt = True
-    """Whether that command accepts a first prompt."""
+    """Whether the host's interactive command accepts a first prompt."""
     file_mention = r"(?<![A-Za-z0-9_\\])@(?=\S)"
-    """A pattern for an `@` in a prompt that would make it attach a file."""
+    """A pattern for an `@` in a prompt that would make the host attach a file."""
     post_connect_hint: str
 
     def settings_folder(self) -> str:
@@ -246,7 +246,7 @@ class Host:
         return os.path.join(self.settings_folder(), "skills")
 
     def other_skills_folders(self) -> list[str]:
-        """Return the other folders in which it finds skills.
+        """Return the other folders in which the host finds skills.
 
         A skill of the same name there would be shown beside ours, cause a warning, or be hidden by
         it.
@@ -254,11 +254,11 @@ class Host:
         return [os.path.join(os.path.expanduser("~"), ".agents", "skills")]
 
     def has_plugin(self) -> bool:
-        """Whether the user has enabled Treadle's marketplace plugin for all projects."""
+        """Return whether the user has enabled Treadle's marketplace plugin for all projects."""
         return False
 
     def hooks_file(self) -> str:
-        """Return the file in which `connect` puts hooks, for a host that can have that plugin."""
+        """Return the file in which `connect` puts hooks, if the host supports the plugin."""
         return ""
 
     def edited_paths(self, tool_input: Mapping[str, Any]) -> list[str]:
@@ -279,7 +279,7 @@ class Host:
         return command if isinstance(command, str) else ""
 
     def is_powershell(self, payload: Mapping[str, Any]) -> bool:
-        """Whether the shell tool that this event is about runs PowerShell."""
+        """Return whether the shell tool that this event is about runs PowerShell."""
         return str(payload["tool_name"]).lower() in POWERSHELLS
 
     def shell_edits(self, command: str) -> list[str]:
@@ -310,23 +310,23 @@ class Host:
         return None
 
     def _is_run_by(self, launcher: system.Process) -> bool:
-        """Whether `launcher` is Python, running a script with the host's name."""
+        """Return whether `launcher` is Python, running a script with the host's name."""
         scripts = script_arguments(launcher)[1:] if launcher.name.startswith("python") else []
-        return any(os.path.basename(each).startswith(self.name) for each in scripts)
+        return any(os.path.basename(script).startswith(self.name) for script in scripts)
 
     def is_host_process(self, process: system.Process) -> bool:
         return process.name.startswith(self.name)
 
     def outlives_sessions(self, process: system.Process) -> bool:
-        """Whether that process outlives its sessions, and so proves none of them alive."""
+        """Return whether a host process outlives its sessions, and so proves none alive."""
         return False
 
     def untrusted_hooks(self, commands: list[object]) -> list[str]:
-        """Return the events for which it will not run these commands until the user trusts them."""
+        """Return the events whose hooks run these commands and still await the user's trust."""
         return []
 
     def untrusted_plugin_hooks(self) -> list[str]:
-        """Like `untrusted_hooks`, for the hooks of the marketplace plugin."""
+        """Return the events whose hook in the marketplace plugin is not yet trusted."""
         return []
 
     def waiter_handler(self, command: str) -> dict[str, object] | None:
@@ -338,7 +338,7 @@ class Host:
         return None
 
     def is_attended(self) -> bool:
-        """Whether the session is interactive. A waiter would keep a headless one from ending."""
+        """Return whether the session is interactive. With a waiter, a headless one never ends."""
         return True
 
     def wake(self, session: str, text: str) -> None:
@@ -346,7 +346,7 @@ class Host:
         raise NotImplementedError
 
     def shell_command(self, arguments: list[str]) -> str:
-        """Quote arguments as one command line for the shell in which it runs hooks."""
+        """Quote arguments as one command line for the shell that runs the host's hooks."""
         if system.IS_WINDOWS and not self.runs_hooks_in_cmd:
             return system.powershell_or_bash_command(arguments)
         return system.shell_command(arguments)
@@ -359,7 +359,7 @@ class Host:
     def hook_entries(self, file: str, hook: str) -> list[SettingsEntry]:
         """Return a settings entry for each hook event.
 
-        Codex's must not change between releases, or it would stop trusting them.
+        Codex's entries must not change between releases, or Codex would stop trusting them.
         """
         entries = []
         for event in self.event_types:
@@ -413,11 +413,11 @@ class Host:
         if paths is not None and not self.has_failed(payload):
             resolved = {path: self.resolve_path(path, event.cwd, tool_input) for path in paths}
             replaced = self.replaced_paths(tool, tool_input)
-            event.edits = [each for path in paths for each in resolved[path]]
-            event.replaced = [each for path in replaced for each in resolved.get(path, [])]
+            event.edits = [absolute for path in paths for absolute in resolved[path]]
+            event.replaced = [absolute for path in replaced for absolute in resolved.get(path, [])]
 
     def has_failed(self, payload: Mapping[str, Any]) -> bool:
-        """Whether the event follows a tool call that failed, and so edited nothing."""
+        """Return whether the event follows a tool call that failed, and so edited nothing."""
         return bool(payload["hook_event_name"] == TOOL_FAILED_EVENT)
 
     def format_reply(self, event: HookEvent, text: str, deny: bool) -> str:

@@ -45,7 +45,7 @@ def patch_paths(patch: str, *, only_replaced: bool = False) -> list[str]:
     return [path for path in dict.fromkeys(paths) if path]
 
 
-def _track_cwd(shell: str, folders: list[str | None]) -> None:
+def _track_cwd(script: str, folders: list[str | None]) -> None:
     """Apply the `cd`s in shell text to a stack that has a folder for each open subshell.
 
     None stands for a folder that only running the command would reveal.
@@ -53,7 +53,7 @@ def _track_cwd(shell: str, folders: list[str | None]) -> None:
     import shlex
 
     for match in re.finditer(
-        r"[()]|(?<![^\s;&|('\"])(cd|pushd|popd)(?![\w=-])([^\n;&|()]*)", shell
+        r"[()]|(?<![^\s;&|('\"])(cd|pushd|popd)(?![\w=-])([^\n;&|()]*)", script
     ):
         if match[0] == "(":
             folders.append(folders[-1])
@@ -81,9 +81,9 @@ def shell_patch_paths(command: str, *, only_replaced: bool = False) -> list[str]
     paths: list[str] = []
     folders: list[str | None] = [""]
     parts = re.split(r"(?s)(\*\*\* Begin Patch.*?(?:\*\*\* End Patch|$))", command)
-    for shell, patch in zip(parts[::2], parts[1::2], strict=False):
-        _track_cwd(shell, folders)
-        last_command = re.split(r"[\n;&|]", shell.rstrip())[-1]
+    for script, patch in zip(parts[::2], parts[1::2], strict=False):
+        _track_cwd(script, folders)
+        last_command = re.split(r"[\n;&|]", script.rstrip())[-1]
         if re.search(r"(?:^|\()\s*apply_patch\b", last_command):
             named = patch_paths(patch, only_replaced=only_replaced)
             resolvable = named if folders[-1] is not None else filter(os.path.isabs, named)
@@ -134,7 +134,7 @@ class Codex(Host):
             # Otherwise Codex starts the first turn without waiting for the tools.
             "required": True,
             "startup_timeout_sec": 30,
-            # Codex hides these from servers but not from hooks, and the two must agree.
+            # Codex hides these from servers but not from hooks, and both need the same values.
             "env_vars": [
                 "TREADLE_HOME",
                 "TREADLE_DATABASE_URL",

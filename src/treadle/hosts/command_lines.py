@@ -45,17 +45,17 @@ def waiter_command(home: Home, host: str) -> str:
 
 
 def mentions_waiter(settings: bytes | None) -> bool:
-    """Whether a settings file starts a waiter, of this installation or another."""
+    """Return whether a settings file starts a waiter, of this installation or another."""
     return bool(re.search(rb" hook --host \w+ [^\n;|]*--wake\b", settings or b""))
 
 
 def is_hook_command(text: object) -> bool:
-    """Whether this is Treadle's hook command, from this installation or another."""
+    """Return whether this is Treadle's hook command, from this installation or another."""
     return isinstance(text, str) and bool(re.search(r"treadle(\.exe)?['\"]? hook --host \w+", text))
 
 
 def is_server_definition(definition: object) -> bool:
-    """Whether an MCP server's definition starts Treadle, from any installation."""
+    """Return whether an MCP server's definition starts Treadle, from any installation."""
     if not isinstance(definition, dict) or not isinstance(definition.get("args", []), list):
         return False
     words = [str(word) for word in (definition.get("command"), *definition.get("args", []))]

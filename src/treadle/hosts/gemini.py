@@ -30,15 +30,15 @@ _MAX_FOLDERS_SEARCHED = 300
 
 
 def _files_ending_in(path: str, root: str) -> list[str]:
-    folders, found = [root], []
-    for count, folder in enumerate(folders):  # which grows as we go, breadth first
+    folders, matches = [root], []
+    for count, folder in enumerate(folders):  # breadth first: the loop extends `folders`
         if count == _MAX_FOLDERS_SEARCHED:
             break
         if os.path.isfile(candidate := os.path.join(folder, path)):
-            found.append(candidate)
+            matches.append(candidate)
         names = next(os.walk(folder), ("", [], []))[1]
         folders += [os.path.join(folder, n) for n in names if n not in (".git", "node_modules")]
-    return found
+    return matches
 
 
 class Gemini(Host):
@@ -60,7 +60,7 @@ class Gemini(Host):
         "AfterAgent": "stop",
         "SessionEnd": "end",
     }
-    silent_event_types = ("start", "before_tool")  # it drops SessionStart output after /clear
+    silent_event_types = ("start", "before_tool")  # Gemini drops SessionStart output after /clear
     allows_comments = True
     usage_markers = (b'"tokens"', b'"removeIds"', b'"$rewindTo"')
     prompt_options = ("--prompt-interactive",)

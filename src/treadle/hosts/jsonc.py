@@ -52,9 +52,9 @@ class _Document:
         inner = margin + self.indent
         items, pending_text, offset = self._rewrite_items(start, old, wanted, inner)
         pending_text += self._gap(offset, end - 1)
-        for key, each in wanted.items():
+        for key, value in wanted.items():
             label = f"{json.dumps(key, ensure_ascii=False)}: " if is_object else ""
-            items.append(f"{pending_text.rstrip()}\n{inner}{label}{self._serialize(each, inner)}")
+            items.append(f"{pending_text.rstrip()}\n{inner}{label}{self._serialize(value, inner)}")
             pending_text = f"\n{margin}"
         return self.text[start] + ",".join(items) + pending_text + self.text[end - 1]
 

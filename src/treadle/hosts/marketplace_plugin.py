@@ -20,12 +20,12 @@ LANE_VARIABLE = "TREADLE_LANE_HOST"
 
 
 def is_treadle_plugin(plugin: str) -> bool:
-    """Whether a plugin, which hosts list as NAME@MARKETPLACE, is Treadle's."""
+    """Return whether a plugin, which hosts list as NAME@MARKETPLACE, is Treadle's."""
     return plugin.partition("@")[0] == MCP_SERVER_NAME
 
 
 def is_superseded(host: Host) -> bool:
-    """Whether a lane or `connect` already gives the host hooks, so the plugin must not run."""
+    """Return whether a lane or `connect` has hooked the host, so the plugin must not run."""
     if os.environ.get(LANE_VARIABLE) == host.name:
         return True
     try:

@@ -41,11 +41,11 @@ class OpenCode(JsPluginHost):
         return super().replaced_paths(tool, tool_input)
 
     def is_powershell(self, payload: Mapping[str, object]) -> bool:
-        """Whether its `bash` tool's shell, from its settings or else the user's, is PowerShell."""
+        """Return whether the `bash` tool's shell, from settings or `SHELL`, is PowerShell."""
         shell = str(payload.get("shell") or os.environ.get("SHELL", "")).lower()
         name = os.path.basename(shell).removesuffix(".exe")
         return name in POWERSHELLS if name else system.IS_WINDOWS
 
     def outlives_sessions(self, process: system.Process) -> bool:
-        """Always true: even in a terminal, a session that the user switches from never ends."""
+        """Return True: even in a terminal, a session that the user switches from never ends."""
         return True

@@ -59,7 +59,7 @@ class Pi(JsPluginHost):
 
     def resolve_path(self, path: str, cwd: str, tool_input: Mapping[str, object]) -> list[str]:
         if path.startswith("@") and not os.path.exists(os.path.join(cwd, path.split("/")[0])):
-            path = path[1:]  # as its older versions do
+            path = path[1:]  # as older versions of pi do
         path = _path_from_url(path) if path.startswith("file://") else os.path.expanduser(path)
         path = os.path.normpath(absolute_path(path, cwd))
         if "content" in tool_input:  # `write` takes the name as it is
@@ -67,6 +67,6 @@ class Pi(JsPluginHost):
         return [next(filter(os.path.lexists, _path_variants(path)), path)]
 
     def is_host_process(self, process: system.Process) -> bool:
-        """Whether a process is pi. The name must match exactly, to exclude pip and pipx."""
+        """Return whether a process is pi. The name must match exactly, unlike pip or pipx."""
         words = [process.name, *script_arguments(process)]
         return any(os.path.basename(w) == self.name or "pi-coding-agent" in w for w in words)

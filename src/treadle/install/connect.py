@@ -25,7 +25,7 @@ _PRE_APPROVED = {
     *("mail_send", "mail_inbox", "mail_ack", "notice_post", "ask"),
     *("memory_write", "memory_recall", "run_show"),
 }
-"""Tools approved in advance, listed so that none which does more than coordinate slips in."""
+"""Tools approved in advance. An explicit list, so that only coordination tools get on it."""
 
 
 @dataclass
@@ -96,13 +96,13 @@ def _plan_changes(home: Home, host: Host, *, remove: bool, wake: bool | None) ->
 
 
 def is_connected(home: Home, host: Host) -> bool:
-    return any(each.is_needed() for each in _plan_changes(home, host, remove=True, wake=None))
+    return any(change.is_needed() for change in _plan_changes(home, host, remove=True, wake=None))
 
 
 def _is_still_connected(home: Home, other: Host) -> bool:
     try:
         return is_connected(home, other)
-    except TreadleError:  # its broken file must not stop work on another host
+    except TreadleError:  # one host's broken file must not block changes to another
         return True
 
 
@@ -136,23 +136,23 @@ def plan(
         )
     host = HOSTS[name]
     changes = _plan_changes(home, host, remove=remove, wake=wake)
-    is_connecting = not remove and any(each.is_needed() for each in changes)
+    is_connecting = not remove and any(change.is_needed() for change in changes)
     next_step = host.post_connect_hint if is_connecting else f"Restart {host.title}."
-    copies = skills.plan(
+    skill_plans = skills.plan(
         host,
         lambda other: others_stay_connected and _is_still_connected(home, other),
         remove=remove,
     )
-    return ConnectPlan(name, host.title, changes, next_step, copies)
+    return ConnectPlan(name, host.title, changes, next_step, skill_plans)
 
 
 def require_hashes(planned: ConnectPlan, expected: Sequence[str]) -> None:
     """Raise unless each expected SHA-256 is that of a current file or skill of the host."""
-    current = [file_change.sha256(each.before) for each in planned.changes]
+    current = [file_change.sha256(change.before) for change in planned.changes]
     current += [skill.sha256 for skill in planned.skills]
     for digest in expected:
         if digest.lower() not in current:
-            paths = [each.path for each in planned.changes]
+            paths = [change.path for change in planned.changes]
             paths += {os.path.dirname(skill.path) for skill in planned.skills}
             raise file_change.file_changed_error(" or ".join(paths))
 
@@ -160,30 +160,30 @@ def require_hashes(planned: ConnectPlan, expected: Sequence[str]) -> None:
 def verify(plans: list[ConnectPlan]) -> None:
     """Raise if any file has changed since it was planned."""
     for planned in plans:
-        for each in planned.needed_changes():
-            each.verify()
+        for change in planned.needed_changes():
+            change.verify()
 
 
 def apply(plans: list[ConnectPlan]) -> None:
     """Verify the plans, and then write their changes."""
     verify(plans)
-    # Settings first, which matter more. Two hosts may share one folder of skills.
-    copies = [skill for planned in plans for skill in planned.skills if skill.changes]
-    unique_skills = {os.path.realpath(skill.path): skill for skill in copies}
-    needed = [each for planned in plans for each in planned.needed_settings()]
-    needed += [each for skill in unique_skills.values() for each in skill.changes]
-    needed += [each for planned in plans for each in planned.receipts if each.is_needed()]
-    for done, each in enumerate(needed):
+    # Settings are written first, as they matter more. Two hosts may share one folder of skills.
+    skill_plans = [skill for planned in plans for skill in planned.skills if skill.changes]
+    unique_skills = {os.path.realpath(skill.path): skill for skill in skill_plans}
+    needed = [change for planned in plans for change in planned.needed_settings()]
+    needed += [change for skill in unique_skills.values() for change in skill.changes]
+    needed += [change for planned in plans for change in planned.receipts if change.is_needed()]
+    for index, change in enumerate(needed):
         try:
-            each.apply()
+            change.apply()
         except OSError as error:
-            written = ", ".join(earlier.path for earlier in needed[:done]) or "nothing"
+            written = ", ".join(earlier.path for earlier in needed[:index]) or "nothing"
             raise Refused(
                 "unwritable_file",
-                f"{each.path} cannot be written: {error.strerror}. Written so far: {written}.",
+                f"{change.path} cannot be written: {error.strerror}. Written so far: {written}.",
                 "Check its permissions and the free disk space, then run the command again.",
             ) from error
-    for skill in copies:
+    for skill in skill_plans:
         skill.prune()
 
 

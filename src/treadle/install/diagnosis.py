@@ -1,4 +1,4 @@
-"""The checks of `doctor` on whether each host and git's guard are connected and active."""
+"""`doctor`'s checks that each host and the pre-commit guard are connected and active."""
 
 import shutil
 from collections.abc import Iterator
@@ -49,9 +49,9 @@ def disabled_hook_checks(
     ]
 
 
-def _trust_check(host: Host, untrusted: list[str], if_trusted: str) -> HealthCheck:
+def _trust_check(host: Host, untrusted: list[str], ok_message: str) -> HealthCheck:
     if not untrusted:
-        return make_check(host.name, "ok", if_trusted)
+        return make_check(host.name, "ok", ok_message)
     message = f"{host.title} does not trust, and so skips, these hooks: {', '.join(untrusted)}."
     return make_check(host.name, "problem", message, host.post_connect_hint)
 
@@ -64,10 +64,10 @@ def _unconnected_checks(executor: Executor, host: Host, reconnect_hint: str) -> 
         message = f"{host.title} has the plugin, which cannot find `treadle` on the PATH."
         return [make_check(host.name, "problem", message, reconnect_hint)]
     disabled = disabled_hook_checks(executor, host.name, by_plugin=True)
-    if any(each["status"] == "problem" for each in disabled):
+    if any(check["status"] == "problem" for check in disabled):
         return disabled
-    if_trusted = f"{host.title} is connected by the plugin"
-    return [_trust_check(host, host.untrusted_plugin_hooks(), if_trusted), *disabled]
+    ok_message = f"{host.title} is connected by the plugin"
+    return [_trust_check(host, host.untrusted_plugin_hooks(), ok_message), *disabled]
 
 
 def _host_checks(executor: Executor, host: Host) -> Iterator[HealthCheck]:
@@ -85,7 +85,7 @@ def _host_checks(executor: Executor, host: Host) -> Iterator[HealthCheck]:
             "installation or another TREADLE_HOME."
         )
         yield make_check(host.name, "problem", message, reconnect_hint)
-    elif all(each["status"] != "problem" for each in disabled):
+    elif all(check["status"] != "problem" for check in disabled):
         yield _trust_check(host, host.untrusted_hooks(commands), f"{host.title} is connected")
     yield from disabled
     yield from _skill_checks(planned, reconnect_hint)

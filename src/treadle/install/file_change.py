@@ -35,7 +35,7 @@ def sha256(content: bytes | None) -> str:
 
 
 def _is_backup(path: str) -> bool:
-    """Whether Treadle made this backup.
+    """Return whether Treadle made this backup.
 
     Its name includes its own hash, so a user's similarly named or edited copy does not pass.
     """
@@ -69,7 +69,7 @@ def _back_up(path: str, content: bytes, mode: int) -> str:
 
 
 def is_writable(path: str) -> bool:
-    """Whether a path, or else its nearest existing parent, can be written."""
+    """Return whether a path, or else its nearest existing parent, can be written."""
     nearest = next(each for each in (Path(path), *Path(path).parents) if os.path.lexists(each))
     return os.access(nearest, os.W_OK)
 
@@ -87,7 +87,7 @@ def format_summary(summary: list[tuple[str, str]]) -> list[str]:
     items: dict[str, list[str]] = {}
     for heading, item in summary:
         items.setdefault(heading, []).append(item)
-    return [f"+ {heading} {', '.join(each)}" for heading, each in items.items()]
+    return [f"+ {heading} {', '.join(group)}" for heading, group in items.items()]
 
 
 @dataclass

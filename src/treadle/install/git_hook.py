@@ -114,7 +114,7 @@ def _candidate_files(checkout: Checkout, hook: str) -> list[str]:
     Hook managers rename the hook, or point git at another folder.
     """
     hooks = dict.fromkeys([hook, os.path.join(checkout.common_dir, "hooks", "pre-commit")])
-    paths = [f"{each}{suffix}" for each in hooks for suffix in ("", ".legacy", ".old")]
+    paths = [f"{base}{suffix}" for base in hooks for suffix in ("", ".legacy", ".old")]
     return list({os.path.realpath(path): path for path in reversed(paths)}.values())[::-1]
 
 
@@ -127,7 +127,7 @@ def _manager_files(checkout: Checkout, hook: str) -> list[str]:
         patterns = ["lefthook*.*", ".lefthook*.*", ".config/lefthook*.*"]
     else:
         patterns = [".pre-commit-config.yaml"] if _PRE_COMMIT.search(script) else []
-    return [str(path) for each in patterns for path in sorted(Path(checkout.root).glob(each))]
+    return [str(path) for pattern in patterns for path in sorted(Path(checkout.root).glob(pattern))]
 
 
 def _find_manual_guard(checkout: Checkout, hook: str) -> str | None:
@@ -147,7 +147,7 @@ def _require_editable(home: Home, checkout: Checkout, path: str) -> None:
         raise Refused("unfamiliar_file", cause, "Unset it, then run `treadle connect git --apply`.")
     if not file_change.is_writable(folder):
         raise _manual_install_error(f"{folder} cannot be written.", _guard_line(home))
-    # It may be another checkout than ours: the main one, or a repository of dotfiles.
+    # The folder may be in another checkout: the main one, or a repository of dotfiles.
     is_inside_git = folder.startswith(os.path.join(checkout.common_dir, ""))
     enclosing = None if is_inside_git else layout.find_checkout(folder, home.folder)
     ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "--", path)
@@ -185,7 +185,7 @@ def _plan_addition(path: str, line: bytes) -> FileChange:
     if not os.path.lexists(path):
         return FileChange(path, None, _SHEBANG + line, preview, summary, mode=0o755)
     is_executable = os.access(path, os.X_OK)
-    # In place where we can: hook managers work out what to run from the file's own name.
+    # Edit in place if possible: hook managers choose what to run from the file's name.
     shebang = None if os.path.islink(path) else _SHELL_SCRIPT.match(user_script)
     if shebang and (is_executable or _has_guard_line(path)):
         after = shebang[0] + line + user_script[shebang.end() :]
@@ -212,7 +212,7 @@ def _plan_addition(path: str, line: bytes) -> FileChange:
 
 
 def _reaches_guard_line(path: str, line: bytes) -> bool:
-    """Whether this script is executable and would reach the guard's line."""
+    """Return whether this script is executable and would reach the guard's line."""
     above, found, _ = _read_or_empty(path).partition(line.partition(b" || ")[0] + b" || ")
     return bool(found) and os.access(path, os.X_OK) and not _SKIPS_THE_REST.search(above)
 
@@ -227,10 +227,10 @@ def _find_guard_file(home: Home, checkout: Checkout, hook: str) -> str | None:
 
 def _submodules(checkout: Checkout) -> Iterator[Checkout]:
     """Yield the submodules, at any depth, that belong to the project. Each has its own hooks."""
-    found = {}
+    modules = {}
     with suppress(TreadleError):  # git cannot read .gitmodules
-        found = submodules.checked_out(Repository(checkout.root))
-    for module in found.values():
+        modules = submodules.checked_out(Repository(checkout.root))
+    for module in modules.values():
         inner = layout.find_checkout(module.root, "")
         if inner and not superprojects.is_registered(inner):
             yield inner
@@ -262,18 +262,18 @@ def plan(home: Home, checkout: Checkout, *, remove: bool) -> list[FileChange]:
     for inner in _submodules(checkout):
         with suppress(TreadleError):  # `diagnose` names a submodule that is left unguarded
             changes += _plan_changes(home, inner, remove=remove)
-    return list({each.path: each for each in changes}.values())  # they may share their hooks
+    return list({change.path: change for change in changes}.values())  # they may share their hooks
 
 
 def find_backups(checkout: Checkout) -> list[str]:
     """Return Treadle's backups of the hooks of a checkout and its submodules."""
     checkouts = [checkout, *_submodules(checkout)]
-    candidates = [path for each in checkouts for path in _candidate_files(each, _hook_path(each))]
+    candidates = [path for repo in checkouts for path in _candidate_files(repo, _hook_path(repo))]
     return [backup for path in candidates for backup in file_change.find_backups(path)]
 
 
 def plan_receipt(checkout: Checkout, *, remove: bool) -> FileChange:
-    """Plan the empty file by which `doctor` tells a lost guard from one never installed."""
+    """Plan the empty file that lets `doctor` tell a removed guard from one never installed."""
     path = os.path.join(checkout.common_dir, _RECEIPT)
     return FileChange(
         path, file_change.read_file(path), None if remove else b"", mode=0o644, needs_backup=False
@@ -299,7 +299,7 @@ def _why_inactive(checkout: Checkout, hook: str) -> str | None:
         if not os.access(path, os.X_OK):
             return f"{path} is not executable"
         return f"{path} does not reach it, or starts another installation or TREADLE_HOME"
-    marked = [each for each in _candidate_files(checkout, hook) if _has_guard_line(each)]
+    marked = [file for file in _candidate_files(checkout, hook) if _has_guard_line(file)]
     if marked and os.path.dirname(marked[0]) != os.path.dirname(hook):
         return f"core.hooksPath sends git to {os.path.dirname(hook)}, past {marked[0]}"
     if marked or os.path.exists(os.path.join(checkout.common_dir, _RECEIPT)):
@@ -325,7 +325,7 @@ def _unguarded_worktrees(home: Home, checkout: Checkout) -> list[str]:
 def diagnose(home: Home, checkout: Checkout) -> HealthCheck:
     """Return the check of `doctor` on whether the pre-commit guard is active."""
     hook, hint = _hook_path(checkout), "Run `treadle connect git --apply`."
-    if where := _find_guard_file(home, checkout, hook):
+    if guard_file := _find_guard_file(home, checkout, hook):
         is_shared = hook.startswith(os.path.join(checkout.common_dir, ""))
         if not is_shared and (roots := _unguarded_worktrees(home, checkout)):
             message = (
@@ -335,14 +335,14 @@ def diagnose(home: Home, checkout: Checkout) -> HealthCheck:
             return make_check(
                 "git", "warning", message, "Run `treadle connect git --apply` in each."
             )
-        inner = [
+        unguarded = [
             e.root for e in _submodules(checkout) if not _find_guard_file(home, e, _hook_path(e))
         ]
-        if inner:
-            message = f"These submodules have no pre-commit guard: {abbreviate_list(inner, 5)}."
+        if unguarded:
+            message = f"These submodules have no pre-commit guard: {abbreviate_list(unguarded, 5)}."
             by_hand = f"If they keep their own hooks, have those run: {_PORTABLE_GUARD_LINE}"
             return make_check("git", "warning", message, f"{hint} {by_hand}")
-        return make_check("git", "ok", f"The pre-commit guard is in {where}")
+        return make_check("git", "ok", f"The pre-commit guard is in {guard_file}")
     if cause := _why_inactive(checkout, hook):
         return make_check("git", "problem", f"The pre-commit guard is off: {cause}.", hint)
     message = "There is no pre-commit guard, so a commit can take files that an agent has reserved."

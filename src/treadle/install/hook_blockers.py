@@ -1,6 +1,6 @@
 """Find the settings that make a host skip Treadle's hooks although they are installed.
 
-Each host's files are read in the order in which its real program applies them.
+Each host's files are read in the order in which the host applies them.
 """
 
 import glob
@@ -171,12 +171,12 @@ def _codex_blockers_assuming(
 
 
 def _codex_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
-    now = list(_codex_blockers_assuming(host, start, "untrusted"))
-    yield from now
-    for later in _codex_blockers_assuming(host, start, "trusted"):
-        if later not in now:
-            cause = f"{later.cause}, which counts once you trust this folder"
-            yield HookBlocker(cause, later.hint, "warning")
+    current = list(_codex_blockers_assuming(host, start, "untrusted"))
+    yield from current
+    for if_trusted in _codex_blockers_assuming(host, start, "trusted"):
+        if if_trusted not in current:
+            cause = f"{if_trusted.cause}, which counts once you trust this folder"
+            yield HookBlocker(cause, if_trusted.hint, "warning")
 
 
 def _gemini_trust_blockers(
@@ -222,7 +222,7 @@ def _gemini_blockers(host: Host, start: HostStart) -> Iterator[HookBlocker]:
     # A project's file counts as soon as the folder is trusted, which our hooks need anyway.
     layers = [defaults, user, _SettingsLayer(start.folder, ".gemini", "settings.json"), system]
     yield from _check_setting(layers, False, "hooksConfig", "enabled")
-    for layer in layers:  # these lists add up
+    for layer in layers:  # the layers' lists are combined
         if MCP_SERVER_NAME in get_strings(layer.get("hooksConfig", "disabled")):
             yield layer.blocker("hooksConfig", "disabled", item=MCP_SERVER_NAME)
     if start.checkout:
@@ -260,7 +260,7 @@ _FINDERS: dict[str, Callable[[Host, HostStart], Iterator[HookBlocker]]] = {
     "opencode": _opencode_blockers,
     "pi": _pi_blockers,
 }
-"""The search for each host. Kimi Code has no such setting."""
+"""The function that finds each host's blockers. Kimi Code has no such setting."""
 
 
 def find(

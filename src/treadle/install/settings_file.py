@@ -66,13 +66,13 @@ def _update_list(items: list[Any], entry: SettingsEntry, *, remove: bool) -> lis
 
     It keeps its position, or else goes last, since Codex trusts hooks by their position.
     """
-    ours = [item for item in items if _is_treadle_item(item, entry)]
-    if not remove and ours == [entry.value]:
+    treadle_items = [item for item in items if _is_treadle_item(item, entry)]
+    if not remove and treadle_items == [entry.value]:
         return items
     result: list[Any] = []
     wanted = [] if remove else [entry.value]
     for item in items:
-        if item not in ours:
+        if item not in treadle_items:
             result.append(item)
         elif user_part := _user_handlers_of(item):
             result += user_part
@@ -81,11 +81,11 @@ def _update_list(items: list[Any], entry: SettingsEntry, *, remove: bool) -> lis
     return result + wanted
 
 
-def _deep_merge(current: object, ours: object) -> object:
+def _deep_merge(current: object, wanted: object) -> object:
     """Merge Treadle's server definition over the current one, keeping the user's additions."""
-    if not (isinstance(current, dict) and isinstance(ours, dict)):
-        return ours
-    return current | {key: _deep_merge(current.get(key), value) for key, value in ours.items()}
+    if not (isinstance(current, dict) and isinstance(wanted, dict)):
+        return wanted
+    return current | {key: _deep_merge(current.get(key), value) for key, value in wanted.items()}
 
 
 def _apply_entry(path: str, settings: HostSettings, entry: SettingsEntry, *, remove: bool) -> bool:
@@ -150,7 +150,7 @@ def _is_result_of_connecting(
     comments: bool,
     content: bytes | None,
 ) -> bool:
-    """Whether connecting turns `original`, which had no Treadle entry, into `content`."""
+    """Return whether connecting turns `original`, with no Treadle entry, into `content`."""
     try:
         had_ours = _rewrite(path, original, entries, comments, remove=True)[1]
         return (
@@ -196,7 +196,7 @@ class _ManagedFileRemoval(FileChange):
 
 def plan_managed_file(file: ManagedFile, *, remove: bool) -> FileChange:
     """Plan to write or delete a file that Treadle owns entirely, such as a plugin."""
-    before, ours = file_change.read_file(file.path), file.text.encode()
+    before, wanted = file_change.read_file(file.path), file.text.encode()
     if before is not None and MANAGED_FILE_MARKER.encode() not in before.partition(b"\n")[0]:
         if remove:
             return FileChange(file.path, before, before)
@@ -207,9 +207,9 @@ def plan_managed_file(file: ManagedFile, *, remove: bool) -> FileChange:
         )
     if remove:
         return _ManagedFileRemoval(
-            file.path, before, None, ["- the whole file"], needs_backup=before != ours
+            file.path, before, None, ["- the whole file"], needs_backup=before != wanted
         )
     lines = [f"+ {line}".rstrip() for line in file.text.splitlines()]
     return FileChange(
-        file.path, before, ours, lines, summary=file_change.format_summary(file.summary)
+        file.path, before, wanted, lines, summary=file_change.format_summary(file.summary)
     )

@@ -50,14 +50,14 @@ def _format_toml_table(keys: list[str], value: HostSettings) -> str:
 def _split_around_table(text: str, keys: list[str]) -> tuple[str, str]:
     """Return the text before and after a table. Comments inside it go with the text after."""
     name = r"\s*\.\s*".join(rf"[\"']?{re.escape(key)}[\"']?" for key in keys)
-    before, after, found, inside = "", "", False, False
+    before, after, has_started, is_inside = "", "", False, False
     for line in re.findall(r".*\n|.+", text):
         if line.lstrip().startswith("["):
-            inside = bool(re.match(rf"\s*\[\s*{name}\s*[.\]]", line))
-            found = found or inside
-        if not found:
+            is_inside = bool(re.match(rf"\s*\[\s*{name}\s*[.\]]", line))
+            has_started = has_started or is_inside
+        if not has_started:
             before += line
-        elif not inside or line.lstrip().startswith("#"):
+        elif not is_inside or line.lstrip().startswith("#"):
             after += line
     return before, after
 
@@ -91,17 +91,17 @@ def _replace_table_array(text: str, keys: list[str], items: list[HostSettings]) 
     if remaining:  # an empty list that is written out would clash with the tables
         text = re.sub(rf"(?m)^{re.escape(name)} *= *\[ *\] *(#.*\n?)?\n?", r"\1", text)
     blocks = re.split(r"(?m)^(?=[ \t]*\[)", text)
-    found = [
+    parsed_blocks = [
         _get_nested(_try_parse_toml(block) or {}, keys) if "[[" in block else None
         for block in blocks
     ]
-    existing = [tables[0] for tables in found if isinstance(tables, list) and tables]
+    existing = [tables[0] for tables in parsed_blocks if isinstance(tables, list) and tables]
 
     def format_item(item: HostSettings) -> str:
         return f"[[{name}]]\n{tomlkit.dumps(item)}"
 
     output = ""
-    for block, tables in zip(blocks, found, strict=True):
+    for block, tables in zip(blocks, parsed_blocks, strict=True):
         if not (tables and isinstance(tables, list)):
             output += block
         elif remaining[:1] == tables:
@@ -142,7 +142,7 @@ def dump(path: str, settings: HostSettings, original: str, edited: list[Settings
     Only the `edited` entries may have changed.
     """
     text = original.replace("\r\n", "\n")
-    indent = found[1] if (found := re.search(r'\n([ \t]+)"', original)) else "  "
+    indent = match[1] if (match := re.search(r'\n([ \t]+)"', original)) else "  "
     if path.endswith(".toml"):
         text = _dump_toml(settings, text, edited)
     elif jsonc.strip_comments(text) != text:

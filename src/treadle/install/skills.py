@@ -45,8 +45,8 @@ class SkillPlan:
         links = (f for host in HOSTS.values() for f in _skills_folders(host) if os.path.islink(f))
         if os.path.realpath(top) in map(os.path.realpath, links):
             top = Path(self.path)
-        for each in self.changes:
-            for folder in Path(each.path).parents if each.after is None else ():
+        for change in self.changes:
+            for folder in Path(change.path).parents if change.after is None else ():
                 if folder.is_relative_to(top):
                     with suppress(OSError):  # it is not empty, or is the user's symlink
                         folder.rmdir()
@@ -80,9 +80,9 @@ def _build_receipt(files: dict[str, bytes]) -> bytes:
     return f"{json.dumps(digests, indent=2)}\n".encode()
 
 
-def _digest(path: str, found: dict[str, bytes | None]) -> str:
+def _digest(path: str, contents: dict[str, bytes | None]) -> str:
     """Hash a skill's files. Never `absent`, which in --expect-sha256 means a settings file."""
-    return file_change.sha256(ascii((path, sorted(found.items()))).encode())
+    return file_change.sha256(ascii((path, sorted(contents.items()))).encode())
 
 
 def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
@@ -90,13 +90,13 @@ def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
     try:
         receipt = file_change.read_file(os.path.join(path, RECEIPT))
         recorded = _parse_receipt(receipt)
-        found = {
+        on_disk = {
             name: file_change.read_file(os.path.join(path, name)) for name in shipped | recorded
         }
     except Refused:
         return SkillPlan(path, _digest(path, {}), left_alone="it cannot be read")
-    skill = SkillPlan(path, _digest(path, found | {RECEIPT: receipt}))
-    present = {name: content for name, content in found.items() if content is not None}
+    skill = SkillPlan(path, _digest(path, on_disk | {RECEIPT: receipt}))
+    present = {name: content for name, content in on_disk.items() if content is not None}
     if receipt is None and present:
         skill.left_alone = "Treadle did not write it" if is_wanted else None
         return skill
@@ -108,12 +108,12 @@ def _plan_skill(path: str, *, is_wanted: bool) -> SkillPlan:
         skill.left_alone, skill.is_edited = "it has been edited", True
         return skill
     wanted = shipped | {RECEIPT: _build_receipt(shipped)} if is_wanted and shipped else {}
-    found = {RECEIPT: None} | found if receipt is None else found | {RECEIPT: receipt}
+    on_disk = {RECEIPT: None} | on_disk if receipt is None else on_disk | {RECEIPT: receipt}
     skill.changes = [
         FileChange(
             os.path.join(path, name), before, wanted.get(name), mode=0o644, needs_backup=False
         )
-        for name, before in found.items()
+        for name, before in on_disk.items()
         if before != wanted.get(name)
     ]
     if skill.changes and not file_change.is_writable(path):
@@ -127,10 +127,10 @@ def _duplicate_reason(host: Host, name: str) -> str | None:
     """Return why a copy would be the second skill of that name that the host sees, if so."""
     if host.has_plugin():
         return "the plugin has it"
-    own = os.path.realpath(os.path.join(host.skills_folder(), name))
+    real_path = os.path.realpath(os.path.join(host.skills_folder(), name))
     for folder in host.other_skills_folders():
         other = os.path.join(folder, name)
-        if os.path.isfile(os.path.join(other, "SKILL.md")) and os.path.realpath(other) != own:
+        if os.path.isfile(os.path.join(other, "SKILL.md")) and os.path.realpath(other) != real_path:
             return f"{host.title} already finds {other}"
     return None
 
@@ -149,10 +149,10 @@ def _find_sharing_host(
     """Find another host that needs this same folder, as through a symlink."""
     real = os.path.realpath(os.path.join(host.skills_folder(), name))
     for other in HOSTS.values():
-        sees = real in (
+        uses_folder = real in (
             os.path.realpath(os.path.join(folder, name)) for folder in _skills_folders(other)
         )
-        if sees and other is not host and stays_connected(other) and not other.has_plugin():
+        if uses_folder and other is not host and stays_connected(other) and not other.has_plugin():
             return other
     return None
 

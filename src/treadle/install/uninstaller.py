@@ -44,24 +44,24 @@ def plan_removals(executor: Executor) -> tuple[list[ConnectPlan], list[TreadleEr
             failures.append(error)
             continue
         # Repositories may share one folder of hooks.
-        plan.changes = [each for each in plan.changes if each.path not in seen]
-        seen.update(each.path for each in plan.changes)
+        plan.changes = [change for change in plan.changes if change.path not in seen]
+        seen.update(change.path for change in plan.changes)
         plans.append(plan)
     return plans, failures
 
 
 def find_backups(executor: Executor, plans: list[ConnectPlan]) -> list[str]:
     """Return Treadle's backups, except those of a failed host, which may be needed for repair."""
-    found = [
+    backups = [
         path
         for plan in plans
-        for each in plan.changes
-        for path in file_change.find_backups(each.path)
+        for change in plan.changes
+        for path in file_change.find_backups(change.path)
     ]
     for checkout in _known_checkouts(executor):
         with suppress(TreadleError):  # `plan_removals` has reported it
-            found += git_hook.find_backups(checkout) if checkout.has_git else []
-    return list(dict.fromkeys(found))
+            backups += git_hook.find_backups(checkout) if checkout.has_git else []
+    return list(dict.fromkeys(backups))
 
 
 def delete_files(paths: list[str]) -> list[TreadleError]:

@@ -101,10 +101,10 @@ def _pid_namespace_suffix(separator: str) -> str:
 
 @cache
 def _pid_scope() -> str:
-    """Identify the scope in which process ids mean what they mean here.
+    """Return an identifier of this machine and pid namespace, in which pids are unique.
 
-    A sandbox or container has its own. The host name can change with the network, and machines can
-    share a home folder, so this relies on neither.
+    A sandbox or container has its own namespace. The host name can change with the network, and
+    machines can share a home folder, so this relies on neither.
     """
     if sys.platform == "win32":
         return _host_name()
@@ -146,10 +146,10 @@ def find_process(pid: int) -> Process | None:
     import psutil
 
     try:
-        found = psutil.Process(pid)
-        if found.status() == psutil.STATUS_ZOMBIE:
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
             return None
-        return Process(pid, found.ppid(), found.name(), f"{found.create_time():.0f}")
+        return Process(pid, process.ppid(), process.name(), f"{process.create_time():.0f}")
     except (psutil.Error, OverflowError):
         return None
 
@@ -158,14 +158,14 @@ def ancestors() -> Iterator[Process]:
     """Yield this process's parent, then its parent, and so on."""
     seen = {0}
     pid = os.getppid()
-    while pid not in seen and (found := find_process(pid)):
-        yield found
+    while pid not in seen and (process := find_process(pid)):
+        yield process
         seen.add(pid)
-        pid = found.parent_pid
+        pid = process.parent_pid
 
 
 def _is_hidden(pid: int) -> bool:
-    """Whether a process exists that we may not inspect, such as another user's."""
+    """Return whether a process exists that we may not inspect, such as another user's."""
     if HAS_PROCFS:
         try:
             os.kill(pid, 0)
@@ -187,7 +187,7 @@ def pid_scope_of(identity: str) -> str:
 
 
 def is_local_process(identity: str) -> bool:
-    """Whether a recorded process belongs to this machine and this pid namespace."""
+    """Return whether a recorded process belongs to this machine and this pid namespace."""
     scope, own_scope = pid_scope_of(identity), _pid_scope()
     legacy_scope = _host_name() + _pid_namespace_suffix("/")  # as older releases recorded it
     if scope in (own_scope, legacy_scope):
@@ -208,12 +208,12 @@ def normalize_identity(identity: str) -> str:
 
 
 def is_running(identity: str) -> bool | None:
-    """Whether a recorded process still runs; None if that cannot be seen from here."""
+    """Return whether a recorded process still runs; None if that cannot be seen from here."""
     _, pid, _ = identity.rsplit("|", 2)
     if not is_local_process(identity) or find_process(os.getpid()) is None:
         return None
-    if found := find_process(int(pid)):
-        return found.identity == normalize_identity(identity)
+    if process := find_process(int(pid)):
+        return process.identity == normalize_identity(identity)
     return None if _is_hidden(int(pid)) else False
 
 
@@ -327,7 +327,7 @@ def shell_command(arguments: list[str]) -> str:
         import subprocess
 
         # Forward slashes suit both cmd and the Git Bash that some hosts use.
-        words = (subprocess.list2cmdline([each.replace("\\", "/")]) for each in arguments)
+        words = (subprocess.list2cmdline([argument.replace("\\", "/")]) for argument in arguments)
         return " ".join(f'"{w}"' if '"' not in w and {*w} & {*"&|<>^()';,"} else w for w in words)
     import shlex
 
@@ -349,4 +349,4 @@ def powershell_or_bash_command(arguments: list[str]) -> str:
 
     expanding = '$`"\u201c\u201d\u201e'  # PowerShell also takes typographic quotes for quotes
     parts = re.compile(f"([{expanding}]+)|[^/{expanding}]+")
-    return " ".join(parts.sub(quote, each.replace("\\", "/")) for each in arguments)
+    return " ".join(parts.sub(quote, argument.replace("\\", "/")) for argument in arguments)

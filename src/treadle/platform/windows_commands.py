@@ -22,7 +22,7 @@ def _resolve_npm_shim(batch_file: str, env: Mapping[str, str]) -> list[str] | No
         return [target] if target.lower().endswith(".exe") else None
     if '"_prog=node"' not in text:
         return None
-    nodes = (os.path.join(each, "node.exe") for each in (folder, *os.get_exec_path(env)))
+    nodes = (os.path.join(parent, "node.exe") for parent in (folder, *os.get_exec_path(env)))
     return next(([node, target] for node in nodes if os.path.isfile(node)), None)
 
 

@@ -29,11 +29,11 @@ def _parse_fraction(digits: str) -> int:
 
 def _parse_day(text: str) -> datetime:
     numbers = re.findall(r"\d+", text)
-    named = [_MONTHS.index(w[:3]) + 1 for w in re.findall("[a-z]+", text) if w[:3] in _MONTHS]
+    months = [_MONTHS.index(w[:3]) + 1 for w in re.findall("[a-z]+", text) if w[:3] in _MONTHS]
     (year,) = (number for number in numbers if len(number) == 4)
     rest = [int(number) for number in numbers if len(number) != 4]
-    month, day = named + rest
-    if not named and numbers[0] != year:
+    month, day = months + rest
+    if not months and numbers[0] != year:
         if "." in text or month > 12:
             month, day = day, month
         elif day <= 12 and day != month:
@@ -86,7 +86,7 @@ def _parse_text(text: str) -> int | None:
 
 
 def parse(value: object, *, day_first: bool = False) -> int | None:
-    """Return milliseconds since 1970, or None for what is no date or could be two (01/02/2026).
+    """Return milliseconds since 1970, or None if not a date or if ambiguous (01/02/2026).
 
     `day_first` is for a tool that wrote 1 February 2026 as 01-02-26, 01/02/26 or 01.02.26.
     """
@@ -96,17 +96,17 @@ def parse(value: object, *, day_first: bool = False) -> int | None:
         return None
     if day_first and (short := re.match(_DAY_FIRST, text)):
         text = f"20{short[4]}-{short[3]:0>2}-{short[1]:0>2}{text[short.end() :]}"
-    found = _parse_text(text)
-    return found if found is not None and 0 < found < _YEAR_9000 else None
+    millis = _parse_text(text)
+    return millis if millis is not None and 0 < millis < _YEAR_9000 else None
 
 
 def parse_handwritten(text: str) -> int | None:
     """Parse a date that a person may have typed, to the second.
 
     A bare number must have 10 or 13 digits, since 202603251430 is more likely a date and a time
-    than a count. A date in 1970 is taken for one that was never set.
+    than a Unix time. A date in 1970 is treated as never set.
     """
     if _match_epoch_number(text) and not (text.isdecimal() and len(text) in (10, 13)):
         return None
-    found = parse(text)
-    return found - found % 1000 if found and found >= _YEAR_1971 else None
+    millis = parse(text)
+    return millis - millis % 1000 if millis and millis >= _YEAR_1971 else None

@@ -1,7 +1,7 @@
 """Settings files, atomic writes, and temporary files that are removed after a crash.
 
-Each temporary path has a lock file, which its process holds, and which names the folder that the
-path is in. When a process is killed the lock is released, and `sweep` removes both.
+Each temporary path has a lock file, held by the process that made it, which names the path's
+folder. When a process is killed the lock is released, and `sweep` removes both.
 """
 
 import os
@@ -126,7 +126,7 @@ def _sweep_one(lock: str) -> None:
 def _has_lock(name: str, folder: str) -> bool:
     lock = name.removesuffix(".tmp") + _LOCK
     return any(
-        os.path.lexists(os.path.join(each, lock)) for each in (_lock_folder or folder, folder)
+        os.path.lexists(os.path.join(parent, lock)) for parent in (_lock_folder or folder, folder)
     )
 
 
@@ -147,7 +147,7 @@ def _sweep_unlocked(folder: str) -> None:
 
 
 def _should_sweep(folder: str) -> bool:
-    """Whether to search a folder for lock files.
+    """Return whether to search a folder for lock files.
 
     Few folders hold one, so a large folder is searched only one time in sixteen.
     """

@@ -63,11 +63,11 @@ def _install(prep: Preparation, project: NodeProject, *, is_optional: bool) -> s
         for target in targets.values():
             filesystem.remove(target)
         return failure
-    made = {path: target for path, target in targets.items() if os.path.isdir(target)}
-    for target in made.values():
+    created = {path: target for path, target in targets.items() if os.path.isdir(target)}
+    for target in created.values():
         prep.record_created(target)
-    if made:  # yarn's Plug'n'Play makes none, and leaves nothing that could be reused
-        prep.cache_install(key, made)
+    if created:  # yarn's Plug'n'Play makes none, and leaves nothing that could be reused
+        prep.cache_install(key, created)
     prep.report(project.root_modules, f"installed afresh with {project.manager}")
     return None
 
@@ -89,7 +89,7 @@ def _prepare_project(prep: Preparation, project: NodeProject) -> None:
         failure = _install(prep, project, is_optional=bool(user_modules) and not is_edited)
         if failure is None:
             return
-        # Without the user's modules to run the scripts on, they may be what failed.
+        # The install scripts may be what failed, and without the user's modules nothing tests them.
         scripts = (
             [] if user_modules or prep.request.has_setup else projects.install_scripts(project)
         )
@@ -104,7 +104,7 @@ def _prepare_project(prep: Preparation, project: NodeProject) -> None:
 
 def prepare(prep: Preparation) -> None:
     """Provide the dependencies of every Node project in the commit."""
-    found = projects.find(prep)
-    managers.redirect_caches(prep, {project.manager for project in found})
-    for project in found:
+    node_projects = projects.find(prep)
+    managers.redirect_caches(prep, {project.manager for project in node_projects})
+    for project in node_projects:
         _prepare_project(prep, project)

@@ -15,7 +15,7 @@ _INTEGRITY = re.compile(r"sha512-([A-Za-z0-9+/]{86}==)")
 
 
 def pnpm_store(prep: Preparation) -> str:
-    """Return Treadle's pnpm store. The user's own is hard-linked into their `node_modules`."""
+    """Return Treadle's pnpm store. The user's store is hard-linked into their `node_modules`."""
     return os.path.join(prep.request.package_cache, "pnpm", "store")
 
 
@@ -67,7 +67,9 @@ def redirect_caches(prep: Preparation, managers: Collection[str]) -> None:
             prep.set_variable(f"{prefix}_confirm_modules_purge", "false")
 
     tool_dirs.redirect_cache(prep, "YARN_GLOBAL_FOLDER", "yarn")
-    if not prep.folders_with(".yarnrc.yml"):  # newer versions may keep their cache in the commit
+    if not prep.folders_with(
+        ".yarnrc.yml"
+    ):  # newer versions may keep their cache in the repository
         tool_dirs.redirect_cache(prep, "YARN_CACHE_FOLDER", os.path.join("yarn", "cache"))
 
 

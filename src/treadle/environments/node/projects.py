@@ -46,13 +46,13 @@ class NodeProject:
     packages: dict[str, dict[str, Any]]
     """Each package's folder and its package.json."""
     module_folders: list[str]
-    """The paths at which it may have `node_modules` folders."""
+    """The paths at which the project may have `node_modules` folders."""
     inputs: list[str]
     """The files besides each package.json that decide what is installed."""
     copied_files: list[str]
     """The files of local packages that an install copies instead of linking."""
     archives: list[str]
-    """The commit's tarballs that it depends on."""
+    """The commit's tarballs that the project depends on."""
 
     @property
     def root_modules(self) -> str:
@@ -131,8 +131,8 @@ def _copied_folders(
 
 def _find_tarballs(prep: Preparation, packages: dict[str, dict[str, Any]]) -> Iterator[str]:
     for folder, package in packages.items():
-        forced = [package.get("overrides"), package.get("resolutions"), package.get("pnpm")]
-        specs = json.dumps([dependencies(package), forced], ensure_ascii=False)
+        overrides = [package.get("overrides"), package.get("resolutions"), package.get("pnpm")]
+        specs = json.dumps([dependencies(package), overrides], ensure_ascii=False)
         for spec in _TARBALL.findall(specs):
             path = posixpath.normpath(posixpath.join(folder, spec))
             if path in prep.files or path in prep.changed:
@@ -141,13 +141,13 @@ def _find_tarballs(prep: Preparation, packages: dict[str, dict[str, Any]]) -> It
 
 def _load_project(prep: Preparation, root: str, members: list[str]) -> NodeProject:
     packages = {f: parse_json(prep.read(manifest_path(f))) for f in [root, *members]}
-    named = str(packages[root].get("packageManager", "")).partition("@")[0]
+    declared_manager = str(packages[root].get("packageManager", "")).partition("@")[0]
     locks = [name for name in MANAGER_BY_LOCK_FILE if posixpath.join(root, name) in prep.files]
-    locks.sort(key=lambda name: MANAGER_BY_LOCK_FILE[name] != named)
+    locks.sort(key=lambda name: MANAGER_BY_LOCK_FILE[name] != declared_manager)
     if locks:
         manager = MANAGER_BY_LOCK_FILE[locks[0]]
-    elif named in MANAGER_BY_LOCK_FILE.values():
-        manager = named
+    elif declared_manager in MANAGER_BY_LOCK_FILE.values():
+        manager = declared_manager
     else:
         has_store = os.path.isdir(prep.request.user_path(root, "node_modules", ".pnpm"))
         manager = "pnpm" if has_store or _pnpm_workspace(prep, root) else "npm"
@@ -176,34 +176,34 @@ def find(prep: Preparation) -> list[NodeProject]:
     """Find every project. The root counts without a package.json, as it may have modules."""
     remaining = sorted({"", *prep.folders_with("package.json", "pnpm-workspace.yaml")})
     remaining = [folder for folder in remaining if "node_modules" not in folder.split("/")]
-    found = []
+    projects = []
     while remaining:
         root = remaining.pop(0)
         is_installed = os.path.isdir(prep.request.user_path(root, "node_modules"))
         if is_installed or prep.is_primary(root):
             members = list(_workspace_members(prep, root, remaining))
             remaining = sorted(set(remaining).difference(members))
-            found.append(_load_project(prep, root, members))
-    return [project for project in found if project.root_modules in project.module_folders]
+            projects.append(_load_project(prep, root, members))
+    return [project for project in projects if project.root_modules in project.module_folders]
 
 
 def fingerprint(project: NodeProject, read: Callable[[str], str]) -> dict[str, object]:
     """Return everything that decides an install's result, from the files that `read` gives."""
-    found: dict[str, object] = {path: read(path).replace("\r\n", "\n") for path in project.inputs}
+    inputs: dict[str, object] = {path: read(path).replace("\r\n", "\n") for path in project.inputs}
     for path in project.manifests:
         package = parse_json(read(path))
         keys: tuple[str, ...] = _INSTALL_KEYS
         if path != manifest_path(project.folder):
             keys += ("name", "bin")  # a member is linked under these
-        found[path] = {key: package[key] for key in keys if package.get(key)}
-    return found
+        inputs[path] = {key: package[key] for key in keys if package.get(key)}
+    return inputs
 
 
 def edits_package(prep: Preparation, project: NodeProject, folder: str) -> bool:
-    """Whether the change edits a package, or a workspace member that it depends on."""
+    """Return whether the change edits a package, or a workspace member that it depends on."""
     needs = dependencies(project.packages[folder])
-    own = [f for f, package in project.packages.items() if str(package.get("name")) in needs]
-    return any(is_under(path, each) for path in prep.changed for each in (folder, *own))
+    members = [f for f, package in project.packages.items() if str(package.get("name")) in needs]
+    return any(is_under(path, parent) for path in prep.changed for parent in (folder, *members))
 
 
 def install_scripts(project: NodeProject) -> list[tuple[str, str]]:

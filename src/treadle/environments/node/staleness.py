@@ -17,12 +17,12 @@ _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".
 
 
 def _differs_from_user_checkout(prep: Preparation, project: NodeProject) -> bool:
-    ours = projects.fingerprint(project, prep.read)
-    return ours != projects.fingerprint(project, prep.read_user_file)
+    in_commit = projects.fingerprint(project, prep.read)
+    return in_commit != projects.fingerprint(project, prep.read_user_file)
 
 
 def is_edited(prep: Preparation, project: NodeProject) -> bool:
-    """Whether the change itself edits what is installed."""
+    """Return whether the change itself edits what is installed."""
     if not prep.changed.isdisjoint([*project.inputs, *project.copied_files, *project.archives]):
         return True
     if prep.changed.isdisjoint(project.manifests):
@@ -45,10 +45,10 @@ def _changed_since_install(
     newer = [p for p in paths if filesystem.mtime(prep.request.user_path(p)) > installed]
     if not with_lock:
         newer = [path for path in newer if path != project.lock]
-    ours = projects.fingerprint(project, prep.read)
+    in_commit = projects.fingerprint(project, prep.read)
     for revision in prep.git.revisions(newer, installed):
         earlier = projects.fingerprint(project, revision.read)
-        if any(earlier[path] != ours[path] for path in newer):
+        if any(earlier[path] != in_commit[path] for path in newer):
             return True
     return False
 
@@ -72,21 +72,21 @@ def _folder_and_parents(folder: str) -> list[str]:
 def _npm_matches(lock: str, record: str) -> bool:
     locked, installed = (get_table(parse_json(text), "packages") for text in (lock, record))
     for path in locked.keys() | installed.keys():
-        wanted, found = get_table(locked, path), get_table(installed, path)
-        if "node_modules/" not in path or (not found and wanted.get("optional")):
+        wanted, actual = get_table(locked, path), get_table(installed, path)
+        if "node_modules/" not in path or (not actual and wanted.get("optional")):
             continue
         keys = ["version", "link"]
-        if wanted.get("integrity") and found.get("integrity"):
+        if wanted.get("integrity") and actual.get("integrity"):
             keys.append("integrity")
         elif str(wanted.get("resolved")).startswith("git"):
             keys.append("resolved")
-        if any(wanted.get(key) != found.get(key) for key in keys):
+        if any(wanted.get(key) != actual.get(key) for key in keys):
             return False
     return True
 
 
 def _matches_lock(prep: Preparation, project: NodeProject) -> bool | None:
-    """Whether the manager's record of its install matches the lock; None if it has none."""
+    """Return whether the manager's install record matches the lock; None without a record."""
     lock = prep.read(project.lock) if project.lock else ""
     if project.manager == "pnpm" and lock:
         if record := prep.read_user_file(f"{project.root_modules}/.pnpm/lock.yaml"):
@@ -100,7 +100,7 @@ def _matches_lock(prep: Preparation, project: NodeProject) -> bool | None:
 
 
 def is_stale(prep: Preparation, project: NodeProject) -> bool:
-    """Whether the user's install differs from what the commit asks for."""
+    """Return whether the user's install differs from what the commit asks for."""
     if project.copied_files or _lacks_a_dependency(prep, project):
         return True
     if any(prep.is_replaced_since(path, _installed_at(prep, project)) for path in project.archives):
@@ -108,10 +108,10 @@ def is_stale(prep: Preparation, project: NodeProject) -> bool:
     matches = _matches_lock(prep, project)
     if matches is None:
         return _differs_from_user_checkout(prep, project) or _changed_since_install(prep, project)
-    patches = [path for path in project.inputs if path != project.lock]
+    other_inputs = [path for path in project.inputs if path != project.lock]
     return (
         not matches
-        or any(prep.read(path) != prep.read_user_file(path) for path in patches)
+        or any(prep.read(path) != prep.read_user_file(path) for path in other_inputs)
         or _changed_since_install(prep, project, with_lock=False)
     )
 

@@ -28,17 +28,17 @@ def _redirect_caches(prep: Preparation) -> None:
 def _load_user_env(
     prep: Preparation, location: VenvLocation, *, is_needed: bool
 ) -> Installation | None:
-    """Load the user's environment. One that is hardly needed is inherited, which is faster."""
+    """Load the user's environment. Unless `is_needed`, probe it, to inherit and not copy it."""
     if location.venv is None:
         return None
-    found = Installation(location.venv)
-    if is_needed and found.config.get("include-system-site-packages") != "true":
-        return found
+    installation = Installation(location.venv)
+    if is_needed and installation.config.get("include-system-site-packages") != "true":
+        return installation
     return installations.probe(prep, installations.python_executable(location.venv))
 
 
 def _provide_global(prep: Preparation, location: VenvLocation, *, may_install: bool) -> bool:
-    """Provide a virtual environment for the Python on the PATH, so pip cannot change that."""
+    """Provide a virtual environment for the Python on the PATH, to protect it from pip."""
     user_env = installations.probe(prep, prep.python) if prep.python else None
     location = replace(location, venv=None, is_shared=location.is_shared or not may_install)
     return user_env is not None and VenvProvisioner(prep, location, user_env).provide()
@@ -65,8 +65,8 @@ def prepare(prep: Preparation) -> None:
         is_needed = is_python or is_inside or location.is_extra
         user_env = _load_user_env(prep, location, is_needed=is_needed)
         tool = discovery.detect_installer(prep, location.folder)
-        is_own = user_env is not None or (tool in ("uv", "poetry") and bool(prep.which(tool)))
-        is_provided = is_own and VenvProvisioner(prep, location, user_env).provide()
+        has_env = user_env is not None or (tool in ("uv", "poetry") and bool(prep.which(tool)))
+        is_provided = has_env and VenvProvisioner(prep, location, user_env).provide()
         if location.is_active:
             discovery.relink_programs(prep)
         if is_provided and location.venv:
@@ -74,7 +74,7 @@ def prepare(prep: Preparation) -> None:
             prep.venv_paths |= dict.fromkeys(venv_aliases, location.target)
         if location.is_active and not is_provided:
             is_wanted = is_python or prep.request.has_setup or "CONDA_PREFIX" in prep.variables
-            is_provided = is_wanted and _provide_global(prep, location, may_install=not is_own)
+            is_provided = is_wanted and _provide_global(prep, location, may_install=not has_env)
         if location.is_active and is_provided:
             discovery.activate(prep, location)
             if user_env:

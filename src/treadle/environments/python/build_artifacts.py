@@ -33,7 +33,7 @@ def _source_folders(prep: Preparation, project: PythonProject) -> Iterator[str]:
 
 
 def _has_build_hook(prep: Preparation, project: PythonProject) -> bool:
-    """Whether a project's build runs custom code, which may generate anything."""
+    """Return whether a project's build runs custom code, which may generate anything."""
     scripts = set(_BUILD_SCRIPTS) & set(prep.files_by_folder.get(project.folder, ()))
     keys = ("tool.hatch.build.hooks", "tool.hatch.build.targets.wheel.hooks")
     hooks = {name for key in keys for name in project.setting(key) or ()} - {"vcs", "version"}
@@ -69,7 +69,7 @@ def _is_version_file(project: PythonProject, path: str) -> bool:
 
 def find_in_worktree(prep: Preparation, project: PythonProject, worktree: str) -> list[str]:
     """Return the project's build artifacts in a worktree, which may include whole folders."""
-    has_hook, found = _has_build_hook(prep, project), []
+    has_hook, artifacts = _has_build_hook(prep, project), []
     for folder in _source_folders(prep, project):
         is_package = "__init__.py" in prep.files_by_folder[folder]
         for entry in filesystem.list_dir(os.path.join(worktree, folder)):
@@ -78,19 +78,19 @@ def find_in_worktree(prep: Preparation, project: PythonProject, worktree: str) -
                 continue
             is_generated = has_hook and is_package and not path.endswith(".pyc")
             if is_generated or path.endswith(_COMPILED_SUFFIXES) or _is_version_file(project, path):
-                found.append(path)
-    return prep.git.filter_ignored(worktree, found)
+                artifacts.append(path)
+    return prep.git.filter_ignored(worktree, artifacts)
 
 
 def shadows_source(prep: Preparation, project: PythonProject, artifacts: list[str]) -> bool:
-    """Whether an artifact is compiled from a module that `build_inputs` leaves out."""
+    """Return whether an artifact is compiled from a module that `build_inputs` leaves out."""
     modules = {f"{posixpath.join(posixpath.dirname(p), posixpath.basename(p).partition('.')[0])}.py"
         for p in artifacts if p.endswith(_COMPILED_SUFFIXES)}  # fmt: skip
     return bool((modules & prep.files).difference(build_inputs(prep, project)))
 
 
 def needs_build_folder(local: LocalProject) -> bool:
-    """Whether it imports from an unmovable build folder, as a meson-python editable does."""
+    """Return whether a project imports from an unmovable build folder, as meson-python's do."""
     return any(path.endswith("_editable_loader.py") for path in local.dist.code_files)
 
 
@@ -98,15 +98,15 @@ def find_reusable(prep: Preparation, local: LocalProject) -> tuple[dict[str, str
     """Return the user's artifacts that are valid for this commit, and whether all are."""
     dist, project, source = local.dist, local.project, prep.request.user_checkout
     if dist.is_editable:
-        found = {
+        artifacts = {
             path: os.path.join(source, path) for path in find_in_worktree(prep, project, source)
         }
     else:
-        found = find_in_site_packages(prep, local)
+        artifacts = find_in_site_packages(prep, local)
     versions = {
-        path: original for path, original in found.items() if _is_version_file(project, path)
+        path: original for path, original in artifacts.items() if _is_version_file(project, path)
     }
-    built = {path: original for path, original in found.items() if path not in versions}
+    built = {path: original for path, original in artifacts.items() if path not in versions}
     if versions and project.version and project.version != dist.version:
         return {}, False
     if dist.metadata_name.endswith(".egg-link"):
@@ -117,7 +117,7 @@ def find_reusable(prep: Preparation, local: LocalProject) -> tuple[dict[str, str
     times = [filesystem.mtime(original) for original in built.values()]
     times += [dist.installed_at for path in dist.code_files if path.endswith(_COMPILED_SUFFIXES)]
     sources = build_inputs(prep, project)
-    # What a hook generated cannot be told from the user's own files, so only a build is trusted.
+    # A build hook's output looks like the user's own files, so only compiled files are reused.
     is_current = all(path.endswith(_COMPILED_SUFFIXES) for path in built) and not (
         needs_build_folder(local)
         or shadows_source(prep, project, list(built))
@@ -138,15 +138,15 @@ def _is_built_from(prep: Preparation, path: str, built_at: float) -> bool:
 
 def find_in_site_packages(prep: Preparation, local: LocalProject) -> dict[str, str]:
     """Return a non-editable install's compiled and version files, by their path in the commit."""
-    found = {}
+    artifacts = {}
     for path in local.dist.code_files:
         if path.endswith(_COMPILED_SUFFIXES) or posixpath.basename(path) in _VERSION_FILES:
             package = posixpath.join(posixpath.dirname(path), "__init__.py")
             root = local_projects.import_root(prep, local.project.folder, package)
             if root is not None:
-                found[posixpath.join(root, path)] = os.path.join(local.dist.site_dir, path)
-    untracked = [path for path in found if path not in prep.files]
-    return {p: found[p] for p in prep.git.filter_ignored(prep.request.checkout, untracked)}
+                artifacts[posixpath.join(root, path)] = os.path.join(local.dist.site_dir, path)
+    untracked = [path for path in artifacts if path not in prep.files]
+    return {p: artifacts[p] for p in prep.git.filter_ignored(prep.request.checkout, untracked)}
 
 
 def copy_into_checkout(prep: Preparation, artifacts: Mapping[str, str]) -> None:

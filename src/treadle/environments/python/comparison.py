@@ -91,11 +91,11 @@ class DependencyComparison:
         """The projects that the user has not installed, although the lock file may cover them."""
         if self.user_env and not self.root.setting("tool.uv.workspace"):
             return []
-        known = {project.folder for project in self.projects}
+        covered_folders = {project.folder for project in self.projects}
         return [
             local_projects.load_project(self.prep, folder)
             for folder in self.prep.folders_with("pyproject.toml")
-            if is_under(folder, self.root.folder) and folder not in known
+            if is_under(folder, self.root.folder) and folder not in covered_folders
         ]
 
     @cached_property
@@ -113,7 +113,7 @@ class DependencyComparison:
         required = parse_requirements(
             [f"python{self.root.setting('project.requires-python') or ''}"]
         )
-        return bool(version) and all(_allows(each, version) for each in required)
+        return bool(version) and all(_allows(requirement, version) for requirement in required)
 
     @cached_property
     def _working_copies(self) -> dict[str, PythonProject]:
@@ -129,19 +129,19 @@ class DependencyComparison:
     @cached_property
     def _history(self) -> list[tuple[float, PythonProject]]:
         """Each state of the projects since the first install, with the time at which it ended."""
-        found = [(math.inf, project) for project in self._working_copies.values()]
+        history = [(math.inf, project) for project in self._working_copies.values()]
         if self.installed:
             since = min(dist.installed_at for dist in self.installed.values())
             paths = [path for project in self.projects for path in project.files]
             for revision in self.prep.git.revisions(paths, since):
-                found += [
+                history += [
                     (revision.until + 1, PythonProject(p.folder, p.paths, revision.read))
                     for p in self.projects
                     if any(
                         revision.read(path) not in ("", self.prep.read(path)) for path in p.files
                     )
                 ]
-        return found
+        return history
 
     def _applicable(self, requirements: list[Requirement]) -> list[Requirement]:
         return [
@@ -160,13 +160,13 @@ class DependencyComparison:
         dist = next((m.dist for m in self.local_projects if m.project is project), None)
         if dist is None or project.has_static_dependencies:
             return project.groups
-        found: dict[RequirementGroup, list[Requirement]] = {}
+        extras: dict[RequirementGroup, list[Requirement]] = {}
         for requirement in dist.requirements:
             extra = re.search(r'extra == "([^"]+)"', str(requirement.marker))
             if extra and applies(requirement, self.markers, extra[1]):
-                plain = parse_requirements([requirement.name])
-                found.setdefault(("extra", extra[1]), []).extend(plain)
-        return found | project.groups
+                unversioned = parse_requirements([requirement.name])
+                extras.setdefault(("extra", extra[1]), []).extend(unversioned)
+        return extras | project.groups
 
     def groups_to_install(
         self, project: PythonProject
@@ -176,9 +176,9 @@ class DependencyComparison:
         history = [(end, p.groups) for end, p in self._history if p.folder == project.folder]
         states = [current, *(groups for _, groups in history)]
         last_install = max((dist.installed_at for dist in self.installed.values()), default=0)
-        found = {}
+        chosen = {}
         for group, requirements in current.items():
-            lists = [self._applicable(each[group]) for each in states if group in each]
+            lists = [self._applicable(state[group]) for state in states if group in state]
             is_installed = any(needed and all(map(self.is_met, needed)) for needed in lists)
             is_new = group in project.groups and any(
                 end > last_install + 1 and group not in groups for end, groups in history
@@ -198,8 +198,8 @@ class DependencyComparison:
                 group[1] in self._nested_files and group[1] in self.prep.changed
             )
             if (is_main or is_installed or is_assumed) and not (self.lock and group[0] == "file"):
-                found[group] = requirements
-        return found
+                chosen[group] = requirements
+        return chosen
 
     @cached_property
     def requirements(self) -> list[Requirement]:
@@ -216,7 +216,7 @@ class DependencyComparison:
     @cached_property
     def _dropped(self) -> set[str]:
         """The packages that a manifest once required and that are still installed."""
-        found = {
+        required = {
             name
             for until, project in self._history
             for name in project.required_names
@@ -224,8 +224,8 @@ class DependencyComparison:
         }
         for local in self.local_projects:
             if local.project.has_static_dependencies:
-                found |= {r.name for r in local.dist.requirements if applies(r, self.markers)}
-        return (found & self.installed.keys()) - self._declared - _SEED_PACKAGES
+                required |= {r.name for r in local.dist.requirements if applies(r, self.markers)}
+        return (required & self.installed.keys()) - self._declared - _SEED_PACKAGES
 
     @cached_property
     def undeclared_packages(self) -> set[str]:
@@ -233,8 +233,8 @@ class DependencyComparison:
 
         With a lock file only tools count: a library that the lock lacks must not be importable.
         """
-        known = self._declared | self._dropped | self._locked_versions.keys()
-        others = [dist for name, dist in self.installed.items() if name not in known]
+        accounted_for = self._declared | self._dropped | self._locked_versions.keys()
+        others = [dist for name, dist in self.installed.items() if name not in accounted_for]
         if self._locked_versions:
             others = [dist for dist in others if dist.scripts or "pytest11" in dist.entry_points]
         if not others:
@@ -262,7 +262,7 @@ class DependencyComparison:
         )
 
     def must_rebuild(self, local: LocalProject) -> bool:
-        """Whether a project's build settings differ from those that it was installed with."""
+        """Return whether a project's build settings have changed since it was installed."""
         return self._changed_since_install(local, lambda project: project.build_settings)
 
     def _lock_differences(self) -> Iterator[str]:
@@ -276,7 +276,7 @@ class DependencyComparison:
             dist = self.installed[name]
             commit = str(get_table(dist.direct_url, "vcs_info").get("commit_id", ""))
             is_locked = any(
-                _is_same_version(dist.version, each) for each in self._locked_versions[name]
+                _is_same_version(dist.version, locked) for locked in self._locked_versions[name]
             )
             if not is_locked or commit not in self.lock:
                 yield f"{name} {dist.version} is not the locked version"
@@ -314,7 +314,7 @@ class DependencyComparison:
         return next(self._differences(), None)
 
     def _edits_lock(self, path: str) -> bool:
-        """Whether the change edits a lock file, and not just the projects' own versions in it."""
+        """Return whether the change edits a lock file, beyond the projects' own versions."""
         if path not in self.prep.changed:
             return False
         commit_lock, user_lock = self.prep.read(path), self.prep.read_user_file(path)

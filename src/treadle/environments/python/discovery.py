@@ -27,13 +27,13 @@ class VenvLocation:
     folder: str
     """The folder of its project in the commit."""
     target: str
-    """Its path for the run."""
+    """The environment's path in the run."""
     venv: str | None = None
     """The user's virtual environment, if there is one."""
     is_active: bool = False
     """Whether its programs go first on the PATH."""
     is_shared: bool = False
-    """Whether the project has another environment that belongs to it more closely."""
+    """Whether the project's main environment is a different one."""
     is_extra: bool = False
     """Whether it is used only by its path: it is neither active nor where tools look for one."""
 
@@ -56,7 +56,7 @@ def _imports_user_checkout(prep: Preparation, venv: Installation) -> bool:
 
 
 def is_for_project(prep: Preparation, prefix: str) -> bool:
-    """Whether an environment has the repository's code or a dependency, not just a tool."""
+    """Return whether a venv has the repository's code or a dependency, not just a tool."""
     venv = Installation(prefix)
     if _imports_user_checkout(prep, venv):
         return True
@@ -85,7 +85,7 @@ def _find_named_venvs(prep: Preparation) -> list[str]:
     One that only holds a tool is used where it is.
     """
     may_install = any(re.search(r"install\b|\bsync\b", line) for line in prep.request.commands)
-    found = [
+    venvs = [
         venv
         for venv in filter(None, map(_enclosing_venv, command_paths.named_paths(prep)))
         if may_install
@@ -98,8 +98,8 @@ def _find_named_venvs(prep: Preparation) -> list[str]:
             or (name == "pytest" and is_for_project(prep, venv))
             or _imports_user_checkout(prep, Installation(venv))
         ):
-            found.append(venv)
-    return found
+            venvs.append(venv)
+    return venvs
 
 
 def relink_programs(prep: Preparation) -> None:
@@ -154,8 +154,8 @@ def _find_project_venv(prep: Preparation, folder: str, name: str) -> VenvLocatio
     """Find a project's own environment, or the one to install from its lock file."""
     request, tool = prep.request, detect_installer(prep, folder)
     chosen = request.variables.get("UV_PROJECT_ENVIRONMENT") if tool == "uv" else None
-    for each in (chosen, *_COMMON_VENV_NAMES) if chosen else _COMMON_VENV_NAMES:
-        if is_venv(venv := request.user_path(folder, each)):
+    for venv_name in (chosen, *_COMMON_VENV_NAMES) if chosen else _COMMON_VENV_NAMES:
+        if is_venv(venv := request.user_path(folder, venv_name)):
             return VenvLocation(folder, _choose_target(prep, venv, name), venv)
     if tool == "poetry" and (cached := poetry.find_user_venv(prep, folder)):
         return VenvLocation(folder, poetry.register_run_venv(prep, folder, cached), cached)
@@ -185,22 +185,22 @@ def venvs_in(prep: Preparation, folder: str) -> list[str]:
 def _find_default_venvs(prep: Preparation, projects: list[str]) -> list[VenvLocation]:
     """Return each project's own environment, with the active one last."""
     searched = (_find_project_venv(prep, folder, f"venv-{n}") for n, folder in enumerate(projects))
-    found = [*filter(None, searched)]
-    root = next((location for location in found if not location.folder), None)
+    venvs = [*filter(None, searched)]
+    root = next((location for location in venvs if not location.folder), None)
     if active := _find_active_venv(prep):
         target = _choose_target(prep, active, "active")
         real = os.path.realpath(active)
-        same = [p for p in found if p.target == target or os.path.realpath(p.venv or "") == real]
+        same = [p for p in venvs if p.target == target or os.path.realpath(p.venv or "") == real]
         if same:
-            first = replace(same[0], venv=active)
+            chosen = replace(same[0], venv=active)
         else:
             folder = _enclosing_project(prep, projects, target)
-            first = VenvLocation(
-                folder, target, active, is_shared=any(p.folder == folder for p in found)
+            chosen = VenvLocation(
+                folder, target, active, is_shared=any(p.folder == folder for p in venvs)
             )
-        return [*(each for each in found if each not in same), replace(first, is_active=True)]
-    first = root or VenvLocation("", _scratch_target(prep, "venv"))
-    return [*(each for each in found if each != root), replace(first, is_active=True)]
+        return [*(other for other in venvs if other not in same), replace(chosen, is_active=True)]
+    chosen = root or VenvLocation("", _scratch_target(prep, "venv"))
+    return [*(other for other in venvs if other != root), replace(chosen, is_active=True)]
 
 
 def _has_venv(prep: Preparation, entry: os.DirEntry[str]) -> bool:
@@ -213,19 +213,19 @@ def find(prep: Preparation) -> list[VenvLocation]:
     with_venv = [entry.name for entry in entries if _has_venv(prep, entry)]
     with_manifest = prep.folders_with(*MANIFESTS, *TOOL_BY_LOCK_FILE, "requirements.txt")
     projects = sorted({"", *with_manifest, *with_venv})
-    *found, active = _find_default_venvs(prep, projects)
+    *others, active = _find_default_venvs(prep, projects)
     in_use = _find_named_venvs(prep)
     for venv in [*(venv for folder in projects for venv in venvs_in(prep, folder)), *in_use]:
-        known = (os.path.realpath(location.venv) for location in (*found, active) if location.venv)
-        if os.path.realpath(venv) in known:
+        seen = (os.path.realpath(location.venv) for location in (*others, active) if location.venv)
+        if os.path.realpath(venv) in seen:
             continue
-        target = _choose_target(prep, venv, f"extra-{len(found)}")
+        target = _choose_target(prep, venv, f"extra-{len(others)}")
         folder = _enclosing_project(prep, projects, target)
-        is_own = is_for_project(prep, venv)
-        found.append(VenvLocation(folder, target, venv, is_shared=not is_own, is_extra=True))
-        if is_own and venv in in_use and not folder and active.venv is None:
+        is_relevant = is_for_project(prep, venv)
+        others.append(VenvLocation(folder, target, venv, is_shared=not is_relevant, is_extra=True))
+        if is_relevant and venv in in_use and not folder and active.venv is None:
             active = replace(active, is_shared=True)
-    return [*found, active]
+    return [*others, active]
 
 
 def is_python_project(prep: Preparation) -> bool:
@@ -248,11 +248,11 @@ def activate(prep: Preparation, location: VenvLocation) -> None:
 
 
 def override_uv_environment(prep: Preparation, location: VenvLocation) -> None:
-    """Replace a UV_PROJECT_ENVIRONMENT that points outside the checkout, at the user's."""
+    """Replace a UV_PROJECT_ENVIRONMENT that points outside the run, at the user's venv."""
     chosen = prep.variables.get("UV_PROJECT_ENVIRONMENT")
     if not chosen or location.is_extra:
         return
     path, request = prep.request.checkout_path(location.folder, chosen), prep.request
-    is_ours = any(paths.relative_to(path, ours) for ours in (request.checkout, request.scratch))
-    if not is_ours and (location.is_active or detect_installer(prep, location.folder) == "uv"):
+    is_in_run = any(paths.relative_to(path, root) for root in (request.checkout, request.scratch))
+    if not is_in_run and (location.is_active or detect_installer(prep, location.folder) == "uv"):
         prep.set_variable("UV_PROJECT_ENVIRONMENT", location.target)

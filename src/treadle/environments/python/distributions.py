@@ -31,7 +31,7 @@ def parse_requirements(lines: Iterable[str]) -> list[Requirement]:
 
 
 def applies(requirement: Requirement, markers: Mapping[str, str], extra: str = "") -> bool:
-    """Whether a requirement's marker holds for this environment and extra."""
+    """Return whether a requirement's marker holds for this environment and extra."""
     try:
         return not requirement.marker or requirement.marker.evaluate({**markers, "extra": extra})
     except (ValueError, KeyError):
@@ -86,7 +86,7 @@ class Distribution:
         dir_info = get_table(self.direct_url, "dir_info")
         if self.metadata_name.endswith(".egg-link") or dir_info.get("editable"):
             return True
-        # Older installers say nothing, and leave a .pth file in place of the code.
+        # Older installers record no such flag, and leave a .pth file in place of the code.
         return bool(self.code_files) and all(path.endswith(".pth") for path in self.code_files)
 
     @cached_property
@@ -98,26 +98,26 @@ class Distribution:
 
     @cached_property
     def code_files(self) -> list[str]:
-        """Its files inside `site_dir`, apart from its metadata."""
+        """The distribution's files inside `site_dir`, apart from its metadata."""
         return [
             path for path in self.files if not path.startswith(("../", f"{self.metadata_name}/"))
         ]
 
     @cached_property
     def packages(self) -> set[str]:
-        """Its outermost packages and loose files. A namespace package may be shared."""
+        """The outermost packages and loose files. A namespace package may be shared."""
         if not self.files:
             return {
                 f"{name}{end}"
                 for name in self.read_metadata("top_level.txt").split()
                 for end in ("", ".py")
             }
-        code, found = set(self.code_files), set()
+        code, outermost = set(self.code_files), set()
         for path in code:
             parts = path.split("/")
             parents = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
-            found.add(next((p for p in parents if f"{p}/__init__.py" in code), path))
-        return found
+            outermost.add(next((p for p in parents if f"{p}/__init__.py" in code), path))
+        return outermost
 
     @cached_property
     def requirements(self) -> list[Requirement]:
@@ -127,11 +127,11 @@ class Distribution:
 
     @cached_property
     def entry_points(self) -> dict[str, dict[str, str]]:
-        found: dict[str, dict[str, str]] = {}
+        by_group: dict[str, dict[str, str]] = {}
         with suppress(OSError, ValueError, TypeError):
             for point in self._metadata.entry_points:
-                found.setdefault(point.group, {})[point.name] = point.value
-        return found
+                by_group.setdefault(point.group, {})[point.name] = point.value
+        return by_group
 
     @property
     def scripts(self) -> set[str]:
@@ -152,15 +152,15 @@ def script_entry_points(entry_points: Mapping[str, Mapping[str, str]]) -> dict[s
 
 def find_installed(site_dirs: Iterable[str]) -> dict[str, Distribution]:
     """Return the distributions by normalized name. An earlier folder wins, as for imports."""
-    found: dict[str, Distribution] = {}
+    by_name: dict[str, Distribution] = {}
     for site_dir in site_dirs:
         for entry in filesystem.list_dir(site_dir):
             stem, kind = os.path.splitext(entry.name)
             if kind in (".dist-info", ".egg-info", ".egg-link"):
                 name, version, *_ = (stem, "") if kind == ".egg-link" else f"{stem}-".split("-")
                 name = canonicalize_name(name)
-                found.setdefault(name, Distribution(name, version, site_dir, entry.name))
-    return found
+                by_name.setdefault(name, Distribution(name, version, site_dir, entry.name))
+    return by_name
 
 
 def dependency_closure(

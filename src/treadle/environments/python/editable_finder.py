@@ -52,7 +52,7 @@ def _find_packages(
 ) -> dict[str, str]:
     """Return the top-level packages that a search finds, with their folders."""
     include, exclude = get_strings(rule.get("include")) or ["*"], get_strings(rule.get("exclude"))
-    found = {}
+    packages = {}
     for where in get_strings(rule.get("where")) or ["."]:
         root = posixpath.normpath(posixpath.join("/", project.folder, where)).lstrip("/")
         for folder, names in prep.files_by_folder.items():
@@ -67,8 +67,8 @@ def _find_packages(
                 and not any(fnmatchcase(name, pattern) for pattern in exclude)
                 and not {parts[0], f"{parts[0]}*"}.intersection(exclude)
             ):
-                found[parts[0]] = top
-    return found
+                packages[parts[0]] = top
+    return packages
 
 
 def _uses_auto_discovery(project: PythonProject) -> bool:
@@ -85,12 +85,12 @@ def _discover(prep: Preparation, project: PythonProject) -> dict[str, str]:
         return {}
     if posixpath.join(project.folder, "src") in prep.files_by_folder:
         return _find_packages(prep, project, {"where": ["src"]})
-    found = {
+    packages = {
         name: folder
         for name, folder in _find_packages(prep, project, {}).items()
         if not (is_auxiliary(name) or name in _NOT_PACKAGES or name.startswith("_"))
     }
-    return found if len(found) == 1 else {}  # setuptools refuses to choose among several
+    return packages if len(packages) == 1 else {}  # setuptools refuses to choose among several
 
 
 def update(prep: Preparation, layer: Layer, site_dir: str, local: LocalProject) -> None:

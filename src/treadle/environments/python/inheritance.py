@@ -52,7 +52,7 @@ def _filtered_view(prep: Preparation, site_dir: str, hidden: Collection[str]) ->
 def _outer_programs(prep: Preparation, outer: Installation) -> Iterator[str]:
     """Yield the scripts that run in the outer Python, unless the PATH prefers another."""
     python = prep.python or ""
-    usual = {os.path.realpath(f) for f in (*outer.script_dirs, os.path.dirname(python))}
+    outer_dirs = {os.path.realpath(f) for f in (*outer.script_dirs, os.path.dirname(python))}
     names = None
     for folder in outer.script_dirs:
         if is_venv(os.path.dirname(folder)):
@@ -68,7 +68,7 @@ def _outer_programs(prep: Preparation, outer: Installation) -> Iterator[str]:
         for name in names.difference(_PREFIX_BOUND_PROGRAMS):
             if os.path.isfile(path := os.path.join(folder, name)):
                 found = prep.which(name) or path
-                if name.startswith("pip") or os.path.realpath(os.path.dirname(found)) in usual:
+                if name.startswith("pip") or os.path.realpath(os.path.dirname(found)) in outer_dirs:
                     yield path
 
 

@@ -41,7 +41,7 @@ def is_venv(folder: str) -> bool:
 class Installation:
     """The virtual environment at `prefix`.
 
-    For any other kind of Python it is a new, empty one, and the packages are in `outer_sites`.
+    For any other ("outer") Python, `prefix` is an empty venv and `outer_sites` has the packages.
     """
 
     prefix: str

@@ -1,4 +1,4 @@
-"""Install a project's dependencies, or build the project, with its own tool."""
+"""Install a project's dependencies, or build the project, with pip, uv or Poetry."""
 
 import os
 import tempfile
@@ -20,7 +20,7 @@ SUPPORTED_TOOLS = ("pip", "uv", "poetry")
 
 
 def _group_names(groups: Iterable[RequirementGroup], kind: str) -> list[str]:
-    return [name for each, name in groups if each == kind]
+    return [name for group_kind, name in groups if group_kind == kind]
 
 
 def _activation_variables(prep: Preparation, target: str) -> dict[str, str]:

@@ -45,7 +45,7 @@ def find_local_projects(
     A distribution counts if it was installed from a worktree, or has the name of a project under
     `folder`.
     """
-    found: dict[str, LocalProject] = {}
+    by_name: dict[str, LocalProject] = {}
     for dist in installation.distributions.values():
         if dist.origin is None:
             continue
@@ -54,18 +54,18 @@ def find_local_projects(
             continue
         user_checkout = prep.request.user_checkout
         if prep.is_tracked(inside) or not prep.git.filter_ignored(user_checkout, [inside]):
-            found[dist.name] = LocalProject(dist, load_project(prep, inside))
+            by_name[dist.name] = LocalProject(dist, load_project(prep, inside))
         elif paths.relative_to(dist.origin, installation.prefix) is None:
             path_map = path_map.extended({dist.origin: dist.origin})  # a clone that git ignores
-    taken = {local.project.folder for local in found.values()}
+    matched = {local.project.folder for local in by_name.values()}
     for each in prep.folders_with(*MANIFESTS):
-        if each in taken or not is_under(each, folder) or is_auxiliary(each[len(folder) :]):
+        if each in matched or not is_under(each, folder) or is_auxiliary(each[len(folder) :]):
             continue
         project = load_project(prep, each)
-        named = installation.distributions.get(project.name)
-        # A subproject may be a vendored copy of what was rightly installed from an index.
-        if named and named.name not in found and (each == folder or named.direct_url):
-            found[named.name] = LocalProject(named, project)
-            if named.origin:
-                path_map = path_map.extended({named.origin: prep.request.checkout_path(each)})
-    return list(found.values()), path_map
+        namesake = installation.distributions.get(project.name)
+        # A subproject may be a vendored copy of a package that should come from an index.
+        if namesake and namesake.name not in by_name and (each == folder or namesake.direct_url):
+            by_name[namesake.name] = LocalProject(namesake, project)
+            if namesake.origin:
+                path_map = path_map.extended({namesake.origin: prep.request.checkout_path(each)})
+    return list(by_name.values()), path_map

@@ -145,7 +145,7 @@ class PythonProject:
 
     @property
     def version(self) -> str:
-        """Its version, if pyproject.toml states it."""
+        """The project's version, if pyproject.toml states it."""
         return self._metadata("version")
 
     @property
@@ -161,7 +161,7 @@ class PythonProject:
 
     @property
     def entry_points(self) -> dict[str, dict[str, str]] | None:
-        """Its entry points by group; None if only a build could tell."""
+        """The project's entry points by group; None if only a build could tell."""
         dynamic = set(get_strings(self.setting("project.dynamic")))
         is_static = "project" in self.toml or self.setting("tool.poetry")
         if not is_static or dynamic & {"scripts", "gui-scripts", "entry-points"}:
@@ -186,8 +186,8 @@ class PythonProject:
 
     def _file_lines(self, path: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
         for line in _logical_lines(self._read(path)) if path not in seen else ():
-            if (found := _INCLUDE.match(line)) and found["requirements"]:
-                yield from self._file_lines(_sibling_path(path, found["path"]), seen | {path})
+            if (include := _INCLUDE.match(line)) and include["requirements"]:
+                yield from self._file_lines(_sibling_path(path, include["path"]), seen | {path})
             else:
                 yield line
 
@@ -197,20 +197,20 @@ class PythonProject:
         dynamic = get_table(self.setting("tool.setuptools.dynamic"))
         rules = [dynamic.get("dependencies"), *get_table(dynamic, "optional-dependencies").values()]
         files = [get_table(rule).get("file") for rule in rules]
-        names = [name for each in files for name in get_strings(each) or get_strings([each])]
+        names = [name for value in files for name in get_strings(value) or get_strings([value])]
         queue = [posixpath.normpath(posixpath.join(self.folder, name)) for name in names]
         queue += [path for path in self.paths if path.endswith(".txt")]
-        found: dict[str, list[str]] = {}
+        lines_by_path: dict[str, list[str]] = {}
         for path in queue:
-            if path not in found:
-                found[path] = _logical_lines(self._read(path))
-                includes = filter(None, map(_INCLUDE.match, found[path]))
+            if path not in lines_by_path:
+                lines_by_path[path] = _logical_lines(self._read(path))
+                includes = filter(None, map(_INCLUDE.match, lines_by_path[path]))
                 queue += [_sibling_path(path, include["path"]) for include in includes]
-        return found
+        return lines_by_path
 
     @property
     def files(self) -> list[str]:
-        """Its manifests, and the files that they include."""
+        """The project's manifests, and the files that they include."""
         return [*dict.fromkeys([*self.paths, *self._requirement_files])]
 
     @property
@@ -244,11 +244,11 @@ class PythonProject:
 
     @cached_property
     def groups(self) -> dict[RequirementGroup, list[Requirement]]:
-        found: dict[RequirementGroup, list[Requirement]] = {}
+        by_group: dict[RequirementGroup, list[Requirement]] = {}
         for group, lines in self._declarations():
             if listed := list(lines):
-                found.setdefault(group, []).extend(parse_requirements(listed))
-        return found
+                by_group.setdefault(group, []).extend(parse_requirements(listed))
+        return by_group
 
     @property
     def required_names(self) -> set[str]:
@@ -257,18 +257,18 @@ class PythonProject:
     @cached_property
     def dependency_settings(self) -> dict[str, object]:
         """Everything but a lock file that decides which dependencies are installed."""
-        found: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
-        found |= self._requirement_files
-        found["install_requires"] = get_table(self.cfg, "options").get("install_requires")
-        found["extras_require"] = self.cfg.get("options.extras_require")
-        found["Pipfile"] = self._text("Pipfile")
-        found["setup.py"] = "" if self.has_static_dependencies else self.setup_py
-        return {key: value for key, value in found.items() if value}
+        settings: dict[str, object] = {key: self.setting(key) for key in _DEPENDENCY_KEYS}
+        settings |= self._requirement_files
+        settings["install_requires"] = get_table(self.cfg, "options").get("install_requires")
+        settings["extras_require"] = self.cfg.get("options.extras_require")
+        settings["Pipfile"] = self._text("Pipfile")
+        settings["setup.py"] = "" if self.has_static_dependencies else self.setup_py
+        return {key: value for key, value in settings.items() if value}
 
     @cached_property
     def build_settings(self) -> dict[str, object]:
         """Everything that decides how the project itself is built and installed."""
-        found: dict[str, object] = {key: self.setting(key) for key in _BUILD_KEYS}
-        found |= {name: part for name, part in self.cfg.items() if name.startswith("options")}
-        found["setup.py"] = self.setup_py
-        return {key: value for key, value in found.items() if value}
+        settings: dict[str, object] = {key: self.setting(key) for key in _BUILD_KEYS}
+        settings |= {name: part for name, part in self.cfg.items() if name.startswith("options")}
+        settings["setup.py"] = self.setup_py
+        return {key: value for key, value in settings.items() if value}

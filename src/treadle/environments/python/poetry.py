@@ -40,7 +40,7 @@ def _user_venvs_folder(prep: Preparation, folder: str) -> str:
     settings = [parse_toml(filesystem.read_text(path)) for path in files]
 
     def setting(variable: str, *key: str) -> str:
-        values = (get_table(each, *key[:-1]).get(key[-1]) for each in settings)
+        values = (get_table(table, *key[:-1]).get(key[-1]) for table in settings)
         return variables.get(variable) or str(next(filter(None, values), ""))
 
     default = os.path.join(
@@ -61,15 +61,15 @@ def find_user_venv(prep: Preparation, folder: str) -> str | None:
     parent = _user_venvs_folder(prep, folder)
     chosen = parse_toml(filesystem.read_text(os.path.join(parent, "envs.toml")))
     minor = get_table(chosen, name).get("minor")
-    found = [e.path for e in filesystem.list_dir(parent) if e.name.startswith(f"{name}-py")]
-    found.sort(key=lambda path: (path.endswith(f"-py{minor}"), filesystem.mtime(path)))
-    return next(filter(is_venv, reversed(found)), None)
+    venvs = [e.path for e in filesystem.list_dir(parent) if e.name.startswith(f"{name}-py")]
+    venvs.sort(key=lambda path: (path.endswith(f"-py{minor}"), filesystem.mtime(path)))
+    return next(filter(is_venv, reversed(venvs)), None)
 
 
 def register_run_venv(prep: Preparation, folder: str, user_venv: str | None) -> str:
     """Select the run's environment as `poetry env use` would, and return its path.
 
-    Poetry only appends the recorded version to the name, so any works for a new environment.
+    Poetry only appends the recorded version to the name, so a new environment can use any version.
     """
     name = _venv_name(PythonProject(folder, (), prep.read), prep.request.checkout_path(folder))
     minor = user_venv.rpartition("-py")[2] if user_venv else "3"

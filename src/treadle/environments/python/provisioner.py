@@ -42,7 +42,7 @@ class VenvProvisioner:
             if location.venv and not user_env.outer_sites:
                 prefixes.add(location.venv)
             path_map = prep.path_map.extended(dict.fromkeys(prefixes, location.target))
-            # What is inherited stays where it is, even if that is in the user's checkout.
+            # Inherited folders keep their paths, even inside the user's checkout.
             path_map = path_map.extended(
                 {f: f for f in (*user_env.outer_sites, *user_env.outer_scripts)}
             )
@@ -85,13 +85,13 @@ class VenvProvisioner:
                 )
         prep.provide_layer(layer)
 
-    def _cache_key(self, *more: object) -> str:
+    def _cache_key(self, *extra_inputs: object) -> str:
         prep, comparison = self.prep, self.comparison
         projects = [*comparison.projects, *comparison.other_projects]
         python = installers.base_interpreter(prep, comparison)
         return cache_key(
             *(self.location.folder, comparison.tool, comparison.lock),
-            *(python, filesystem.mtime(python), more),
+            *(python, filesystem.mtime(python), extra_inputs),
             prep.read(posixpath.join(self.location.folder, ".python-version")),
             [(p.folder, p.version, p.dependency_settings, p.build_settings) for p in projects],
             [sorted(comparison.groups_to_install(project)) for project in comparison.projects],

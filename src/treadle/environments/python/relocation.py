@@ -27,16 +27,16 @@ def _escape_for_python(path_map: PathMap) -> PathMap:
 
 
 def _import_roots(prep: Preparation, folder: str, modules: list[str]) -> list[str]:
-    """Return the checkout's folders that hold a project's modules, by one from each package."""
-    found: dict[str, str] = {}
+    """Return a project's import roots in the checkout, judged by one module of each package."""
+    root_by_package: dict[str, str] = {}
     for module in sorted(modules, key=len):
         package = module.partition("/")[0]
         if (
-            package not in found
+            package not in root_by_package
             and (root := local_projects.import_root(prep, folder, module)) is not None
         ):
-            found[package] = root
-    return [prep.request.checkout_path(root) for root in dict.fromkeys(found.values())]
+            root_by_package[package] = root
+    return [prep.request.checkout_path(root) for root in dict.fromkeys(root_by_package.values())]
 
 
 def _link_tree_roots(prep: Preparation, tree: str, path_map: PathMap) -> list[str]:
@@ -182,7 +182,7 @@ def relocate(
 
 
 def touch_stamp_files(prep: Preparation, layer: Layer, project: PythonProject) -> None:
-    """Touch the stamp files, such as `.venv/.ok`, that are current for the user.
+    """Touch the stamp files, such as `.venv/.ok`, that are up to date in the user's checkout.
 
     A Makefile uses them to tell that an environment is installed. Those that are newer than the
     user's manifests are made newer than the checkout's too.

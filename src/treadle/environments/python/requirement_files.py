@@ -23,7 +23,7 @@ def _is_installed(project: PythonProject, user_env: Installation) -> bool:
 
 def find_nested(prep: Preparation, root: PythonProject, user_env: Installation) -> list[str]:
     """Find requirements files in subfolders that the user installed, and new ones for tests."""
-    named = {
+    text_files = {
         posixpath.join(folder, name)
         for folder, names in prep.files_by_folder.items()
         for name in names
@@ -31,7 +31,7 @@ def find_nested(prep: Preparation, root: PythonProject, user_env: Installation) 
     }
     candidates = [
         path
-        for path in sorted((named | prep.changed).difference(root.paths))
+        for path in sorted((text_files | prep.changed).difference(root.paths))
         if is_under(path, root.folder) and manifests.is_requirements_file(path)
         if not discovery.venvs_in(prep, posixpath.dirname(path))
     ]
@@ -53,15 +53,15 @@ def find_nested(prep: Preparation, root: PythonProject, user_env: Installation) 
 
 def find_archives(prep: Preparation, projects: Iterable[PythonProject], lock: str) -> list[str]:
     """Find the commit's wheels and source archives that are named or in `find-links` folders."""
-    found = sorted(path for path in prep.files | prep.changed if path.endswith(_ARCHIVE_SUFFIXES))
+    paths = sorted(path for path in prep.files | prep.changed if path.endswith(_ARCHIVE_SUFFIXES))
     texts, links = [lock], list[str]()
-    for project in projects if found else ():
+    for project in projects if paths else ():
         texts.append(str(project.dependency_settings))
         named = [m[1] for line in project.requirement_lines if (m := _FIND_LINKS.match(line))]
         links += [posixpath.basename(posixpath.normpath(f)) for f in named + project.uv_find_links]
     return [
         path
-        for path in found
+        for path in paths
         if any(posixpath.basename(path) in text for text in texts)
         or (posixpath.basename(posixpath.dirname(path)) or ".") in links
     ]

@@ -32,12 +32,12 @@ def _build_shebang(python: str, options: str = "") -> str:
 
 def rewrite_shebang(text: str, prefix: str) -> str | None:
     """Point a Python script at the environment at `prefix`; None for other programs."""
-    found = _SHEBANG.match(text)
-    if not found:
+    shebang = _SHEBANG.match(text)
+    if not shebang:
         return None
-    flags = re.search(r"( -\w+)+$", found["quoted"] or "")
-    options = found["options"] or (flags[0] if flags else "")
-    return _build_shebang(python_executable(prefix), options) + text[found.end() :]
+    flags = re.search(r"( -\w+)+$", shebang["quoted"] or "")
+    options = shebang["options"] or (flags[0] if flags else "")
+    return _build_shebang(python_executable(prefix), options) + text[shebang.end() :]
 
 
 def read_script(path: str) -> str:
@@ -47,10 +47,10 @@ def read_script(path: str) -> str:
 
 def write_console_script(layer: Layer, name: str, entry_point: str) -> None:
     """Add the console script for an entry point."""
-    found = _ENTRY_POINT.match(entry_point)
-    if not found or not re.fullmatch(r"\w[\w.+-]*", name):
+    match = _ENTRY_POINT.match(entry_point)
+    if not match or not re.fullmatch(r"\w[\w.+-]*", name):
         return
-    code = f"import sys; from {found[1]} import {found[2]}; sys.exit({found[2]}{found[3]}())"
+    code = f"import sys; from {match[1]} import {match[2]}; sys.exit({match[2]}{match[3]}())"
     python = python_executable(layer.target)
     if sys.platform == "win32":
         layer.remove(f"{BIN_DIR}/{name}.exe")

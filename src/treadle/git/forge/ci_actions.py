@@ -39,7 +39,7 @@ class WorkflowRun(_RunOrJob):
         return f"{self.workflow_id} {self.event} {self.head_branch}"
 
     def is_ci(self) -> bool:
-        """Whether a push or pull request started it, rather than a schedule or a comment, say."""
+        """Return whether a push or pull request started the run, not a schedule or the like."""
         return self.event in _CI_EVENTS
 
     def to_check(self) -> CiCheck:

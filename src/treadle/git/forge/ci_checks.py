@@ -210,10 +210,10 @@ def _fetch_pages(client: gh.GhClient, commit: str, first: ChecksPage | None) -> 
 
 def _read_summary(client: gh.GhClient, commit: str, counts: list[_Count] | None) -> list[CiCheck]:
     """Read GitHub's rollup of all the checks, which covers those that the token cannot list."""
-    found = client.graphql(_SUMMARY_QUERY, _ChecksResponse, commit=commit).repository.ci
-    if found is None:
+    node = client.graphql(_SUMMARY_QUERY, _ChecksResponse, commit=commit).repository.ci
+    if node is None:
         return [_unreadable_check(f"GitHub does not show the commit {commit[:10]}.")]
-    if (rollup := found.status_check_rollup) is None:
+    if (rollup := node.status_check_rollup) is None:
         return []
     if rollup.state in ("PENDING", "EXPECTED"):
         return [CiCheck("CI", "pending")]
@@ -221,7 +221,7 @@ def _read_summary(client: gh.GhClient, commit: str, counts: list[_Count] | None)
         reason = "A check has not passed, and gh's token may not read which."
         return [_unreadable_check(f"{reason} Look on GitHub, or log in with `gh auth login`.")]
     # The rollup is also SUCCESS if every check was skipped.
-    has_passed = any(each.count and each.state == "SUCCESS" for each in counts or [])
+    has_passed = any(tally.count and tally.state == "SUCCESS" for tally in counts or [])
     return [CiCheck("CI", "success")] if has_passed else []
 
 

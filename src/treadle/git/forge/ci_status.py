@@ -83,7 +83,7 @@ def _drop_superseded(checks: list[CiCheck]) -> list[CiCheck]:
 
 
 def _is_replaced(job: CiCheck, run: CiCheck | None, checks: list[CiCheck]) -> bool:
-    """Whether the latest run of its workflow will report in this job's place, or has done so."""
+    """Return whether the workflow's latest run has reported, or will, in this job's place."""
     if run is None or job.workflow_run == run.workflow_run:
         return False
     # A matrix that is cancelled before it is expanded keeps a name that no later job has.
@@ -93,9 +93,9 @@ def _is_replaced(job: CiCheck, run: CiCheck | None, checks: list[CiCheck]) -> bo
 
 
 def _adds_information(run: CiCheck, jobs: list[CiCheck]) -> bool:
-    """Whether a workflow run shows more than its jobs, some of which may not exist yet."""
-    own = [job.state for job in jobs if job.workflow_run == run.workflow_run]
-    return not own or (run.state != "green" and _rank(run.state) < min(map(_rank, own)))
+    """Return whether a workflow run shows more than its jobs, which may not all exist yet."""
+    states = [job.state for job in jobs if job.workflow_run == run.workflow_run]
+    return not states or (run.state != "green" and _rank(run.state) < min(map(_rank, states)))
 
 
 def combine_checks(checks: list[CiCheck]) -> CiStatus:

@@ -100,7 +100,7 @@ def _translate_not_found(number: int) -> Iterator[None]:
 
 
 def _is_refusal(failure: gh.GhError) -> bool:
-    """Whether GitHub declined the merge itself, as opposed to an outage or lack of access."""
+    """Return whether GitHub declined the merge, as opposed to an outage or lack of access."""
     is_queue_error = any(
         error.path == [merge_queue.ENQUEUE_FIELD] for error in failure.graphql_errors()
     )
@@ -109,7 +109,7 @@ def _is_refusal(failure: gh.GhError) -> bool:
 
 
 def is_github(origin: str | None, root: str) -> bool:
-    """Whether a normalised origin is on GitHub. The checkout at `root` has the original URL."""
+    """Return whether a normalised origin is on GitHub. The checkout `root` has its raw URL."""
     if not origin or os.path.isabs(origin):
         return False
     if origin.startswith("github.com/"):
@@ -149,8 +149,8 @@ class Forge:
                 ci_checks.ALIAS,
                 number=number,
             )
-        found = response.repository.pull_request
-        pull, commits = found.to_pull_request(), found.ci.readable_nodes() if found.ci else []
+        node = response.repository.pull_request
+        pull, commits = node.to_pull_request(), node.ci.readable_nodes() if node.ci else []
         # The last commit that GitHub lists need not be the head.
         first = next(((c.commit, is_complete) for c in commits if c.commit.oid == pull.head), None)
         return PullRequestWithCi(
@@ -248,6 +248,6 @@ class Forge:
             states=states,
         )
         pulls = [
-            each.to_pull_request() for each in response.repository.pull_requests.readable_nodes()
+            node.to_pull_request() for node in response.repository.pull_requests.readable_nodes()
         ]
         return [pull for pull in pulls if pull.branch == branch and not pull.is_from_fork]

@@ -163,7 +163,7 @@ class GhClient:
     def graphql_partial(
         self, document: str, response_type: type[_T], optional: str, **variables: object
     ) -> tuple[_T, bool]:
-        """Like `graphql`, but tolerate denied fields at or below the one called `optional`.
+        """Run `graphql`, but tolerate denied fields at or below the one called `optional`.
 
         Those are None in the data. Also returns whether the data is complete.
         """

@@ -22,7 +22,7 @@ class RepositoryAddress(NamedTuple):
     name: str
 
     def is_github(self) -> bool:
-        """Whether the host is GitHub, is named like one of its servers, or is gh's `GH_HOST`."""
+        """Return whether the host is GitHub, is named like a GitHub server, or is `GH_HOST`."""
         is_named = self.host.startswith("github.") or self.host.endswith(".ghe.com")
         return is_named or self.host == os.environ.get("GH_HOST", "").lower()
 
@@ -54,7 +54,7 @@ def _ssh_hostname(alias: str, root: str | None) -> str | None:
 
 
 def _api_host(host: str) -> str:
-    # By convention github.com-NAME is an alias, also where only `core.sshCommand` defines it.
+    # By convention github.com-NAME is an alias, even where only `core.sshCommand` defines it.
     return re.sub(r"\A(ssh\.|www\.)?github\.com([-_][^.]+)?\Z", "github.com", host)
 
 

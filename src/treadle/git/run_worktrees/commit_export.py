@@ -30,9 +30,9 @@ def _copy_lfs_objects(run_objects: str, storage: str) -> None:
                     os.replace(temp_path, copy)
 
 
-def copy_objects(worktree: Worktree, clone: Repository, wanted: Sequence[str], known: str) -> None:
-    """Copy these commits and trees into the clone, which has the commit `known`."""
-    revisions = "".join(f"{name}\n" for name in (*wanted, f"^{known}", f"^{known}^{{tree}}"))
+def copy_objects(worktree: Worktree, clone: Repository, wanted: Sequence[str], base: str) -> None:
+    """Copy these commits and trees into the clone, which has the commit `base`."""
+    revisions = "".join(f"{name}\n" for name in (*wanted, f"^{base}", f"^{base}^{{tree}}"))
     with tempfile.TemporaryFile(dir=os.path.dirname(worktree.root)) as pack:
         options = ("--quiet", "--revs", "--local", "--window=0", "--stdout")
         worktree.run("pack-objects", *options, stdin=revisions.encode(), stdout=pack)
@@ -47,15 +47,15 @@ def copy_objects(worktree: Worktree, clone: Repository, wanted: Sequence[str], k
         _copy_lfs_objects(lfs, os.path.join(checkout.common_dir, storage))
 
 
-def sign_new_commits(repository: Repository, head: str, known: str) -> str:
-    """Make signed copies of the commits that neither `known` nor any branch has.
+def sign_new_commits(repository: Repository, head: str, base: str) -> str:
+    """Make signed copies of the commits that neither `base` nor any branch has.
 
-    Returns the new head. Does nothing unless the user signs commits. A run has no key to do it
-    itself.
+    Returns the new head. Does nothing unless the user signs commits. A run cannot sign, since it
+    has no key.
     """
-    if head == known or not repository.signs_commits:
+    if head == base or not repository.signs_commits:
         return head
-    new = (head, "--not", known, "--branches", "--remotes", "--")
+    new = (head, "--not", base, "--branches", "--remotes", "--")
     format_option = "--format=%H%x00%P%x00%T%x00%an%x00%ae%x00%ad%x00%B"
     options = ("--no-show-signature", "--reverse", "--topo-order", "--date=raw", "-z")
     listed = iter(repository.run("log", *options, format_option, *new).split(b"\0")[:-1])

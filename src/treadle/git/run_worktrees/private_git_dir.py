@@ -63,15 +63,15 @@ def _quote(text: str) -> str:
 def inherited_config(repository: Repository) -> GitConfig:
     """Return the clone's config entries that a run inherits, without credentials."""
     listed = iter(split_nul(repository.run("config", "--list", "--show-scope", "-z")))
-    found = []
+    inherited = []
     for scope, setting in zip(listed, listed, strict=True):
         name, has_value, value = setting.partition("\n")
         is_local = scope in ("local", "worktree") and not re.fullmatch(_NOT_INHERITED, name)
         if is_local or re.fullmatch(_INHERITED_FROM_ANY_SCOPE, name):
             if re.fullmatch(r"remote\..*\.url", name):
                 value = absolute_url(repository, value)
-            found.append((name, strip_credentials(value) if has_value else "true"))
-    return found
+            inherited.append((name, strip_credentials(value) if has_value else "true"))
+    return inherited
 
 
 def _require_filters(settings: GitConfig) -> Iterator[tuple[str, str]]:
@@ -124,20 +124,20 @@ def copy_filter_folders(settings: GitConfig, clone: Checkout, git_dir: str) -> N
         f"{name} {value}" for name, value in settings if name.startswith("filter.")
     )
     for name in set(re.findall(r"[\w-]+", filter_config)) - _STANDARD_GIT_FOLDERS:
-        folders = (os.path.join(each, name) for each in (clone.git_dir, clone.common_dir))
+        folders = (os.path.join(parent, name) for parent in (clone.git_dir, clone.common_dir))
         if folder := next(filter(os.path.isdir, folders), None):
             shutil.copytree(folder, os.path.join(git_dir, name), dirs_exist_ok=True)
 
 
 def exists(root: str) -> bool:
-    """Whether the checkout at `root` has a private `.git`."""
+    """Return whether the checkout at `root` has a private `.git`."""
     git_dir = os.path.join(root, ".git")
     return not os.path.islink(git_dir) and os.path.isfile(os.path.join(git_dir, _MARKER))
 
 
 def create(repository: Repository, settings: GitConfig, linked: Checkout, commit: str) -> None:
     """Replace the `.git` file of a linked worktree at `commit` with a private `.git`."""
-    draft, git_dir = f"{linked.root}.treadle-draft", os.path.join(linked.root, ".git")
+    temp_dir, git_dir = f"{linked.root}.treadle-draft", os.path.join(linked.root, ".git")
     texts = {
         _MARKER: "",
         "HEAD": f"{commit}\n",
@@ -145,18 +145,18 @@ def create(repository: Repository, settings: GitConfig, linked: Checkout, commit
         "objects/info/alternates": os.path.join(linked.common_dir, "objects") + "\n",
         **_ref_files(repository),
     }
-    shutil.rmtree(draft, ignore_errors=True)
+    shutil.rmtree(temp_dir, ignore_errors=True)
     for name in ("refs/heads", "refs/tags", "hooks", "info"):
-        os.makedirs(os.path.join(draft, name))
+        os.makedirs(os.path.join(temp_dir, name))
     for name, text in texts.items():
-        os.makedirs(os.path.dirname(path := os.path.join(draft, name)), exist_ok=True)
+        os.makedirs(os.path.dirname(path := os.path.join(temp_dir, name)), exist_ok=True)
         with open(path, "wb") as file:
             file.write(os.fsencode(text))
     shared = dict.fromkeys(("shallow", "info/exclude", "info/attributes"), linked.common_dir)
     for name, folder in (shared | dict.fromkeys(("index", "MERGE_HEAD"), linked.git_dir)).items():
         if os.path.isfile(original := os.path.join(folder, name)):
-            shutil.copy2(original, os.path.join(draft, name))
-    copy_filter_folders(settings, linked, draft)
+            shutil.copy2(original, os.path.join(temp_dir, name))
+    copy_filter_folders(settings, linked, temp_dir)
     if os.path.lexists(git_dir):
         os.remove(git_dir)
-    os.rename(draft, git_dir)
+    os.rename(temp_dir, git_dir)

@@ -85,32 +85,32 @@ class Worktree(Repository):
         return self._sandbox
 
     def is_intact(self) -> bool:
-        """Whether both its private `.git` and the clone's record of it exist."""
+        """Return whether the private `.git` and the clone's record of the checkout exist."""
         git_dir = layout.registered_git_dir(self.root)
         return bool(git_dir and os.path.isdir(git_dir) and private_git_dir.exists(self.root))
 
     def head(self) -> str | None:
-        """Return its commit, or None during a rebase or the like. Starts no process."""
+        """Return HEAD's commit, or None during a rebase or the like. Starts no process."""
         is_private = os.path.isdir(self._git_dir)
         root = self.root
-        own = Checkout(root, self._git_dir) if is_private else layout.find_checkout(root, "")
-        if own is None or own.root != root or own.operation_in_progress():
+        checkout = Checkout(root, self._git_dir) if is_private else layout.find_checkout(root, "")
+        if checkout is None or checkout.root != root or checkout.operation_in_progress():
             return None
-        return own.head()
+        return checkout.head()
 
     def fetched_tips(self, branch: str) -> list[str]:
-        """Return the tips that its fetches of this branch have seen. Starts no process."""
+        """Return the tips that the checkout's fetches of this branch saw. Starts no process."""
         if not os.path.isfile(fetch_head := os.path.join(self._git_dir, "FETCH_HEAD")):
             return []
         pattern = os.path.join("logs", "refs", "remotes", "*", glob.escape(branch))
         logs = [os.path.join(self._git_dir, p) for p in glob.glob(pattern, root_dir=self._git_dir)]
-        found = []
+        tips = []
         for path in filter(os.path.isfile, [*logs, fetch_head]):
             with open(path, encoding="utf-8", errors="replace") as file:
                 for line in file:
                     if path != fetch_head or f"branch '{branch}' of" in line:
-                        found += re.findall(r"[0-9a-f]{40,64}", line)[:2]
-        return found
+                        tips += re.findall(r"[0-9a-f]{40,64}", line)[:2]
+        return tips
 
     def move_branch(self, branch: str, commit: str, old: str | None) -> bool:
         """Move a branch, and return whether it moved.
@@ -167,7 +167,7 @@ class Worktree(Repository):
             inner = Worktree(os.path.join(self.root, path), self._sandbox)
             if os.path.exists(inner._git_dir):
                 yield path, inner
-                yield from ((f"{path}/{name}", each) for name, each in inner.submodules())
+                yield from ((f"{path}/{name}", nested) for name, nested in inner.submodules())
             else:
                 yield path, None
 
@@ -188,7 +188,7 @@ class Worktree(Repository):
         ]
 
     def has_own_commits(self, clone: Repository | None, *options: str, git_dir: str = "") -> bool:
-        """Whether a branch, the stash or HEAD holds files that no remote nor `clone` has."""
+        """Return whether a branch, the stash or HEAD has files that remotes and `clone` lack."""
         options = (*options, f"--max-count={_MAX_COMMITS}", "--no-commit-header", "--format=%T")
         git_dir_options = ["--git-dir", git_dir, "--work-tree", self.root] if git_dir else []
         listed = self.run(
@@ -199,12 +199,12 @@ class Worktree(Repository):
 
     def submodule_git_dirs(self) -> dict[str, str]:
         """Return the submodules' git directories by path, or by name if no longer checked out."""
-        found = layout.submodule_git_dirs(self._git_dir)
-        own = ((path, each._git_dir) for path, each in self.submodules() if each)
-        return found | {path: git_dir for path, git_dir in own if os.path.isdir(git_dir)}
+        by_name = layout.submodule_git_dirs(self._git_dir)
+        checked_out = ((path, inner._git_dir) for path, inner in self.submodules() if inner)
+        return by_name | {path: git_dir for path, git_dir in checked_out if os.path.isdir(git_dir)}
 
     def _is_missing(self, path: str) -> bool:
-        """Whether a path does not exist, or lies beyond a symlink, where git refuses to look."""
+        """Return whether a path does not exist, or lies beyond a symlink, which git refuses."""
         full = os.path.join(os.path.realpath(self.root), os.path.normpath(path))
         folder = os.path.dirname(full)
         return not os.path.lexists(full) or os.path.realpath(folder) != folder
@@ -230,8 +230,8 @@ class Worktree(Repository):
         if not modified or any(os.path.basename(c.path) == ".gitattributes" for c in changes):
             return []
         command = ("check-attr", "-z", "--stdin", *_CONVERSION_ATTRIBUTES)
-        found = split_nul(self.run(*command, stdin=_join_nul([*modified])))
-        converted = zip(found[::3], found[2::3], strict=True)
+        fields = split_nul(self.run(*command, stdin=_join_nul([*modified])))
+        converted = zip(fields[::3], fields[2::3], strict=True)
         paths = sorted({path for path, value in converted if value not in ("unspecified", "unset")})
         if not paths:
             return []

@@ -34,7 +34,7 @@ _SUBJECT_ARGUMENTS = (
 
 @dataclass(frozen=True)
 class LaunchRequest:
-    """What a lane asks of a host: the role, prompt, folders, model and limits."""
+    """A lane's request to start a host: the role, prompt, folders, model and limits."""
 
     role: Role
     """`write` edits and runs commands; `read` does not; `review` also lacks Treadle's tools."""
@@ -106,7 +106,7 @@ class LaunchSpec:
 
 @dataclass
 class LaunchResult:
-    """What a host reported about one launch. A figure that it omitted is None, never 0."""
+    """A host's report of one launch. A figure that the host omitted is None, never 0."""
 
     text: str = ""
     """The final message."""
@@ -219,7 +219,7 @@ class HeadlessHost:
         raise NotImplementedError
 
     def key_variables(self, model: str | None) -> Sequence[str]:
-        """Return the variables whose values it may send to this model's provider."""
+        """Return the variables whose values the host may send to this model's provider."""
         return ()
 
     def describe_permissions(self, role: Role) -> str:
@@ -229,19 +229,19 @@ class HeadlessHost:
         return "reads files; has no tool that edits or runs commands"
 
     def has_sandbox(self, role: Role) -> bool:
-        """Whether it runs the agent's commands in a sandbox of its own."""
+        """Return whether the host runs the agent's commands in its own sandbox."""
         return False
 
     def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
-        """Return the user's folders that it must write to, even in Treadle's sandbox."""
+        """Return the user's folders that the host must write to, even in Treadle's sandbox."""
         return []
 
     def login_files(self, request: LaunchRequest) -> list[str]:
-        """Return the credential files that it only reads, outside its `state_folders`."""
+        """Return the credential files that the host only reads, outside its `state_folders`."""
         return []
 
     def cloud_logins(self, request: LaunchRequest) -> list[str]:
-        """Return the credential folders that it needs if a cloud provider serves its model."""
+        """Return the credential folders needed if a cloud provider serves the model."""
         enabled = {
             name for name, value in request.environment.items() if value not in _FALSE_VALUES
         }

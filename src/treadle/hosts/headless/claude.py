@@ -41,9 +41,9 @@ _INPUT_TOKEN_FIELDS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInpu
 
 
 def _has_sandbox() -> bool:
-    """Whether Claude Code's sandbox works here. It needs what Treadle's does, plus socat.
+    """Return whether Claude Code's sandbox works here.
 
-    socat is needed only on Linux.
+    It has the same requirements as Treadle's sandbox, plus socat on Linux.
     """
     has_socat = sys.platform != "linux" or shutil.which("socat") is not None
     return has_socat and isinstance(detection.find(), detection.Sandbox)
@@ -144,7 +144,7 @@ class HeadlessClaude(HeadlessHost):
             *optional_flag("--max-budget-usd", request.max_usd),
             *request.arguments,
         ]
-        # `client_composed` keeps it from attaching the files that follow an @.
+        # `client_composed` keeps Claude Code from attaching the files that follow an @.
         content = {"role": "user", "content": request.escaped_prompt()}
         message = {"type": "user", "message": content, "client_composed": True}
         definitions = {} if request.role == "review" else {MCP_SERVER_NAME: server}
@@ -154,7 +154,7 @@ class HeadlessClaude(HeadlessHost):
             servers: json.dumps({"mcpServers": definitions}, indent=2),
         }
         environment = {LANE_VARIABLE: self.name, **variables}
-        if temporary := request.environment.get("TMPDIR"):  # it would use /tmp
+        if temporary := request.environment.get("TMPDIR"):  # or Claude Code would use /tmp
             environment["CLAUDE_CODE_TMPDIR"] = temporary
         return LaunchSpec(command, f"{json.dumps(message)}\n", environment, files)
 
@@ -220,26 +220,26 @@ class _ClaudeParser(OutputParser):
         return None
 
     def _parse_result(self, result: JsonValue) -> str | None:
-        total, models = self.result, result["modelUsage"]
+        launch, models = self.result, result["modelUsage"]
         # These are running totals, and unlike `usage` they count subagents.
-        total.input_tokens = total.output_tokens = None
+        launch.input_tokens = launch.output_tokens = None
         for usage in (models[name] for name in models.keys):
             self._add_usage(
                 sum(usage[key].count for key in _INPUT_TOKEN_FIELDS), usage["outputTokens"].count
             )
         is_estimate = any(models[name]["costBasis"].text == "unknown" for name in models.keys)
-        total.cost_usd = None if is_estimate else result["total_cost_usd"].number or None
+        launch.cost_usd = None if is_estimate else result["total_cost_usd"].number or None
         subtype, text = result["subtype"].text, result["result"].text
         if subtype == "success" and not result["is_error"]:
             self._mark_succeeded()
-            total.text = text
+            launch.text = text
             return None
         errors = " ".join(error.text for error in result["errors"])
-        shown = self._mark_failed(text or errors or subtype, result["api_error_status"].count)
-        total.is_over_budget = subtype == "error_max_budget_usd"
-        if total.is_out_of_quota:
-            total.resumes_at = self._resets_at or total.resumes_at
-        return shown
+        log_line = self._mark_failed(text or errors or subtype, result["api_error_status"].count)
+        launch.is_over_budget = subtype == "error_max_budget_usd"
+        if launch.is_out_of_quota:
+            launch.resumes_at = self._resets_at or launch.resumes_at
+        return log_line
 
 
 def _format_block(block: JsonValue) -> str:

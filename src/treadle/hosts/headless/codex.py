@@ -74,10 +74,10 @@ def _connected_hook_keys(request: LaunchRequest) -> Iterator[str]:
     folder = _codex_home(request)
     events = load_settings(os.path.join(folder, "hooks.json"), json.loads)["hooks"]
     keys = [
-        f"hooks.json:{snake_case_event(event)}:{g}:{h}"
+        f"hooks.json:{snake_case_event(event)}:{group_index}:{handler_index}"
         for event in events.keys
-        for g, group in enumerate(events[event])
-        for h, handler in enumerate(group["hooks"])
+        for group_index, group in enumerate(events[event])
+        for handler_index, handler in enumerate(group["hooks"])
         if command_lines.is_hook_command(handler["command"].text)
     ]
     for variant in (folder, os.path.realpath(folder)):
@@ -160,7 +160,7 @@ def _config_overrides(request: LaunchRequest) -> list[str]:
     """Return the `-c` options that hold the settings for a launch."""
     settings = {
         "approval_policy": "never",
-        # Otherwise it waits for ever on a provider that is down.
+        # Otherwise Codex waits for ever on a provider that is down.
         "features.unbounded_connection_retries": False,
         **(_reviewer_settings(request) if request.role == "review" else _agent_settings(request)),
         **_provider_settings(request),
@@ -237,7 +237,7 @@ class _CodexParser(OutputParser):
                 return self._on_tool_call(item["server"].text, item["tool"].text)
             case "item.completed", "file_change":
                 return self._on_tool_call(
-                    "edit", " ".join(each["path"].text for each in item["changes"])
+                    "edit", " ".join(change["path"].text for change in item["changes"])
                 )
             case "item.completed", "agent_message":
                 self._mark_in_progress()
@@ -245,7 +245,7 @@ class _CodexParser(OutputParser):
                 return self.result.text
             case "item.completed", "error":
                 return format_log_line(f"Warning: {item['message'].text}")
-            case "error", _:  # it may yet reconnect
+            case "error", _:  # Codex may still reconnect
                 return self._on_error(record["message"].text)
             case "turn.failed", _:
                 before, shown = self.result.error, self._on_error(record["error"]["message"].text)

@@ -57,7 +57,7 @@ def _build_settings(
         "security": security,
     }
     if request.role == "review":
-        # Headless, it refuses an untrusted folder unless this is off. It then still leaves out the
+        # Headless Gemini refuses an untrusted folder unless this is off. It then still ignores the
         # folder's settings, but not its instructions, skills and agents.
         security["folderTrust"] = {"enabled": False}
         return settings | {
@@ -124,12 +124,12 @@ class HeadlessGemini(HeadlessHost):
             "GEMINI_CLI_TRUST_WORKSPACE": "false" if request.role == "review" else "true",
             "NO_BROWSER": "true",
         }
-        if auth_type == _GOOGLE_LOGIN:  # where it looks when its home holds no login
+        if auth_type == _GOOGLE_LOGIN:  # Gemini's fallback when its home holds no login
             login = os.path.join(user_folder, "oauth_creds.json")
             environment["GOOGLE_APPLICATION_CREDENTIALS"] = login
         if request.base_url:
             environment["GOOGLE_GEMINI_BASE_URL"] = request.base_url
-        # It attaches the file after any @ in a prompt, but leaves a command's arguments alone.
+        # Gemini attaches the file after any @ in a prompt, but leaves a command's arguments alone.
         name = _unguessable_name(request)
         settings = _build_settings(request, user_settings, auth_type)
         texts = {
@@ -174,18 +174,18 @@ class _GeminiParser(OutputParser):
     """The last error message, for a failed result that gives no reason itself."""
 
     def _parse_record(self, record: JsonValue) -> str | None:
-        total = self.result
+        launch = self.result
         match record["type"].text:
             case "init":
-                total.model = record["model"].text or None
+                launch.model = record["model"].text or None
             case "message" if record["role"].text == "assistant":
                 piece = record["content"].text
-                total.text = (total.text + piece)[-_MAX_MESSAGE_LENGTH:]
+                launch.text = (launch.text + piece)[-_MAX_MESSAGE_LENGTH:]
                 lines, _, rest = (self._partial_line + piece).rpartition("\n")
                 self._partial_line = rest[-_MAX_MESSAGE_LENGTH:]
                 return lines
             case "tool_use":
-                total.text = ""
+                launch.text = ""
                 return self._flush_then(
                     format_tool_call(record["tool_name"].text, record["parameters"])
                 )

@@ -99,8 +99,8 @@ class HeadlessOpenCode(HeadlessHost):
         }
         environment, folder, model = {"TREADLE_OPENCODE_LANE": "1"}, request.folder, request.model
         if request.role == "review":
-            # Even with --pure it runs its folder's plugins, and it reads an AGENTS.md beside any
-            # file there. So it works elsewhere, and our plugin points its tools at the checkout.
+            # Even with --pure, OpenCode runs its folder's plugins and reads any AGENTS.md there.
+            # So it starts in `scratch`, and our plugin points its tools at the checkout.
             folder = request.scratch
             script = _REVIEWER_PLUGIN % json.dumps([os.path.realpath(folder), request.folder])
             config |= {"lsp": False, "formatter": False}  # these run the checkout's programs

@@ -38,7 +38,7 @@ def is_usage_limit(message: str, status: int | None) -> bool:
 
 
 def is_outage(message: str, status: int | None) -> bool:
-    """Whether the provider is overloaded or unreachable, so that a retry may succeed."""
+    """Return whether the provider is overloaded or unreachable, so a retry may succeed."""
     if status:
         return status == 408 or (status >= 500 and status not in (501, 505))
     return bool(_OUTAGE.search(message))

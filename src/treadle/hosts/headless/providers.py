@@ -64,10 +64,10 @@ def key_for_base_url(request: LaunchRequest) -> str | None:
 
 
 def describe_billing(title: str, environment: Mapping[str, str], base_url: str | None) -> str:
-    found = " or ".join(filter(environment.get, KEY_VARIABLES))
+    keys = " or ".join(filter(environment.get, KEY_VARIABLES))
     if base_url:
         return append_destination(
-            f"the API key in {found}, by the model's provider" if found else "no key", base_url
+            f"the API key in {keys}, by the model's provider" if keys else "no key", base_url
         )
     login = f"{title}'s own login"
-    return f"{login} or the API key in {found}, by the model's provider" if found else login
+    return f"{login} or the API key in {keys}, by the model's provider" if keys else login
