@@ -60,8 +60,8 @@ def time_budget(default_ms: int) -> float:
 
     That is less than the deadline, which also has to cover Python's start and our exit.
     """
-    given = os.environ.get("TREADLE_HOOK_TIMEOUT_MS", "")
-    milliseconds = int(given) if given.isdecimal() and 0 < len(given) < 7 else 0
+    setting = os.environ.get("TREADLE_HOOK_TIMEOUT_MS", "")
+    milliseconds = int(setting) if setting.isdecimal() and 0 < len(setting) < 7 else 0
     return (milliseconds or default_ms) * 0.8 / 1000
 
 
@@ -81,7 +81,7 @@ class _HookProcess:
         self._exit_lock = _thread.allocate_lock()
 
     def _read_payload(self) -> None:
-        # Read it before all else, or a host that is still writing fails.
+        # Read stdin first, or a host that is still writing to it fails.
         payload = sys.stdin.buffer.read(_LARGE_PAYLOAD_BYTES)
         budget, is_large = self.seconds, len(payload) == _LARGE_PAYLOAD_BYTES
         if is_large and budget:
@@ -89,7 +89,7 @@ class _HookProcess:
         self._parse_payload(payload + sys.stdin.buffer.read() if is_large else payload)
         if is_large and budget:
             self.started_at, self.seconds = time.monotonic(), 0.0
-            # Slightly more, or the first timer would take the new deadline for its own.
+            # Slightly more, so that the first timer sees a changed deadline and does nothing.
             self.extend_deadline(budget + 0.001)
 
     def _parse_payload(self, payload: bytes) -> None:
@@ -174,7 +174,7 @@ class _HookProcess:
         return not routes[0].is_here or bool(local and "TREADLE_URL" not in os.environ)
 
     def _open_store(self, home: Home, host: Host, event: HookEvent) -> Database | None:
-        """Open the store. If it awaits a migration, run only the guard on it and raise."""
+        """Open the store. If it needs a migration, run only the guard, then raise."""
         timeout = self.seconds_left() / 2
         try:
             return open_store(home, upgrade=False, timeout=timeout)
@@ -237,8 +237,8 @@ class _HookProcess:
         elif host.silent_event_types and not self.reply.deny:
             from treadle.hooks import deferred_output
 
-            due = deferred_output.defer_or_flush(home, host, event, text)
-            text = f"{self.briefing.text}\n{due}".strip()
+            undeferred = deferred_output.defer_or_flush(home, host, event, text)
+            text = f"{self.briefing.text}\n{undeferred}".strip()
         if text:
             os.write(1, host.format_reply(event, text, self.reply.deny).encode())
 
@@ -277,4 +277,4 @@ def main(arguments: list[str]) -> None:
         failure = TreadleError.from_exception(error)
         process.exit(failure.code, failure.format_for_log())
     process.exit()
-    time.sleep(_LARGE_PAYLOAD_SECONDS)  # the watchdog got there first, and will end the process
+    time.sleep(_LARGE_PAYLOAD_SECONDS)  # the deadline's timer is already ending the process

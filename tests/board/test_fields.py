@@ -65,11 +65,11 @@ def test_a_field_is_declared_in_each_place_that_cannot_be_derived(local, field):
     with closing(open_store(Home())) as db:
         columns = [row["name"] for row in db.query("PRAGMA table_info(tasks)")]
     places = {
-        "class Attributes, beside the table": fields.FieldAttributes.__annotations__,
+        "FieldAttributes in board/fields.py": fields.FieldAttributes.__annotations__,
         (
-            "the TypedDict Task of the responses, and task() below it"
+            "TaskResponse and task_response() in operations/core/responses.py"
         ): responses.TaskResponse.__annotations__,
-        "the struct Record of imports": TaskRecord.__struct_fields__,
+        "TaskRecord in import_export/records.py": TaskRecord.__struct_fields__,
     }
     if field in EDITABLE:
         places["the arguments of task_update"] = task_update.parameters
@@ -90,10 +90,10 @@ def test_no_attribute_is_declared_without_its_field():
 @each(EDITABLE)
 def test_a_field_is_set_shown_and_cleared(filled, field):
     client, name, value = filled.client(), field.name, example(field)
-    assert client.task_show("1")[name] == value, f"task_update must pass `{name}` to Edit."
+    assert client.task_show("1")[name] == value, f"task_update must pass `{name}` to TaskEdit."
     if not field.is_link:
         added = client.task_add("New", **{name: value})
-        assert added[name] == value, f"task_add must pass `{name}` to Edit."
+        assert added[name] == value, f"task_add must pass `{name}` to TaskEdit."
     assert client.task_update("1", title="Renamed")[name] == value
     shown = filled.cli("task", "show", "1").out
     assert re.search(rf"\n  {name} +" + r"\s+".join(map(re.escape, field.format(value))), shown)
@@ -135,7 +135,9 @@ def test_a_text_field_refuses_masks_and_loses_a_credential(local, field):
         client.task_update("1", **secret)
     with without_credential_check():
         client.task_update("1", **secret)
-    assert TOKEN not in json.dumps(client.task_show("1")), f"task() must mask `{field.name}`."
+    assert TOKEN not in json.dumps(client.task_show("1")), (
+        f"task_response() must mask `{field.name}`."
+    )
     client.redact(TOKEN)
     assert not holds_token(local)
     assert client.audit()["problems"] == []

@@ -101,7 +101,7 @@ def test_past_its_deadline_a_request_is_refused_and_its_sender_told_once(world, 
     with refused("request_expired"):
         cy.mail_accept(asked)
     assert world.client("newcomer", billing).mail_inbox()["total"] == 0
-    assert "news of a request" in session.hook_context("PostToolUse", tool_name="Read")
+    assert "a request update" in session.hook_context("PostToolUse", tool_name="Read")
     assert session.prompt() == ""
     (told,) = session.ok("mail", "inbox")["items"]
     assert (told["thread"], "expired" in told["body"]) == (asked, True)

@@ -26,13 +26,13 @@ ORCHESTRATOR, PLAIN, RETIRED = "orchestrator", "plain", "retired"
 
 
 class Actor:
-    """Whoever can hold a claim or write to the journal: a row of `actors`."""
+    """A party that can hold a claim or write to the journal: a row of `actors`."""
 
     def __init__(self, row: Row) -> None:
         self.id: str = row["id"]
         self.handle: str = row["handle"]
         self.numbered = bool(row["numbered"])
-        """Whether Treadle made up its handle, such as `claude-2`."""
+        """Whether Treadle generated its handle, such as `claude-2`."""
         self.session: str | None = row["session"]
         self.process: str | None = row["process"]
         self.process_is_shared = bool(row["process_is_shared"])
@@ -40,7 +40,7 @@ class Actor:
         self.ended = bool(row["ended"])
         self.role: str | None = row["role"]
         self.is_retired = self.role == RETIRED and self.session is not None
-        """Whether it has been succeeded. A chosen handle is free again once the session ends."""
+        """Whether a successor took over. A chosen handle is free again once the session ends."""
         self.transcript: str | None = row["transcript"]
         self.context_window: int | None = row["context_window"]
         self.context_tokens: int | None = row["context_tokens"]
@@ -63,7 +63,7 @@ class Actor:
         return self.session.partition(":")[0] if self.session and self.kind != RUN else None
 
     def as_author(self, context: RequestContext) -> Author:
-        """Return it as the author of journal events, with the token that the request came with."""
+        """Return the actor as an author of journal events, with the request's token."""
         token = context.limiting_token
         return Author(self.id, self.handle, token.name if token else None)
 
@@ -90,7 +90,7 @@ class Actor:
             )
 
     def owner_columns(self, context: RequestContext) -> dict[str, object]:
-        """Return the column that makes the caller its owner, if it has never acted."""
+        """Return the column that makes the caller the owner of an actor that has never acted."""
         token = context.limiting_token
         return {"owner": token.owner if token else ""} if self.owner is None else {}
 
@@ -102,7 +102,7 @@ class Actor:
 
     def is_running(self) -> bool | None:
         """Return whether its process runs, or None if that is unknown or proves nothing."""
-        if not self._is_running:  # looked up once, so that one decision rests on one answer
+        if not self._is_running:  # looked up once, so that a decision sees a single answer
             running = system.is_running(self.process) if self.process else None
             if running is None and self.process and self.ended:  # see `reap_dead_sessions`
                 running = False
@@ -116,7 +116,7 @@ class Actor:
         )
 
     def liveness(self, minutes: int = LEASE_MINUTES) -> str:
-        """Return LIVE, SILENT or LAPSED under a lease of so many minutes.
+        """Return LIVE, SILENT or LAPSED under a lease of `minutes`.
 
         SILENT means that the lease has run out, but the process still runs.
         """
@@ -127,7 +127,7 @@ class Actor:
         return SILENT if self.is_running() else LAPSED
 
     def claim_liveness(self, minutes: int | None) -> str:
-        """Return the liveness of its claim with a lease of so many minutes.
+        """Return the liveness of its claim with a lease of `minutes`.
 
         A plain handle's claim has no lease unless it asked for one. A run's has its worker's.
         """
@@ -168,8 +168,8 @@ def select(db: Database, clause: str, *parameters: object) -> list[Actor]:
 
 
 def get(db: Database, actor: str) -> Actor:
-    (found,) = select(db, "id = ?", actor)
-    return found
+    (match,) = select(db, "id = ?", actor)
+    return match
 
 
 def by_ids(db: Database, ids: Collection[str]) -> dict[str, Actor]:
@@ -207,7 +207,7 @@ def unsaved(handle: str) -> Actor:
 
 
 def get_or_create(db: Database, handle: str, *, numbered: bool = False) -> Actor:
-    """Return the actor with this handle, made if it is new. Call it inside a transaction."""
+    """Return the actor with this handle, creating it if needed. Call it inside a transaction."""
     row = _new_row(handle, numbered)
     db.run(
         f"INSERT INTO actors ({', '.join(row)}) VALUES {placeholders(row)} ON CONFLICT DO NOTHING",

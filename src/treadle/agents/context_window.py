@@ -1,4 +1,4 @@
-"""How full a session's context window is, and what its band forbids an orchestrator."""
+"""Measurement of a session's context window, and the limits that it puts on an orchestrator."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _ASSUMED_WINDOW = 1_000_000
 def _band_limits(settings: Config, window: int) -> dict[str, int]:
     """Return the tokens at which each band begins.
 
-    They never fall from band to band: a default gives way to a level that is set.
+    The limits never decrease from band to band: a default is adjusted to fit a configured level.
     """
     limits, floor = {}, 0
     for band, share in _DEFAULT_SHARES.items():

@@ -37,7 +37,7 @@ def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[st
     main, config_text, workflows = checkout.main_root(), None, {}
     try:
         config_text = files.read_settings(layout.config_path(main))
-        for path in [] if forgiving else layout.workflow_files(main):  # hooks publish none
+        for path in [] if forgiving else layout.workflow_files(main):  # hooks store none
             workflows[os.path.basename(path)] = files.read_settings(path) or ""
     except BadInput:
         if not forgiving:
@@ -66,7 +66,7 @@ def _describe_processes(machine: ClientMachine) -> dict[str, object]:
         "variables": {name: value for name in names if (value := machine.variable(name))},
         "process": machine.process(),
         "ancestors": machine.ancestors(),
-        "hosts": {name: found for name, found in hosts.items() if any(found)},
+        "hosts": {name: processes for name, processes in hosts.items() if any(processes)},
     }
 
 
@@ -82,7 +82,7 @@ class HubClient:
         )
 
     def describe_machine(
-        self, folder: str, own: Checkout | None, forgiving: bool = False
+        self, folder: str, caller_checkout: Checkout | None, forgiving: bool = False
     ) -> dict[str, object]:
         """Describe this machine, as the hub's `MachineInfo`.
 
@@ -95,7 +95,7 @@ class HubClient:
             "id": binding.machine_id(self.home),
             "is_paused": self.home.is_paused(),
             "folder": escape_surrogates(folder),
-            "checkout": own and describe_checkout(own, forgiving=forgiving),
+            "checkout": caller_checkout and describe_checkout(caller_checkout, forgiving=forgiving),
             "settings": config.for_hub(personal),
             **_describe_processes(self.context.client),
             "client": None if forgiving else self.context.client.mcp_client(),  # no hook needs it
@@ -106,7 +106,7 @@ class HubClient:
         operation: str,
         arguments: dict[str, Any],
         folder: str,
-        own: Checkout | None,
+        caller_checkout: Checkout | None,
         handle: str | None,
         tool_call: ToolCall | None,
     ) -> Any:
@@ -116,7 +116,7 @@ class HubClient:
             "handle": handle,
             "tool_call": tool_call and (tool_call.client, tool_call.meta),
         }
-        return self.send(f"/forward/v1/operations/{operation}", request, folder, own)
+        return self.send(f"/forward/v1/operations/{operation}", request, folder, caller_checkout)
 
     def send(
         self,

@@ -20,32 +20,32 @@ def _ancestor_sessions(db: Database, context: RequestContext) -> list[Actor]:
     """Return the sessions of the nearest ancestor process that hosts any, latest first."""
     ancestors = context.client.ancestors()
     clause = f"process IN {placeholders(ancestors)} ORDER BY seen_at DESC"
-    found = actors.select(db, clause, *ancestors) if ancestors else []
-    found = [actor for actor in found if actor.is_usable_by_caller(context)]
-    nearest = min((ancestors.index(actor.process or "") for actor in found), default=0)
-    return [actor for actor in found if actor.process == ancestors[nearest]]
+    sessions = actors.select(db, clause, *ancestors) if ancestors else []
+    sessions = [actor for actor in sessions if actor.is_usable_by_caller(context)]
+    nearest = min((ancestors.index(actor.process or "") for actor in sessions), default=0)
+    return [actor for actor in sessions if actor.process == ancestors[nearest]]
 
 
 def _ancestor_sessions_unless_run(db: Database, context: RequestContext) -> list[Actor]:
     """Return `_ancestor_sessions`, but raise if they are a run's.
 
-    It is for a caller with no run's token, such as a host's second server.
+    Use it for a caller without a run's token, such as a host's second MCP server.
     """
-    found = _ancestor_sessions(db, context)
-    if found and found[0].kind == RUN:
+    sessions = _ancestor_sessions(db, context)
+    if sessions and sessions[0].kind == RUN:
         raise run_actors.no_token_error()
-    return found
+    return sessions
 
 
 def _from_ancestors(db: Database, context: RequestContext) -> SessionInfo | None:
-    found = _ancestor_sessions_unless_run(db, context)
-    if len(found) > 1 and found[0].process_is_shared:
+    sessions = _ancestor_sessions_unless_run(db, context)
+    if len(sessions) > 1 and sessions[0].process_is_shared:
         raise Refused(
             "ambiguous_caller",
-            f"This process runs under a {found[0].host} server that holds several sessions.",
+            f"This process runs under a {sessions[0].host} server that holds several sessions.",
             "Say which agent you are with --as HANDLE (`treadle who` lists them).",
         )
-    return SessionInfo.from_session_id(found[0].session or "") if found else None
+    return SessionInfo.from_session_id(sessions[0].session or "") if sessions else None
 
 
 def _is_under_nested_host(db: Database, context: RequestContext, actor: Actor) -> bool:
@@ -85,7 +85,7 @@ def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> Se
         sql = "SELECT session FROM tool_calls WHERE id = ?"
         if call_id and (session := db.value(sql, _storable_id(call_id))):
             return SessionInfo.from_session_id(session)
-    # A server keeps the environment it started with, so a session that is there may be long gone,
+    # An MCP server keeps its initial environment, so the session named there may be long gone,
     # or have been resumed in another process.
     info = _from_environment(db, context)
     actor = info and registration.find_actor(db, context, info.session)
@@ -98,8 +98,8 @@ def _from_tool_call(db: Database, context: RequestContext, call: ToolCall) -> Se
     return info or _from_server(context, call)
 
 
-def _storable_id(given: object) -> str:
-    return escape_surrogates(str(given)).replace("\0", "")[:500]
+def _storable_id(raw_id: object) -> str:
+    return escape_surrogates(str(raw_id)).replace("\0", "")[:500]
 
 
 def _host_name(client: str) -> str:
@@ -122,19 +122,19 @@ def _from_server(context: RequestContext, call: ToolCall) -> SessionInfo | None:
 
 
 def _from_mcp_client(db: Database, context: RequestContext) -> SessionInfo | None:
-    """Return the session for the shell of a client without hooks: that of its server."""
-    name, server, wanted = context.client.mcp_client() or ("", None, "")
+    """Return the MCP server's session, for a shell command of a client without hooks."""
+    name, server, handle = context.client.mcp_client() or ("", None, "")
     if server is None:
         return None
     info = SessionInfo(_host_name(name), server, (server, False))
-    info.requested_handle = wanted
+    info.requested_handle = handle
     return info
 
 
 def _host_and_shell_handle(
     context: RequestContext, call: ToolCall | None
 ) -> tuple[str | None, str | None]:
-    """For a caller with no session, return its host and the handle of a client's shell."""
+    """Return a sessionless caller's host, and its handle if it is an MCP client's shell."""
     if call:
         return _host_name(call.client), None
     client = context.client.mcp_client()
@@ -150,10 +150,10 @@ def _actor_for_handle(db: Database, context: RequestContext, handle: str, writes
     actor = actors.by_handle(db, handle)
     if actor and handle != OPERATOR:
         actor.require_usable_by_caller(context)
-    is_unclaimed = actor is not None and actor.owner is None
+    has_no_owner = actor is not None and actor.owner is None
     if writes and (
         not actor
-        or is_unclaimed
+        or has_no_owner
         or actor.liveness() == LAPSED
         or actor.idle_time() >= RENEW_AFTER_MS
     ):
@@ -180,8 +180,8 @@ def _validate_agent_handle(handle: str, origin: str) -> str:
 def _chosen_handle(context: RequestContext, handle: str | None) -> str | None:
     if handle is not None:
         return _validate_agent_handle(handle, "--as")
-    named = context.client.variable("TREADLE_AGENT")
-    return _validate_agent_handle(named, "TREADLE_AGENT") if named else None
+    from_env = context.client.variable("TREADLE_AGENT")
+    return _validate_agent_handle(from_env, "TREADLE_AGENT") if from_env else None
 
 
 def _actor_for_as_option(
@@ -198,11 +198,11 @@ def _actor_for_as_option(
     if existing and existing.kind == RUN:
         raise Refused("not_you", f"{existing.handle} is a run.", "Choose another handle.")
     if enclosing and existing and existing.session and existing.liveness() != LAPSED:
-        own = registration.find_actor(db, context, enclosing.session)
-        if own and own.id != existing.id:
+        caller = registration.find_actor(db, context, enclosing.session)
+        if caller and caller.id != existing.id:
             raise Refused(
                 "not_you",
-                f"You are {own.handle}, and {existing.handle} is another session.",
+                f"You are {caller.handle}, and {existing.handle} is another session.",
                 "Leave out --as.",
             )
     actor = _actor_for_handle(db, context, handle, writes)
@@ -284,7 +284,7 @@ def identify(
     *,
     writes: bool,
 ) -> Actor:
-    """Identify the caller, and renew its leases. A read goes on if they cannot be renewed."""
+    """Identify the caller, and renew its leases. A read continues if the renewal fails."""
     if run := run_actors.find_calling_run(db, context):
         return run
     chosen = _chosen_handle(context, handle)
@@ -294,18 +294,18 @@ def identify(
         return _actor_for_as_option(db, context, chosen, call, writes)
     info = _enclosing_session(db, context, call)
     if info is None:
-        host, shell = _host_and_shell_handle(context, call)
-        chosen = chosen or shell or _default_handle(context, call)
-        named = _actor_for_handle(db, context, chosen, writes)
-        named.caller_host = named.host or host
-        return named
+        host, shell_handle = _host_and_shell_handle(context, call)
+        chosen = chosen or shell_handle or _default_handle(context, call)
+        handle_actor = _actor_for_handle(db, context, chosen, writes)
+        handle_actor.caller_host = handle_actor.host or host
+        return handle_actor
     actor = registration.find_actor(db, context, info.session)
     if actor and registration.is_up_to_date(actor, info):
         return actor
     if call and actor is None:
         _ancestor_sessions_unless_run(db, context)
     if writes or actor is None:
-        # With its hooks off, nothing announces Claude Code's /clear, and its server has the old id.
+        # With its hooks off, nothing reports Claude Code's /clear, and its server has the old id.
         return registration.register_session(
             db, context, info, cleared=actor is None and info.host == "claude"
         )

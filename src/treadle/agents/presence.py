@@ -1,4 +1,4 @@
-"""Where each agent is in a project, what it last reported, and who used each worktree."""
+"""Presence: each agent's checkout and last report in a project, and each worktree's last user."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def record_worktree_user(
     db: Database, context: RequestContext, location: ProjectLocation, actor: Actor
 ) -> None:
-    """Record the last agent seen in a linked worktree, whose work stays when it moves on.
+    """Record the last agent seen in a linked worktree, since its work stays when it leaves.
 
     A main checkout is the person's, and is not recorded. Call it inside a transaction.
     """
@@ -30,11 +30,11 @@ def record_worktree_user(
     if checkout is None or checkout.git_dir == checkout.common_dir:
         return
     rows = db.query("SELECT worktree, actor FROM workplaces WHERE project = ?", location.project)
-    known = {row["worktree"]: row["actor"] for row in rows}
-    if known.get(checkout.root) != actor.id:
+    user_by_root = {row["worktree"]: row["actor"] for row in rows}
+    if user_by_root.get(checkout.root) != actor.id:
         is_local = not checkouts.is_remote_path(checkout.root)
-        here = filter(context.client.owns_path, known) if is_local else []
-        gone = [(location.project, root) for root in here if not os.path.isdir(root)]
+        local_roots = filter(context.client.owns_path, user_by_root) if is_local else []
+        gone = [(location.project, root) for root in local_roots if not os.path.isdir(root)]
         db.run_many("DELETE FROM workplaces WHERE project = ? AND worktree = ?", gone)
         key = {"project": location.project, "worktree": checkout.root}
         db.upsert("workplaces", key, actor=actor.id)
@@ -72,14 +72,14 @@ def list_active(db: Database, project: str) -> list[Presence]:
         project,
         OPERATOR,
     )
-    found = (Presence(Actor(row), row) for row in rows)
-    return [presence for presence in found if presence.actor.liveness() != LAPSED]
+    agents = (Presence(Actor(row), row) for row in rows)
+    return [presence for presence in agents if presence.actor.liveness() != LAPSED]
 
 
 def projects_of(db: Database, actor: Actor) -> list[str]:
     """Return the projects that the actor has worked in.
 
-    Its own comes first: where its hooks run, or else where it began.
+    Its main project comes first: the one where its hooks run, or else where it began.
     """
     sql = "SELECT project FROM presence WHERE actor = ? ORDER BY hooked_at DESC, turn_started"
     return db.column(sql, actor.id)

@@ -19,13 +19,13 @@ _SESSION_COLUMNS = (
 )
 
 
-def session_id(host: str, own_id: str) -> str:
+def session_id(host: str, host_id: str) -> str:
     """Return a session's id in the store, from the one that its host gave it."""
-    return f"{host}:{own_id}"
+    return f"{host}:{host_id}"
 
 
 class SessionInfo:
-    """What a hook, an MCP call or a shell command reveals about its session."""
+    """The details of a session, as learned from a hook, an MCP call or a shell command."""
 
     def __init__(self, host: str, session: str, process: HostProcess = None) -> None:
         self.host = host
@@ -42,8 +42,8 @@ class SessionInfo:
     @classmethod
     def from_session_id(cls, session: str) -> SessionInfo:
         """Build one from a session's id in the store, with no process."""
-        host, _, own_id = session.partition(":")
-        return cls(host, own_id)
+        host, _, host_id = session.partition(":")
+        return cls(host, host_id)
 
 
 def find_actor(db: Database, context: RequestContext, session: str) -> Actor | None:
@@ -67,31 +67,31 @@ def _new_actor(db: Database, context: RequestContext, info: SessionInfo) -> Acto
 
     TREADLE_AGENT names it, unless another session that may still be alive has that name.
     """
-    wanted = (info.requested_handle or context.client.variable("TREADLE_AGENT")).removeprefix("@")
-    if not is_name(wanted) or wanted.lower() == OPERATOR:
+    handle = (info.requested_handle or context.client.variable("TREADLE_AGENT")).removeprefix("@")
+    if not is_name(handle) or handle.lower() == OPERATOR:
         return _create_numbered(db, info.host, 1)
-    existing = actors.by_handle(db, wanted)
+    existing = actors.by_handle(db, handle)
     if existing is None:
-        return actors.get_or_create(db, wanted)
+        return actors.get_or_create(db, handle)
     is_free = existing.session is None or existing.is_running() is False
     if is_free and not existing.numbered and existing.belongs_to_caller(context):
         return existing
-    return _create_numbered(db, wanted[:56], 2)
+    return _create_numbered(db, handle[:56], 2)
 
 
 def _actor_before_clear(db: Database, context: RequestContext, info: SessionInfo) -> Actor | None:
-    """Return the actor that this session was before `/clear`, if that can be told.
+    """Return the actor that this session was before `/clear`, if it can be identified.
 
     The only link is a process that serves one session at a time.
     """
     if info.process is None or info.process_is_shared:
         return None
-    found = actors.select(db, "process = ? ORDER BY seen_at DESC LIMIT 1", info.process)
-    return found[0] if found and found[0].is_usable_by_caller(context) else None
+    latest = actors.select(db, "process = ? ORDER BY seen_at DESC LIMIT 1", info.process)
+    return latest[0] if latest and latest[0].is_usable_by_caller(context) else None
 
 
 def _is_earlier_id(actor: Actor, info: SessionInfo) -> bool:
-    """Return whether this may be the actor's id from before `/clear`, kept by its server."""
+    """Return whether `info` may be the actor's session before `/clear`, kept by its MCP server."""
     has_own_process = actor.process is not None and not actor.process_is_shared
     return has_own_process and info.process in (None, actor.process)
 

@@ -24,7 +24,7 @@ _MAX_HANDOFF_BYTES = 100_000
 
 
 class RotationHandoff:
-    """What an agent writes for its successor: the goal, what remains, and the next steps."""
+    """An agent's message to its successor: the goal, what remains, and the next steps."""
 
     def __init__(self, goal: str | None, remaining: str | None, steps: list[str]) -> None:
         self.goal, self.remaining, self.steps = goal, remaining, steps
@@ -70,15 +70,15 @@ def get(db: Database, project: str, reference: str) -> Rotation:
     match = re.fullmatch(r"(?:H-?)?([0-9]{1,9})", reference.upper())
     if match is None:
         raise BadInput("invalid_id", f"{reference[:80]!r} is not an id like H-0001.", hint)
-    for found in select(db, "r.project = ? AND num = ?", project, int(match[1])):
-        return found
+    for rotation in select(db, "r.project = ? AND num = ?", project, int(match[1])):
+        return rotation
     message = f"There is no rotation {reference.upper()} in the project {project}."
     raise NotFound("no_such_rotation", message, hint)
 
 
 def by_token(db: Database, project: str, token: str) -> Rotation:
-    for found in select(db, "r.project = ? AND token = ?", project, token):
-        return found
+    for rotation in select(db, "r.project = ? AND token = ?", project, token):
+        return rotation
     raise NotFound(
         "no_such_rotation",
         f"No rotation in the project {project} has this token.",
@@ -87,9 +87,9 @@ def by_token(db: Database, project: str, token: str) -> Rotation:
 
 
 def latest_for_session(db: Database, actor: Actor) -> Rotation | None:
-    """Return the last rotation that the actor's session wrote or took over by.
+    """Return the last rotation that the actor's session created or accepted.
 
-    Those of an earlier session with the same handle do not count.
+    Rotations of an earlier session with the same handle do not count.
     """
     clause = "r.actor = ? AND r.session = ? ORDER BY e.at DESC, num DESC LIMIT 1"
     return next(iter(select(db, clause, actor.id, actor.session)), None)
@@ -117,11 +117,11 @@ def close(
     rotation: Rotation,
     actor: Actor,
     state: str,
-    **facts: object,
+    **details: object,
 ) -> None:
     """Move a waiting rotation to a final state, and journal that."""
     require_waiting(rotation)
-    project, data = rotation.event.project, {"id": rotation.id, **facts}
+    project, data = rotation.event.project, {"id": rotation.id, **details}
     journal.append(db, project, actor.as_author(context), f"rotation.{state}", data)
     successor = {"session": actor.session} if state == PASSED else {}
     db.update("rotations", {"project": project, "num": rotation.num}, state=state, **successor)
@@ -149,7 +149,7 @@ def create(
     for earlier in list_waiting(db, actor):
         close(db, context, earlier, actor, REPLACED)
     texts = handoff.texts()
-    size = sum(len(text.encode()) + text.count("@") for text in texts.values())  # it gains a `\`
+    size = sum(len(text.encode()) + text.count("@") for text in texts.values())  # `@` is escaped
     if size > _MAX_HANDOFF_BYTES:
         message = f"The handoff is {size:,} bytes long; the limit is {_MAX_HANDOFF_BYTES:,}."
         raise BadInput("too_long", message, "Shorten it, or keep the detail in a file.")
@@ -159,6 +159,6 @@ def create(
     seq = journal.append(
         db, project, actor.as_author(context), "rotation.open", {**data, **author}, texts
     )
-    facts = {"actor": actor.id, "state": WAITING, "token": os.urandom(12).hex(), "folder": folder}
-    db.insert("rotations", project=project, num=num, seq=seq, session=actor.session, **facts)
+    columns = {"actor": actor.id, "state": WAITING, "token": os.urandom(12).hex(), "folder": folder}
+    db.insert("rotations", project=project, num=num, seq=seq, session=actor.session, **columns)
     return get(db, project, str(num))

@@ -34,13 +34,13 @@ def register(db: Database, project: str, num: int) -> Actor:
 
 
 def detach(db: Database, actor: str, *, ended: bool = False) -> None:
-    """Revoke a run's token. Unless it has ended, its claim is valid until a worker comes."""
+    """Revoke a run's token. Unless the run has ended, its claim lasts until the next worker."""
     db.run("DELETE FROM sessions WHERE id = (SELECT session FROM actors WHERE id = ?)", actor)
     db.update("actors", {"id": actor}, session=_NO_WORKER, process=None, ended=int(ended))
 
 
 def attach(db: Database, context: RequestContext, actor: str) -> str:
-    """Put the run on this process's lease, and return its new token."""
+    """Tie the run's lease to this process, and return the run's new token."""
     detach(db, actor)
     token = f"{db.id}.{os.urandom(6).hex()}.{os.urandom(16).hex()}"
     worker = system.find_process(os.getpid())
@@ -68,7 +68,7 @@ def no_token_error() -> Refused:
 
 
 def find_calling_run(db: Database, context: RequestContext) -> Actor | None:
-    """Return the run that started this process. To any other store its token means nothing."""
+    """Return the run that started this process. A token from another store is ignored."""
     token = context.client.run_token()
     if not token.startswith(f"{db.id}."):
         return None

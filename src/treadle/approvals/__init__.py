@@ -1,1 +1,1 @@
-"""What only the operator can decide: questions, effects and access."""
+"""Decisions that only the operator can make: questions, effects and access."""

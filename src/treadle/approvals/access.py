@@ -1,4 +1,4 @@
-"""Access of hosts to a project: all, or with `access = "ask"` those that were allowed."""
+"""Hosts' access to a project: open to all, or with `access = "ask"` only to allowed ones."""
 
 from __future__ import annotations
 
@@ -38,16 +38,16 @@ def set_state(db: Database, project: str, author: Author, host: str, state: str 
 def _needs_approval(db: Database, location: ProjectLocation, context: RequestContext) -> bool:
     """Return whether the project has `access = "ask"`.
 
-    From outside its repositories, or through a hub, it is enough that any of its clones has.
+    From outside its repositories, or through a hub, the setting in any one clone is enough.
     """
     default = config.load_personal_if_mentioned(context, "access").get("access")
     if location.clone and not context.is_at_hub:
         return bool(location.clone.config.get("access", default) == "ask")
     sql = "SELECT common, config, access FROM clones WHERE project = ?"
     for row in db.query(sql, location.project):
-        is_published = is_remote_path(row["common"])
-        stated = row["access"] if is_published else json.loads(row["config"]).get("access")
-        if (stated or default) == "ask":
+        is_remote = is_remote_path(row["common"])
+        setting = row["access"] if is_remote else json.loads(row["config"]).get("access")
+        if (setting or default) == "ask":
             return True
     return False
 
@@ -57,27 +57,27 @@ def publish_setting(db: Database, location: ProjectLocation, operator: Author) -
     clone = location.clone
     if not (clone and clone.row and is_remote_path(clone.checkout.common_dir)):
         return
-    stated = json.loads(clone.stored_config()).get("access")
-    if stated != clone.row["access"]:
+    setting = json.loads(clone.stored_config()).get("access")
+    if setting != clone.row["access"]:
         with db.write(location.project):
-            db.update("clones", {"common": clone.checkout.common_dir}, access=stated)
-            journal.append(db, location.project, operator, "project.access", {"access": stated})
+            db.update("clones", {"common": clone.checkout.common_dir}, access=setting)
+            journal.append(db, location.project, operator, "project.access", {"access": setting})
 
 
 def request_access(
     db: Database, location: ProjectLocation, context: RequestContext, actor: Actor
 ) -> Refused | None:
-    """Put a new host on the waiting list if the project asks, and return any refusal.
+    """Put a new host on the waiting list if `access = "ask"`, and return any refusal.
 
     Call it outside a transaction. The operator's decisions outlast the setting.
     """
     host, state = actor.caller_host, get_state(db, location.project, actor.caller_host)
     if host and state in (None, WAITING):
-        wanted = WAITING if _needs_approval(db, location, context) else None
-        if state != wanted:
+        new_state = WAITING if _needs_approval(db, location, context) else None
+        if state != new_state:
             with db.write(location.project):
                 if get_state(db, location.project, host) == state:
-                    set_state(db, location.project, actor.as_author(context), host, wanted)
+                    set_state(db, location.project, actor.as_author(context), host, new_state)
                 state = get_state(db, location.project, host)
     return _refusal(location.project, host, state)
 
@@ -95,7 +95,7 @@ def is_allowed(
 def clear_waiting_if_open(
     db: Database, location: ProjectLocation, context: RequestContext, author: Author
 ) -> None:
-    """Empty the waiting list if the project no longer asks. Call it outside a transaction."""
+    """Empty the waiting list unless `access = "ask"`. Call it outside a transaction."""
     sql = f"SELECT host FROM access WHERE project = ? AND state = '{WAITING}'"
     if db.one(sql, location.project) and not _needs_approval(db, location, context):
         with db.write(location.project, timeout=SHORT_TIMEOUT):

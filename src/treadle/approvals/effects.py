@@ -16,23 +16,23 @@ def _describe(effect: OperatorRequest) -> str:
 
 
 def redeem(board: Board, reference: str, kind: str, target: str) -> OperatorRequest:
-    """Use up the grant with this id, if it is the caller's and for exactly this."""
-    found = operator_requests.get(board, reference)
-    if found.kind != EFFECT:
+    """Use up the grant with this id, if it is the caller's, for this kind and target."""
+    effect = operator_requests.get(board, reference)
+    if effect.kind != EFFECT:
         problem = "is a question, which grants nothing"
-    elif (found.event.data["effect"], found.event.texts["target"]) != (kind, target):
+    elif (effect.event.data["effect"], effect.event.texts["target"]) != (kind, target):
         problem = f"is not an approval to {kind} {target}"
-    elif found.event.actor != board.actor.id:
-        problem = f"was asked for by {found.event.handle}, and serves nobody else"
-    elif found.state != "approved":
-        problem = "still waits for the operator" if found.state == "open" else f"is {found.state}"
+    elif effect.event.actor != board.actor.id:
+        problem = f"was asked for by {effect.event.handle}, and serves nobody else"
+    elif effect.state != "approved":
+        problem = "still waits for the operator" if effect.state == "open" else f"is {effect.state}"
     else:
-        return operator_requests.set_state(board, found, "used")
+        return operator_requests.set_state(board, effect, "used")
     raise Refused(
         "approval_invalid",
-        f"{found.id} {problem}.",
+        f"{effect.id} {problem}.",
         "Leave the approval out, which asks the operator for one.",
-        id=found.id,
+        id=effect.id,
     )
 
 

@@ -53,8 +53,8 @@ def get(board: Board, reference: str) -> OperatorRequest:
         message = f"{reference[:80]!r} is not an id like Q-0001 (a question) or E-0001 (an effect)."
         raise BadInput("invalid_id", message, hint)
     kind = _KINDS[match[1]]
-    for found in select(board, "p.kind = ? AND num = ?", kind, int(match[2])):
-        return found
+    for request in select(board, "p.kind = ? AND num = ?", kind, int(match[2])):
+        return request
     message = f"There is no {kind} {reference.upper()} in the project {board.project}."
     raise NotFound(f"no_such_{kind}", message, hint)
 
@@ -77,20 +77,20 @@ def create(
 
 
 def set_state(
-    board: Board, request: OperatorRequest, state: str, **facts: object
+    board: Board, request: OperatorRequest, state: str, **columns: object
 ) -> OperatorRequest:
     """Change a request's state, journal that, and return the request as it now is."""
     key = {"project": board.project, "kind": request.kind, "num": request.num}
-    data = {"num": request.num, **facts}
+    data = {"num": request.num, **columns}
     journal.append(board.db, board.project, board.author, f"{request.kind}.{state}", data)
-    board.db.update("petitions", key, state=state, **facts)
+    board.db.update("petitions", key, state=state, **columns)
     return get(board, request.id)
 
 
 def decide(
-    board: Board, request: OperatorRequest, state: str, text: str, **facts: object
+    board: Board, request: OperatorRequest, state: str, text: str, **columns: object
 ) -> OperatorRequest:
-    """Record the operator's decision, and mail it. The record counts; the mail only informs."""
+    """Record the operator's decision, and mail it. Only the record is authoritative."""
     from treadle.mail import sending  # most commands only read requests
 
     to = sending.return_address(board.db, board.project, request.event.actor)
@@ -98,4 +98,4 @@ def decide(
     if request.kind == QUESTION:
         subject += f": {shorten(request.event.texts['question'], 160)}"
     reply = sending.send(board, to, text, kind="answer", subject=subject)
-    return set_state(board, request, state, reply=reply, **facts)
+    return set_state(board, request, state, reply=reply, **columns)

@@ -56,7 +56,7 @@ def _close(board: Board, question: OperatorRequest) -> None:
 
 
 def _option_by_text(choices: list[str], text: str) -> int | None:
-    """Return the index of the option with this text, or the only one that differs in case."""
+    """Return the index of the option with this text, or of the only match ignoring case."""
     if text in choices:
         return choices.index(text)
     alike = [n for n, choice in enumerate(choices) if choice.casefold() == text.casefold()]

@@ -17,7 +17,7 @@ _TO_OPERATOR = (
 
 
 class WaitingItem:
-    """One thing that waits for the operator. `command` is the one that deals with it."""
+    """One thing that waits for the operator. Running `command` deals with it."""
 
     def __init__(
         self,
@@ -43,15 +43,15 @@ def blocking_items(board: Board) -> Iterator[WaitingItem]:
                 "access", host, event.at, event.handle, text, f"treadle access allow {host}"
             )
     requests = operator_requests.select(board, "state = 'open'")
-    for found in sorted(requests, key=lambda found: found.kind):
-        event, texts = found.event, found.event.texts
-        facts = found.kind, found.id, event.at, event.handle
-        if found.kind == operator_requests.EFFECT:
+    for request in sorted(requests, key=lambda request: request.kind):
+        event, texts = request.event, request.event.texts
+        facts = request.kind, request.id, event.at, event.handle
+        if request.kind == operator_requests.EFFECT:
             why = f"\nWhy: {texts['why']}" if "why" in texts else ""
             text = f"{event.data['effect']} {texts['target']}{why}"
-            yield WaitingItem(*facts, text, f"treadle approve {found.id}")
+            yield WaitingItem(*facts, text, f"treadle approve {request.id}")
         else:
-            command, options = f"treadle answer {found.id} TEXT", questions.options(found)
+            command, options = f"treadle answer {request.id} TEXT", questions.options(request)
             yield WaitingItem(*facts, texts["question"], command, options, event.data["blocks"])
     yield from _rotations(board)
 
@@ -67,13 +67,13 @@ def _rotations(board: Board) -> Iterator[WaitingItem]:
 def _mail(board: Board, limit: int) -> tuple[list[WaitingItem], int]:
     db = board.db
     ids = db.column(f"SELECT message {_TO_OPERATOR} ORDER BY number LIMIT ?", board.project, limit)
-    found = [
+    items = [
         WaitingItem(
             "mail", m.id, m.event.at, m.event.handle, m.headline, f"treadle mail show {m.id}"
         )
         for m in messages.by_ids(db, ids)
     ]
-    return found, db.value(f"SELECT COUNT(*) {_TO_OPERATOR}", board.project)
+    return items, db.value(f"SELECT COUNT(*) {_TO_OPERATOR}", board.project)
 
 
 def _reviews(board: Board, limit: int) -> tuple[list[WaitingItem], int]:
@@ -81,35 +81,35 @@ def _reviews(board: Board, limit: int) -> tuple[list[WaitingItem], int]:
     if status in board.workflow.terminal:
         return [], 0
     submitted = TaskFilter(board).where("status = ? AND assignee IS NULL", status)
-    found = [
+    items = [
         WaitingItem(
             "review", task.id, task.updated_at, None, task.title, f"treadle task show {task.id}"
         )
         for task in submitted.first(limit, 0)
     ]
-    return found, submitted.count()
+    return items, submitted.count()
 
 
 def memory_proposals(index: Index) -> list[WaitingItem]:
     """Return agents' proposed revisions of the operator's entries in memory."""
     from treadle.memory import pending
 
-    found = []
+    items = []
     for row, old in pending.find_proposals(index):
         for _, entry in index.read_entries([row]):
             text = f"To replace {old['ref']} with: {entry.summary}"
             command = f"treadle memory close {shell_command([entry.ref])} --accept"
-            found.append(
+            items.append(
                 WaitingItem(pending.PROPOSAL, entry.ref, entry.at, entry.agent, text, command)
             )
-    return found
+    return items
 
 
 def list_items(board: Board, limit: int, runs: list[WaitingItem]) -> tuple[list[WaitingItem], int]:
     """Return the first `limit` items, and how many there are in all."""
-    found = [*blocking_items(board), *runs]
-    total = len(found)
-    for source in (_mail, _reviews):
-        more, count = source(board, max(limit - len(found), 0))
-        found, total = found + more, total + count
-    return found[:limit], total
+    items = [*blocking_items(board), *runs]
+    total = len(items)
+    for load in (_mail, _reviews):
+        more, count = load(board, max(limit - len(items), 0))
+        items, total = items + more, total + count
+    return items[:limit], total

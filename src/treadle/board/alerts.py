@@ -90,13 +90,13 @@ def watchers(board: Board, task: Task) -> list[str]:
 
 
 def watch(db: Database, project: str, task: int, actor: str, because: int = 0) -> None:
-    """Alert the actor when the claim on `task` ends, unless its own on `because` ends first."""
+    """Alert the actor when the claim on `task` ends, unless its claim on `because` ends first."""
     db.upsert("watchers", {"project": project, "task": task, "actor": actor, "because": because})
 
 
-def post(board: Board, task: Task, seq: int, concerned: dict[str | None, str]) -> None:
+def post(board: Board, task: Task, seq: int, reasons: dict[str | None, str]) -> None:
     """Alert each of these actors for its reason, except the author and those alerted already."""
-    for actor, reason in concerned.items():
+    for actor, reason in reasons.items():
         if actor not in (None, board.actor.id):
             board.db.run(
                 "INSERT INTO alerts (actor, project, seq, task, reason) VALUES (?, ?, ?, ?, ?)"
@@ -108,15 +108,15 @@ def post(board: Board, task: Task, seq: int, concerned: dict[str | None, str]) -
 def _for_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | None, str]:
     db, key = board.db, (board.project, task.num)
     former, holder = (actor.id if actor else None for actor in (task.stored_holder, task.holder))
-    concerned: dict[str | None, str] = {}
+    reasons: dict[str | None, str] = {}
     if former:
-        concerned = dict.fromkeys(watchers(board, task), "passed" if holder else "released")
+        reasons = dict.fromkeys(watchers(board, task), "passed" if holder else "released")
         ended = "because = ?" if holder else "? IN (because, task)"
         db.run(f"DELETE FROM watchers WHERE project = ? AND {ended}", *key)
-    concerned |= dict.fromkeys(
+    reasons |= dict.fromkeys(
         handover_requesters(board, task), "freed" if board.is_ready(task) else "gone"
     )
-    # Earlier alerts about the task are out of date, except that others have still lost it.
+    # Earlier alerts about the task are out of date, except former holders' "lost" alerts.
     db.run(
         "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)",
         *key,
@@ -124,38 +124,38 @@ def _for_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | N
     )
     if by_pipeline:  # a run has its task in its prompt
         holder = None
-    return concerned | {former: "lost", holder: "given"}
+    return reasons | {former: "lost", holder: "given"}
 
 
-def _for_new_status(board: Board, task: Task, was: str) -> dict[str | None, str]:
+def _for_new_status(board: Board, task: Task, old_status: str) -> dict[str | None, str]:
     workflow = board.workflow
-    concerned: dict[str | None, str] = {}
-    if task.status in workflow.successes and was not in workflow.successes:
-        after = "SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
-        for other in board.held_tasks_among(after, board.project, task.num):
+    reasons: dict[str | None, str] = {}
+    if task.status in workflow.successes and old_status not in workflow.successes:
+        dependents = "SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
+        for other in board.held_tasks_among(dependents, board.project, task.num):
             if other.holder and not other.blockers:
-                concerned[other.holder.id] = "unblocked"
-    was_in_review = workflow.is_submitted(was) and was not in workflow.terminal
+                reasons[other.holder.id] = "unblocked"
+    was_in_review = workflow.is_submitted(old_status) and old_status not in workflow.terminal
     if was_in_review and (board.is_closed(task) or not workflow.is_submitted(task.status)):
         events = journal.task_events(board.db, board.project, task.num)
         submitters = [e.actor for e in events if e.data["set"].get("status") == workflow.on_done]
-        concerned |= {actor: "judged" for actor in submitters[-1:] if actor != OPERATOR}
-    return concerned
+        reasons |= {actor: "judged" for actor in submitters[-1:] if actor != OPERATOR}
+    return reasons
 
 
 def post_for_change(
     board: Board, task: Task, action: str, seq: int, *, forced: bool, by_pipeline: bool
 ) -> None:
     """Alert the agents that a change to a task concerns."""
-    concerned: dict[str | None, str] = {}
+    reasons: dict[str | None, str] = {}
     if task.stored.get("assignee") != (holder := task.holder.id if task.holder else None):
-        concerned = _for_new_holder(board, task, by_pipeline)
+        reasons = _for_new_holder(board, task, by_pipeline)
     elif reason := {"ask": "asked", "unreserve": "unreserved"}.get(action, forced and "changed"):
-        concerned[holder] = reason
-    if (was := task.stored.get("status", task.status)) != task.status:
-        urgent = {actor: reason for actor, reason in concerned.items() if reason in _URGENT}
-        concerned |= _for_new_status(board, task, str(was)) | urgent
-    post(board, task, seq, concerned)
+        reasons[holder] = reason
+    if (old_status := task.stored.get("status", task.status)) != task.status:
+        urgent = {actor: reason for actor, reason in reasons.items() if reason in _URGENT}
+        reasons |= _for_new_status(board, task, str(old_status)) | urgent
+    post(board, task, seq, reasons)
 
 
 def _select(
@@ -193,7 +193,7 @@ def list_pending(board: Board) -> list[Alert]:
 
 
 def list_since(board: Board, start: int) -> list[Alert]:
-    """Return the caller's alerts since then, shown or not, newest first."""
+    """Return the caller's alerts since `start`, shown or not, newest first."""
     return _select(board.db, board.actor, board.project, "e.at > ?", start, limit=2**31)
 
 

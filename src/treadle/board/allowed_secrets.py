@@ -17,6 +17,6 @@ def load(db: Database) -> set[str]:
 
 def record(db: Database, project: str, operator: Author, values: Iterable[str]) -> None:
     """Allow these values, so that they are shown unmasked. Call it inside a transaction."""
-    if (given := set(values)) and (new := sorted(given - load(db))):
+    if (allowed := set(values)) and (new := sorted(allowed - load(db))):
         texts = {f"value{number}": value for number, value in enumerate(new, 1)}
         journal.append(db, project, operator, EVENT_KIND, {}, texts)

@@ -1,4 +1,4 @@
-"""The one way a task is written: its row, its revision and its journal event, together."""
+"""Saving a task. Every change writes the row, the revision and the journal event together."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class TaskChange:
 
 @contextmanager
 def collect(db: Database) -> Iterator[list[TaskChange]]:
-    """Collect the changes that are saved on this connection meanwhile, except the pipeline's."""
+    """Collect the changes saved on this connection meanwhile, except `by_pipeline` ones."""
     saved: list[TaskChange] = []
     db.subscribers.append(saved.append)
     try:
@@ -64,7 +64,7 @@ def check_revision(task: Task, expected: int | None) -> None:
 
 
 def to_columns(state: Mapping[str, object]) -> dict[str, object]:
-    """Convert a part of `Task.state` to columns of `tasks`, less what other tables hold."""
+    """Convert a part of `Task.state` to columns of `tasks`, omitting other tables' fields."""
     columns: dict[str, object] = {}
     for name, value in state.items():
         if field := fields.BY_NAME.get(name):
@@ -142,7 +142,7 @@ def save(
 
     Nothing is written if nothing differs, unless there is a note or `always` is set. Returns the
     number of the event, if there is one. `evidence` are the commits that prove a task merged,
-    and `past` is what an import has learned of its history. `by_pipeline` means that Treadle
+    and `past` is the task's imported history, as JSON. `by_pipeline` means that Treadle
     itself is giving the task to a run, or ending that run.
     """
     state = task.state()

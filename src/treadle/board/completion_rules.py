@@ -9,7 +9,7 @@ from treadle.board.model import Board, Task
 from treadle.errors import Refused
 
 CLOSE, RECONCILE = "close", "reconcile"
-"""The actions by which anyone may close a track, having shown an approval or a merge."""
+"""The actions by which anyone may close a track, given an approval or a merge."""
 
 
 def run_id(num: int) -> str:
@@ -72,8 +72,8 @@ def _is_new_work(board: Board, task: Task, changed: Collection[str]) -> bool:
         return False
     if "assignee" in changed:
         return True
-    was = str(task.stored["status"])
-    return workflow.is_unstarted(was) and not workflow.is_unstarted(task.status)
+    old_status = str(task.stored["status"])
+    return workflow.is_unstarted(old_status) and not workflow.is_unstarted(task.status)
 
 
 def check(board: Board, task: Task, action: str, changed: Collection[str], why: str | None) -> None:

@@ -1,8 +1,8 @@
 """A task's optional fields, and the size limits of all its fields.
 
 Storage, the journal, audit, edits, redaction, imports, exports, `hub move` and the views all follow
-`FIELDS`. `tests/board/test_fields.py` names each place that must also declare a new one. What has
-rules of its own (title, body, status, priority, labels, relations, the claim) is in `model.Task`.
+`FIELDS`. `tests/board/test_fields.py` names each place that must also declare a new one. Those with
+their own rules (title, body, status, priority, labels, relations, the claim) are in `model.Task`.
 The limits of texts are counted in characters. Hooks load this module, so it imports neither
 `typing` nor `dataclasses`.
 """
@@ -33,7 +33,7 @@ class Field:
 
     `name` is its attribute, argument and key everywhere. `caption` heads it in the dashboard.
     `column` is for a name that SQL reserves. `pattern` is what a kanban header's value must match
-    to be this field, as the key may mean something else there. Anyone may change a field that
+    to be this field, as kanban may use the key differently. Anyone may change a field that
     `is_link`, and any other needs the consent of whoever is working on the task.
     """
 
@@ -43,9 +43,9 @@ class Field:
         self.name, self.caption, self.column = name, caption, column or name
         self.pattern, self.is_link = pattern, is_link
 
-    def normalize(self, given: Any) -> Any:
-        """Return what to store for a given value. An empty one, or 0, clears the field."""
-        return given or None
+    def normalize(self, value: Any) -> Any:
+        """Return the stored form of a value. An empty one, or 0, clears the field."""
+        return value or None
 
     def to_column(self, value: Any) -> object:
         """Return a value as its column holds it."""
@@ -57,7 +57,7 @@ class Field:
 
 
 class Number(Field):
-    """A positive whole number that names something, shown as `#12`."""
+    """A positive whole number that is an id, shown as `#12`."""
 
     def __init__(self, name: str, caption: str, *, column: str = "", is_link: bool = False) -> None:
         super().__init__(name, caption, pattern="[1-9][0-9]{0,8}", column=column, is_link=is_link)
@@ -95,8 +95,8 @@ class Text(Field):
 class TextList(Text):
     """A list of one-line texts, stored as JSON. An edit replaces all, and `[""]` clears it."""
 
-    def normalize(self, given: Any) -> list[str]:
-        return [item for item in given or () if item]
+    def normalize(self, value: Any) -> list[str]:
+        return [item for item in value or () if item]
 
     def to_column(self, value: list[str]) -> str | None:
         return json.dumps(value) if value else None

@@ -21,6 +21,6 @@ def latest(board: Board, nums: list[int]) -> list[TaskHistoryEntry]:
     from treadle.board import history  # slow to load, and most claims need none of it
 
     events.sort(key=lambda event: event.seq)
-    found = [entry for entry in history.from_events(events) if entry.action == "handoff"]
-    found.sort(key=lambda entry: entry.at)
-    return list({(entry.task, entry.handoff): entry for entry in found}.values())
+    handoffs = [entry for entry in history.from_events(events) if entry.action == "handoff"]
+    handoffs.sort(key=lambda entry: entry.at)
+    return list({(entry.task, entry.handoff): entry for entry in handoffs}.values())

@@ -34,7 +34,7 @@ class TaskHistoryEntry(msgspec.Struct, omit_defaults=True, gc=False):
     former: str | None = None
     fields: tuple[str, ...] = ()
     forced: bool = False
-    """Set by a source that records force and no reason for it."""
+    """Set by an import whose source records a forced change without a reason."""
     rev: Annotated[int, msgspec.Meta(ge=0, le=2**53)] = 0
     task: int = 0
 
@@ -53,7 +53,7 @@ def encode(entries: list[TaskHistoryEntry]) -> str:
 def from_event(event: Event) -> TaskHistoryEntry:
     data, texts = event.data, event.texts
     changed = [*(name for name in ("title", "body") if name in texts), *data["set"]]
-    is_plain = event.kind == "task.create" or "assignee" in changed
+    omits_fields = event.kind == "task.create" or "assignee" in changed
     others = tuple(name for name in changed if name not in _FIELDS_REPORTED_SEPARATELY)
     return TaskHistoryEntry(
         action=event.kind.removeprefix("task."),
@@ -66,7 +66,7 @@ def from_event(event: Event) -> TaskHistoryEntry:
         note=texts.get("note"),
         handoff=texts.get("handoff"),
         former=data.get("former"),
-        fields=() if is_plain else others,
+        fields=() if omits_fields else others,
         rev=data["rev"],
         task=event.task or 0,
     )
@@ -74,14 +74,14 @@ def from_event(event: Event) -> TaskHistoryEntry:
 
 def from_events(events: list[Event]) -> list[TaskHistoryEntry]:
     """Return the entries for these events, with any history that they imported."""
-    found: list[TaskHistoryEntry] = []
+    entries: list[TaskHistoryEntry] = []
     for event in events:
         for entry in _DECODER.decode(event.texts.get("past", "[]")):
             entry.task = event.task or 0
-            found.append(entry)
+            entries.append(entry)
         if "times" not in event.data:  # the import is not part of the task's history
-            found.append(from_event(event))
-    return found
+            entries.append(from_event(event))
+    return entries
 
 
 def load(board: Board, num: int) -> list[TaskHistoryEntry]:
@@ -90,12 +90,12 @@ def load(board: Board, num: int) -> list[TaskHistoryEntry]:
 
 
 def notes(entries: list[TaskHistoryEntry]) -> list[TaskHistoryEntry]:
-    """Return the entries with a note that is no handoff: alone, on a release or a request."""
+    """Return the entries with a note (alone, or on a release or request), except handoffs."""
     return [entry for entry in entries if entry.note is not None and entry.handoff is None]
 
 
 def status_changes(board: Board, since: int) -> list[Event]:
-    """Return each task's latest change of status since then, newest first."""
+    """Return each task's latest change of status after `since`, newest first."""
     latest: dict[int | None, Event] = {}
     before = 2**62
     while page := journal.select(

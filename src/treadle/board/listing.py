@@ -25,12 +25,12 @@ def _open_children(board: Board) -> _Condition:
 
 
 def _exists(query: str) -> str:
-    """Return SQL like EXISTS, which PostgreSQL would evaluate for the whole board first."""
+    """Return a substitute for EXISTS, which PostgreSQL would evaluate for the whole board first."""
     return f"({query} LIMIT 1) IS NOT NULL"
 
 
 def _has_no_open_child(board: Board) -> _Condition:
-    """Return the condition for a task with no open child. A parent's work is in those."""
+    """Return the condition for a task with no open child. A parent's work is in its children."""
     children, closed = _open_children(board)
     return f"NOT {_exists(children)}", closed
 
@@ -46,8 +46,8 @@ def _may_block_children(board: Board) -> _Condition:
     blockers = (
         f"{edges} = c.project AND d.task = c.num AND d.blocker_status NOT IN {placeholders(closed)}"
     )
-    below = "SELECT 1 FROM tasks g WHERE g.project = c.project AND g.parent = c.num"
-    free = f"{children} AND NOT {_exists(blockers)} AND NOT {_exists(below)}"
+    grandchildren = "SELECT 1 FROM tasks g WHERE g.project = c.project AND g.parent = c.num"
+    free = f"{children} AND NOT {_exists(blockers)} AND NOT {_exists(grandchildren)}"
     sql = f"CASE WHEN {_exists(dependents)} THEN {_exists(children)} AND NOT {_exists(free)} END"
     return sql, closed * 3
 
@@ -86,7 +86,7 @@ def _blocks_children(board: Board, parent: int) -> bool:
 _EVERY_TASK = "1 = 1"
 _NO_LIMIT = 2**31 - 1
 _LAST = _NO_LIMIT, _NO_LIMIT
-"""A priority and a number that follow every task's."""
+"""A priority and a number that sort after every task's."""
 
 TaskPage = tuple[list[Task], int]
 """One page of tasks, and how many there are in all."""
@@ -100,7 +100,7 @@ class TaskFilter:
         self.sql = _EVERY_TASK
         self.parameters: list[object] = []
         self._in_title: list[object] | None = None
-        """In a search, the first parameters as they would be for a search of titles alone."""
+        """In a search, replacements for the first `parameters` that match titles only."""
         self._status: str | None = None
 
     def where(self, sql: str, *parameters: object) -> TaskFilter:
@@ -125,7 +125,7 @@ class TaskFilter:
         return self.where("status = ?", status)
 
     def _is_status_only(self) -> bool:
-        """Return whether it filters by nothing but status, so that the index can count for it."""
+        """Return whether it filters by nothing but status, so the readiness index has its count."""
         return self.sql == _EVERY_TASK + (" AND status = ?" if self._status else "")
 
     def matching(self, text: str) -> TaskFilter:
@@ -164,20 +164,20 @@ class TaskFilter:
         )
         return [(row["priority"], row["num"]) for row in rows]
 
-    def _load_page(self, found: list[tuple[int, int]], limit: int, offset: int) -> list[Task]:
-        return self.board.get_many([num for _, num in found[offset : offset + limit]])
+    def _load_page(self, ranked: list[tuple[int, int]], limit: int, offset: int) -> list[Task]:
+        return self.board.get_many([num for _, num in ranked[offset : offset + limit]])
 
     def first(self, limit: int, offset: int, sql: str = "1 = 1", *parameters: object) -> list[Task]:
         """Return the most urgent tasks that also fit `sql`. Matches in titles come first."""
         if self._in_title is None:
             clause = f"{self.sql} AND {sql} ORDER BY priority, num LIMIT ? OFFSET ?"
             return self.board.select(clause, *self.parameters, *parameters, limit, offset)
-        end, later = offset + limit, self.parameters[len(self._in_title) :]
-        found = self._most_urgent(end, sql, *self._in_title, *later, *parameters)
-        if len(found) < end:
-            anywhere = self._most_urgent(end, sql, *self.parameters, *parameters)
-            found = list(dict.fromkeys(found + anywhere))
-        return self._load_page(found, limit, offset)
+        end, later_parameters = offset + limit, self.parameters[len(self._in_title) :]
+        ranked = self._most_urgent(end, sql, *self._in_title, *later_parameters, *parameters)
+        if len(ranked) < end:
+            all_matches = self._most_urgent(end, sql, *self.parameters, *parameters)
+            ranked = list(dict.fromkeys(ranked + all_matches))
+        return self._load_page(ranked, limit, offset)
 
     def page(self, limit: int, offset: int, *, closed: bool) -> TaskPage:
         """Return a page in workflow order, then by urgency. A search is in order of relevance."""
@@ -185,11 +185,11 @@ class TaskFilter:
         hidden = [] if closed else self.board.workflow.terminal
         statuses = [s for s in sizes if sizes[s] and s not in hidden and self._status in (None, s)]
         if self._in_title is not None:
-            # `|| ''`: start from the matches instead
+            # `|| ''` disables the status index, so the query starts from the matches.
             shown = f"status || '' IN {placeholders(statuses)}"
-            found = self.first(limit, offset, shown, *statuses)
-            is_last = 0 < len(found) < limit
-            return found, offset + len(found) if is_last else self.count(shown, *statuses)
+            matches = self.first(limit, offset, shown, *statuses)
+            is_last = 0 < len(matches) < limit
+            return matches, offset + len(matches) if is_last else self.count(shown, *statuses)
         sizes = sizes if self._is_status_only() else self._counts()
         tasks: list[Task] = []
         total = 0
@@ -227,11 +227,11 @@ class TaskFilter:
         """Return `_most_urgent` among the tasks of these buckets."""
         # Each bucket is in order already, but a filter is better applied only once.
         groups = [[name] for name in buckets] if self.sql == _EVERY_TASK else [buckets]
-        found: list[tuple[int, int]] = []
+        ranked: list[tuple[int, int]] = []
         for group in groups:
             clause = f"pile IN {placeholders(group)} AND {sql}"
-            found += self._most_urgent(limit, clause, *self.parameters, *group, *parameters)
-        return sorted(found)[:limit]
+            ranked += self._most_urgent(limit, clause, *self.parameters, *group, *parameters)
+        return sorted(ranked)[:limit]
 
     def blocking_parents(
         self, buckets: list[str], before: tuple[int, int] = _LAST
@@ -242,14 +242,14 @@ class TaskFilter:
         """
         sql, parameters = _may_block_children(self.board)
         sql = f"(priority, num) < (?, ?) AND {sql}"
-        found = self._most_urgent_in(buckets, _NO_LIMIT, sql, *before, *parameters)
-        return (num for _, num in found if _blocks_children(self.board, num))
+        ranked = self._most_urgent_in(buckets, _NO_LIMIT, sql, *before, *parameters)
+        return (num for _, num in ranked if _blocks_children(self.board, num))
 
     def next_in(self, buckets: list[str]) -> Task | None:
-        """Return the most urgent task in these buckets, but no parent whose children go first."""
+        """Return the most urgent task in these buckets, skipping parents that need not go first."""
         sql, parameters = _has_no_open_child(self.board)
-        found = self._most_urgent_in(buckets, 1, sql, *parameters)
-        num = next(self.blocking_parents(buckets, *found), found[0][1] if found else None)
+        ranked = self._most_urgent_in(buckets, 1, sql, *parameters)
+        num = next(self.blocking_parents(buckets, *ranked), ranked[0][1] if ranked else None)
         return self.board.get(num) if num else None
 
     def count_ready(self) -> int:
@@ -260,8 +260,8 @@ class TaskFilter:
 
 def count_by_status(board: Board) -> dict[str, int]:
     """Count the tasks in each of the workflow's statuses, and then in any others."""
-    found = sorted(readiness_index.count_by_status(board).items())
-    return dict.fromkeys(board.workflow.statuses, 0) | dict(found)
+    counts = sorted(readiness_index.count_by_status(board).items())
+    return dict.fromkeys(board.workflow.statuses, 0) | dict(counts)
 
 
 def undeclared_statuses(board: Board) -> list[str]:

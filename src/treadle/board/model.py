@@ -70,7 +70,7 @@ class Task(fields.FieldAttributes):
         self.after: list[int] = []
         """The numbers of the tasks that it depends on."""
         self.blockers: list[int] = []
-        """Those of `after` that have not succeeded."""
+        """The tasks in `after` that have not succeeded."""
         self.questions: list[str] = []
         """The ids of the open questions that block it."""
         self.stored: dict[str, object] = {}
@@ -142,9 +142,9 @@ class Board:
         self.lease_minutes = lease_minutes or actors.LEASE_MINUTES
         """The lease on sessions' new claims."""
         self.settings: Config = {}
-        """In an operation: the project's settings, over the caller's personal ones."""
+        """In an operation: the caller's personal settings, overridden by the project's."""
         self.new_work_refusal: Refused | None = None
-        """Why the caller may take no task and start no run, as found before the transaction."""
+        """The refusal of new tasks and runs for this caller, found before the transaction."""
 
     @property
     def author(self) -> Author:
@@ -182,12 +182,12 @@ class Board:
     def get_many(self, nums: list[int]) -> list[Task]:
         """Return those of these tasks that exist, in the order given."""
         batches = batched(nums)
-        found = {
+        by_num = {
             t.num: t
             for batch in batches
             for t in self.select(f"num IN {placeholders(batch)}", *batch)
         }
-        return [found[num] for num in nums if num in found]
+        return [by_num[num] for num in nums if num in by_num]
 
     def _load(self, rows: list[Row]) -> list[Task]:
         holders = actors.by_ids(self.db, {row["assignee"] for row in rows if row["assignee"]})
@@ -235,7 +235,7 @@ class Board:
 
         if (num := aliases.find_task(self.db, self.project, reference)) is not None:
             return num
-        if aliases.has_any(self.db, self.project):  # where any word may be an id
+        if aliases.has_any(self.db, self.project):  # with aliases, any word may be an id
             raise self._no_such_task_error(repr(reference[:80]))
         raise BadInput(
             "invalid_id",
@@ -247,10 +247,10 @@ class Board:
     def get(self, reference: str | int) -> Task:
         """Return the task with this number, id or imported alias."""
         num = reference if isinstance(reference, int) else self._resolve_number(reference)
-        found = self.select("num = ?", num)
-        if not found:
+        tasks = self.select("num = ?", num)
+        if not tasks:
             raise self._no_such_task_error(task_id(num))
-        return found[0]
+        return tasks[0]
 
     def body(self, task: Task) -> str:
         sql = "SELECT body FROM tasks WHERE project = ? AND num = ?"
@@ -258,7 +258,7 @@ class Board:
 
     def held_tasks(self, clause: str = "1 = 1", *parameters: object) -> list[Task]:
         """Return the open tasks that have a holder, lapsed or not, and fit an SQL condition."""
-        # Sorted here: ORDER BY would tempt SQLite to walk all tasks instead of the held ones.
+        # Sorted here: ORDER BY would make SQLite scan all tasks instead of the held ones.
         return self._only_open(self.select(f"assignee IS NOT NULL AND {clause}", *parameters))
 
     def held_tasks_among(self, query: str, *parameters: object) -> list[Task]:

@@ -1,4 +1,4 @@
-"""Rules for who may take, give and move a task. They change it in memory; the caller saves."""
+"""Rules for who may take, give and move a task. Changes are in memory; the caller saves."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from treadle.util.text import abbreviate_list, format_duration
 
 
 def force_reason(force: bool, reason: str | None) -> str | None:
-    """Return the reason for overriding another's claim, if the caller forces. Both or neither."""
+    """Return the reason for overriding another's claim. `force` and `reason` must come together."""
     if force != (reason is not None):
         raise BadInput(
             "invalid_argument",
@@ -27,8 +27,8 @@ def force_reason(force: bool, reason: str | None) -> str | None:
 
 def describe_idle(task: Task) -> str:
     assert task.holder is not None
-    still_there = ", though its process still runs" if task.claim_liveness() == SILENT else ""
-    return f"idle for {format_duration(task.holder.idle_time())}{still_there}"
+    process_note = ", though its process still runs" if task.claim_liveness() == SILENT else ""
+    return f"idle for {format_duration(task.holder.idle_time())}{process_note}"
 
 
 def held_error(task: Task, holder: Actor) -> Refused:
@@ -85,7 +85,7 @@ def _no_such_agent_error(code: str, message: str) -> Refused:
 
 
 def set_holder(board: Board, task: Task, actor: Actor | None) -> None:
-    """Change the holder. The old holder's paths and lease go with the old claim."""
+    """Change the holder. The old claim's paths and lease are cleared."""
     if actor is not None and task.is_held_by(actor):
         return
     if actor is not None and actor.claim_liveness(None) == LAPSED:
@@ -97,20 +97,20 @@ def set_holder(board: Board, task: Task, actor: Actor | None) -> None:
 
 
 def resolve_recipient(board: Board, handle: str) -> Actor:
-    """Return the actor to give a task or mail to, made if the handle is new.
+    """Return the actor to give a task or mail to, creating it if the handle is new.
 
     A new handle is refused if it is more likely a typo for a session's.
     """
     handle = actors.validate_handle(handle)
-    known = actors.by_handle(board.db, handle)
-    if known and known.is_retired:
+    existing = actors.by_handle(board.db, handle)
+    if existing and existing.is_retired:
         raise _no_such_agent_error("unknown_agent", f"{handle} has handed its work to a successor.")
-    if known is None:
+    if existing is None:
         import difflib  # here, because the hook that ends a session loads this module
 
         active = presence.list_active(board.db, board.project)
-        here = [each.actor.handle for each in active if each.actor.numbered]
-        for suggestion in difflib.get_close_matches(handle.lower(), here, 1, 0.8):
+        session_handles = [agent.actor.handle for agent in active if agent.actor.numbered]
+        for suggestion in difflib.get_close_matches(handle.lower(), session_handles, 1, 0.8):
             raise _no_such_agent_error(
                 "unknown_agent", f"There is no {handle}. Did you mean {suggestion}?"
             )
@@ -132,7 +132,7 @@ def assign(board: Board, task: Task, handle: str | None, why: str | None) -> Non
 
 
 def require_force_to_give(board: Board, task: Task, handle: str | None, why: str | None) -> None:
-    """Refuse to assign a task to a third agent without force, for a caller that only takes."""
+    """Refuse to assign a task to a third agent without force, for tools that only claim."""
     unchanged = [actor.handle.lower() for actor in (board.actor, task.holder) if actor]
     if handle is not None and handle.lower() not in unchanged and why is None:
         require_open(board, task)

@@ -1,4 +1,4 @@
-"""The readiness index: counts of tasks, in buckets of those alike in all that decides it.
+"""The readiness index: task counts by bucket. A bucket's tasks are all ready, or all not.
 
 In SQL a bucket is called a pile, and the view `sorting` gives each task's. Whoever writes to
 `tasks`, `dependencies` or `holds` calls `update` in the same transaction.
@@ -35,17 +35,17 @@ def update(db: Database, project: str, clause: str = "1 = 1", *parameters: objec
         growth[row["due"]] = growth.get(row["due"], 0) + 1
         if row["pile"]:
             growth[row["pile"]] = growth.get(row["pile"], 0) - 1
-    facts = {row["due"]: (row["status"], row["assignee"], row["minutes"]) for row in moved}
+    bucket_columns = {row["due"]: (row["status"], row["assignee"], row["minutes"]) for row in moved}
     db.run_many(
         "INSERT INTO piles (project, pile, size, status, assignee, minutes)"
         " VALUES (?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (project, pile) DO UPDATE SET size = piles.size + excluded.size",
         [
-            (project, bucket, by, *facts.get(bucket, ("", None, None)))
-            for bucket, by in growth.items()
+            (project, bucket, delta, *bucket_columns.get(bucket, ("", None, None)))
+            for bucket, delta in growth.items()
         ],
     )
-    if shrunk := [bucket for bucket, by in growth.items() if by < 0]:
+    if shrunk := [bucket for bucket, delta in growth.items() if delta < 0]:
         db.run_many(
             "DELETE FROM piles WHERE project = ? AND pile = ? AND size <= 0",
             [(project, bucket) for bucket in shrunk],
@@ -98,10 +98,10 @@ def assigned_buckets(board: Board) -> list[str]:
 
 
 def ready_buckets(board: Board) -> dict[str, int]:
-    """Return the size of each bucket for whose tasks `Board.is_ready` holds."""
+    """Return the size of each bucket whose tasks are ready, as `Board.is_ready` defines it."""
     workflow, holders = board.workflow, dict[str, Actor]()
     unfinished = list(filter(workflow.is_unfinished, workflow.statuses))
-    found = {}
+    sizes = {}
     for row in board.db.query(
         "SELECT pile, size, status, assignee, minutes, actors.*"
         " FROM piles LEFT JOIN actors ON id = assignee"
@@ -114,8 +114,8 @@ def ready_buckets(board: Board) -> dict[str, int]:
         if not _blocking_statuses(board, row["pile"]):
             holder = holders.setdefault(row["id"], Actor(row)) if row["id"] else None
             if board.is_claimable(row["status"], holder, row["minutes"]):
-                found[row["pile"]] = row["size"]
-    return found
+                sizes[row["pile"]] = row["size"]
+    return sizes
 
 
 def holders_by_task(board: Board) -> dict[int, tuple[Actor, str]]:
@@ -123,22 +123,22 @@ def holders_by_task(board: Board) -> dict[int, tuple[Actor, str]]:
 
     For many tasks this is far quicker than `Board.held_tasks`.
     """
-    db, known, held = board.db, dict[str, Actor](), {}
+    db, actors_by_id, by_bucket = board.db, dict[str, Actor](), {}
     sql = "SELECT pile, status, minutes, actors.* FROM piles JOIN actors ON id = assignee"
     for row in db.query(f"{sql} WHERE project = ?", board.project):
         if row["status"] not in board.workflow.terminal:
-            holder = known.setdefault(row["id"], Actor(row))
-            held[row["pile"]] = holder, holder.claim_liveness(row["minutes"])
-    sql = f"SELECT num, pile FROM tasks WHERE project = ? AND pile IN {placeholders(held)}"
-    found = {row["num"]: held[row["pile"]] for row in db.query(sql, board.project, *held)}
+            holder = actors_by_id.setdefault(row["id"], Actor(row))
+            by_bucket[row["pile"]] = holder, holder.claim_liveness(row["minutes"])
+    sql = f"SELECT num, pile FROM tasks WHERE project = ? AND pile IN {placeholders(by_bucket)}"
+    found = {row["num"]: by_bucket[row["pile"]] for row in db.query(sql, board.project, *by_bucket)}
     return {num: found[num] for num in sorted(found)}
 
 
 def verify(db: Database, project: str) -> Iterator[tuple[str, str]]:
     """Yield a code and a message if the index does not match the tasks."""
-    facts = "pile, status, assignee, minutes"
-    counted = f"SELECT {facts}, COUNT(*) FROM tasks WHERE project = ? GROUP BY {facts}"
-    stored = f"SELECT {facts}, size FROM piles WHERE project = ?"
+    columns = "pile, status, assignee, minutes"
+    counted = f"SELECT {columns}, COUNT(*) FROM tasks WHERE project = ? GROUP BY {columns}"
+    stored = f"SELECT {columns}, size FROM piles WHERE project = ?"
     misplaced = "SELECT 1 FROM sorting WHERE project = ? AND due != COALESCE(pile, '') LIMIT 1"
     sizes = [{tuple(dict(r).values()) for r in db.query(sql, project)} for sql in (counted, stored)]
     if sizes[0] != sizes[1] or db.one(misplaced, project):

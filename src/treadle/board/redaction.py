@@ -23,7 +23,7 @@ def _redact_fields(values: dict[str, Any], redact: Redactor) -> dict[str, Any]:
 
 
 def _redact_events(board: Board, redact: Redactor) -> list[journal.Event]:
-    found = []
+    amendments = []
     for row in erasure.candidate_rows(
         board.db, "events", board.project, redact.prefilter, "texts", "data"
     ):
@@ -34,10 +34,10 @@ def _redact_events(board: Board, redact: Redactor) -> list[journal.Event]:
         }
         fields = _redact_fields(event.data.get("set", {}), redact) if event.task else {}
         if fields or texts != event.texts:
-            found.append((event, texts, fields))
-    for event, texts, fields in found:
+            amendments.append((event, texts, fields))
+    for event, texts, fields in amendments:
         journal.amend(board.db, board.author, event, texts, fields)
-    return [event for event, _, _ in found]
+    return [event for event, _, _ in amendments]
 
 
 def _redact_task(board: Board, num: int, redact: Redactor) -> None:
@@ -55,7 +55,7 @@ def _redact_task(board: Board, num: int, redact: Redactor) -> None:
 def redact(board: Board, redactor: Redactor) -> list[journal.Event]:
     """Redact the project's events and tasks, and return the changed events as they were."""
     events = _redact_events(board, redactor)
-    # A task whose events lost their texts to `mail redact` may have words that none of them has.
+    # After `mail redact`, a task may hold text that is no longer in any of its events.
     rows = erasure.candidate_rows(
         board.db, "tasks", board.project, redactor.prefilter, "title", "body"
     )

@@ -33,7 +33,7 @@ def _edge_query(
 def _refuse_cycle(
     task: Task, first: int, outgoing: Callable[[list[int]], list[tuple[int, int]]], relation: str
 ) -> None:
-    """Search breadth first for a way from `first` back to the task."""
+    """Raise if a breadth-first search finds a path from `first` back to the task."""
     reached_from: dict[int, int | None] = {first: None}
     queue = [first] if task.stored else []  # nothing leads to a task that is not saved yet
     while queue and task.num not in reached_from:
@@ -44,10 +44,10 @@ def _refuse_cycle(
                 queue.append(target)
     if task.num not in reached_from:
         return
-    steps = [task.num]
-    while (previous := reached_from[steps[-1]]) is not None:
-        steps.append(previous)
-    path = [task_id(num) for num in (task.num, *reversed(steps))]
+    chain = [task.num]
+    while (previous := reached_from[chain[-1]]) is not None:
+        chain.append(previous)
+    path = [task_id(num) for num in (task.num, *reversed(chain))]
     raise Refused(
         "cycle",
         f"That would make a cycle, each task {relation} the next: {' -> '.join(path)}.",
@@ -94,7 +94,7 @@ def enclosing_tracks(board: Board, task: Task) -> list[Task]:
     chain = [task]
     while chain[-1].parent:
         chain.append(board.get(chain[-1].parent))
-    return [each for each in chain if each.band and not board.is_closed(each)]
+    return [ancestor for ancestor in chain if ancestor.band and not board.is_closed(ancestor)]
 
 
 def dependents(board: Board, task: Task) -> list[int]:

@@ -1,4 +1,4 @@
-"""Full-text search of tasks. Words are split and folded here, so that both engines agree."""
+"""Full-text search of tasks. Words are split and folded here, so both databases agree."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from treadle.util.words import split
 
 _MAX_INDEXED_BYTES = 500_000  # PostgreSQL allows a row 1 MB
 _IN_TITLE = "_"
-"""Prefixed to a second copy of each word of the title. No word holds one."""
+"""The prefix of a second copy of each title word. No real word contains it."""
 _TASKS_PER_PROJECT = 2**32
 
 
@@ -25,8 +25,8 @@ def _row(board: Board, num: int) -> int:
     return first_row(board.location.number) + num
 
 
-def _joined(found: list[str]) -> str:
-    text = " ".join(dict.fromkeys(found))
+def _joined(words: list[str]) -> str:
+    text = " ".join(dict.fromkeys(words))
     return text.encode()[:_MAX_INDEXED_BYTES].decode(errors="ignore").strip()
 
 
@@ -59,21 +59,21 @@ def index_new(board: Board, tasks: list[tuple[Task, list[str]]]) -> None:
 
 def add_text(board: Board, task: Task, text: str) -> None:
     """Add the words of a text to a task's entry."""
-    known = board.db.value("SELECT words FROM search WHERE rowid = ?", _row(board, task.num))
-    known, new = (known or "").split(" "), unique_words(text)
-    if not set(new) <= set(known):
-        _store(board, task, _joined(known + new))
+    indexed = board.db.value("SELECT words FROM search WHERE rowid = ?", _row(board, task.num))
+    indexed, new = (indexed or "").split(" "), unique_words(text)
+    if not set(new) <= set(indexed):
+        _store(board, task, _joined(indexed + new))
 
 
 def _near_misses(word: str) -> list[str]:
     """Return the words one typo away: a letter dropped, added, replaced or swapped."""
     letters = sorted({*"abcdefghijklmnopqrstuvwxyz", *word})
-    found = {word}
+    variants = {word}
     for at in range(len(word) + 1):
         left, right = word[:at], word[at:]
-        found |= {left + right[1:], left + right[1:2] + right[:1] + right[2:]}
-        found |= {left + letter + rest for letter in letters for rest in (right, right[1:])}
-    return sorted(found)
+        variants |= {left + right[1:], left + right[1:2] + right[:1] + right[2:]}
+        variants |= {left + letter + rest for letter in letters for rest in (right, right[1:])}
+    return sorted(variants)
 
 
 def _subquery(board: Board, terms: list[list[str]]) -> tuple[str, list[object]]:
@@ -84,9 +84,9 @@ def _subquery(board: Board, terms: list[list[str]]) -> tuple[str, list[object]]:
 
 
 class TaskSearch:
-    """A search in which every word must begin a word of the task.
+    """A search in which every search word must be a prefix of a word of the task.
 
-    A word that begins none may be a typo.
+    A search word that matches nothing is treated as a possible typo.
     """
 
     def __init__(self, board: Board, text: str) -> None:

@@ -9,7 +9,7 @@ from treadle.store import journal
 from treadle.store.database import BATCH_SIZE, placeholders
 
 _REDACTED = object()
-"""The placeholder for a text that is gone. The journal's own audit checks that it may be."""
+"""The placeholder for a redacted text. The journal's audit checks the redaction itself."""
 
 
 def _apply(state: dict[str, object], event: journal.Event) -> None:
@@ -19,19 +19,19 @@ def _apply(state: dict[str, object], event: journal.Event) -> None:
             state[name] = event.texts.get(name, _REDACTED)
     state["rev"], state["updated_at"] = event.data["rev"], event.at
     state.setdefault("created_at", event.at)
-    state |= event.data.get("times", ())  # an imported task brings its own
+    state |= event.data.get("times", ())  # an imported task has its original times
 
 
 def _differences(board: Board, nums: list[int]) -> Iterator[tuple[Task, list[str]]]:
-    db, among, parse = board.db, placeholders(nums), journal.fast_json_parser()
+    db, slots, parse = board.db, placeholders(nums), journal.fast_json_parser()
     empty = fields.empty_values()  # an event that is older than a field does not name it
     states = {num: dict(empty) for num in nums}
-    sql = f"SELECT * FROM events WHERE project = ? AND task IN {among} ORDER BY task, seq"
+    sql = f"SELECT * FROM events WHERE project = ? AND task IN {slots} ORDER BY task, seq"
     for rows in db.batches(sql, board.project, *nums):
         for row in rows:
             _apply(states[row["task"]], journal.Event(row, parse))
-    # From the row, because a loaded task drops an assignee that is no actor.
-    sql = f"SELECT num, assignee, body FROM tasks WHERE project = ? AND num IN {among}"
+    # From the row, because a loaded task drops an assignee that is not in `actors`.
+    sql = f"SELECT num, assignee, body FROM tasks WHERE project = ? AND num IN {slots}"
     stored = {row["num"]: row for row in db.query(sql, board.project, *nums)}
     for task in board.get_many(nums):
         expected, row = states[task.num], stored[task.num]
@@ -77,7 +77,7 @@ def find_problems(board: Board) -> Iterator[tuple[str, str]]:
         board.project,
     ):
         yield "task_missing", f"{_name(num)} has events, but the task is gone."
-    # Readiness trusts the statuses that a dependency repeats, so they have to be the real ones.
+    # Readiness uses the copies of statuses in `dependencies`, so they must match the tasks.
     wrong = " OR ".join(
         f"{end}_status != COALESCE("
         f"(SELECT status FROM tasks WHERE project = d.project AND num = d.{end}), '')"

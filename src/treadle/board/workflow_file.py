@@ -57,14 +57,14 @@ def _safe_repr(value: object) -> str:
     return repr(value[:64]) if isinstance(value, str) else "(not text)"
 
 
-def _misspellings(given: dict[Any, Any], known: tuple[str, ...]) -> Iterator[str]:
-    """Report keys that are nearly Treadle's, which would silently do nothing.
+def _misspellings(mapping: dict[Any, Any], valid_keys: tuple[str, ...]) -> Iterator[str]:
+    """Report keys that look like misspellings of Treadle's, and would silently do nothing.
 
     Other tools' keys are ignored.
     """
-    for key in given:
-        if isinstance(key, str) and key not in known:
-            for suggestion in difflib.get_close_matches(key.lower(), known, 1, 0.8):
+    for key in mapping:
+        if isinstance(key, str) and key not in valid_keys:
+            for suggestion in difflib.get_close_matches(key.lower(), valid_keys, 1, 0.8):
                 yield f"{_safe_repr(key)} looks like a misspelling of `{suggestion}`"
 
 
@@ -91,16 +91,16 @@ def _parse_statuses(entries: object, problems: list[str]) -> list[dict[str, Any]
         return []
     statuses: list[dict[str, Any]] = []
     for position, entry in enumerate(entries, 1):
-        given = {"id": entry} if isinstance(entry, str) else entry
-        if not isinstance(given, dict) or not isinstance(given.get("id"), str):
+        mapping = {"id": entry} if isinstance(entry, str) else entry
+        if not isinstance(mapping, dict) or not isinstance(mapping.get("id"), str):
             problems.append(
                 f"status {position} must be a name (quote a number), or a mapping with an `id`"
             )
             continue
-        status = {"id": given["id"], "label": given.get("label", given["id"])}
-        status |= {flag: given[flag] for flag in _STATUS_FLAGS if flag in given}
-        problems += _misspellings(given, ("label", *_STATUS_FLAGS))
-        problems += _status_problems(status, [known["id"] for known in statuses])
+        status = {"id": mapping["id"], "label": mapping.get("label", mapping["id"])}
+        status |= {flag: mapping[flag] for flag in _STATUS_FLAGS if flag in mapping}
+        problems += _misspellings(mapping, ("label", *_STATUS_FLAGS))
+        problems += _status_problems(status, [earlier["id"] for earlier in statuses])
         statuses.append(status)
     if all(isinstance(entry, str) for entry in entries):
         statuses[-1]["terminal"] = True

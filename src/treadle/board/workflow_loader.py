@@ -32,7 +32,7 @@ class WorkflowLoader:
     """
 
     def __init__(self, location: ProjectLocation, *, reads_files: bool) -> None:
-        """Without `reads_files`, the store's workflow applies whatever the clone has."""
+        """Load the workflow. Without `reads_files`, ignore the clone's file and use the store's."""
         self._location = location
         self._definition = location.workflow
         self._text: str | None = None
@@ -82,10 +82,10 @@ def write_template(main: str, definition: dict[str, Any]) -> str:
     """Write a new workflow file in the main checkout, and return its path."""
     from treadle.board import workflow_file
 
-    if found := workflow_files(main):
+    if existing := workflow_files(main):
         raise Refused(
             "workflow_exists",
-            f"{found[0]} already exists.",
+            f"{existing[0]} already exists.",
             "Edit it, then run `treadle board validate`.",
         )
     path = os.path.join(main, SETTINGS_FOLDER, WORKFLOW_NAMES[0])

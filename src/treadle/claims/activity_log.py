@@ -15,33 +15,33 @@ from treadle.git.layout import Checkout
 from treadle.util import files
 
 BEGIN, END, IDLE, REMOVE = "begin", "end", "idle", "remove"
-"""Kinds of entry: a command or an edit begins or ends; a turn does; a path is removed."""
+"""Kinds of entry: a command or edit begins; it ends; a turn begins or ends; a path is removed."""
 BACKGROUND, SAVED = "/background", "/saved"
-"""Pseudo-paths: a command outlasts its tool call; the changes so far have footprints."""
+"""Pseudo-paths that mark a background command, and that earlier changes' authors are saved."""
 
 # In milliseconds.
 CLOCK_SLACK = 10
 """A tolerance, since file times come from a coarser clock than ours."""
 _SHORT_COMMAND = 2_000
-"""A command shorter than this is taken to have made a change, whatever else ran.
+"""A change during a command shorter than this is attributed to it, whatever else ran.
 
 A formatter that a host runs after an edit takes no longer.
 """
 _MAX_EDIT_TIME = 10_000
-"""A limit is needed because no hook ends an edit that fails."""
+"""The longest that an edit counts as running, since no hook follows a failed edit."""
 _MAX_COMMAND_TIME = 600_000
-"""No hook ends a command that the user declines or interrupts, or one in the background."""
+"""The same for a command: no hook follows a declined, interrupted or background one."""
 
 _BYTES_KEPT = 24_000
 
 
 def now() -> int:
-    """Return the time by the clock of file times. `system.now` may follow a server's."""
+    """Return the time by the local clock, which file times use. `system.now` may use a server's."""
     return time.time_ns() // 1_000_000
 
 
 def changed_at(root: str, path: str) -> int:
-    """Return when a file last changed. For a deleted one, use the nearest folder left."""
+    """Return when a file last changed. For a deleted one, use its nearest existing folder."""
     full = os.path.join(root, path)
     while not os.path.lexists(full):
         full = os.path.dirname(full)
@@ -51,7 +51,7 @@ def changed_at(root: str, path: str) -> int:
 def change_time(status: os.stat_result) -> int:
     """Return a file's change time in milliseconds.
 
-    A program can set the modification time, so that is used only on Windows, which has no better.
+    A program can set the modification time, so it is used only on Windows, which has no ctime.
     """
     return status.st_ctime_ns // 1_000_000 if os.name == "posix" else int(status.st_mtime * 1000)
 
@@ -81,7 +81,7 @@ def _read(checkout: Checkout) -> bytes:
 
 
 def trim(checkout: Checkout) -> None:
-    """Drop the older entries. Call it once the files that they explain have footprints."""
+    """Drop the older entries. Call it once the changes that they cover have footprints."""
     with suppress(OSError):
         files.write_atomically(_path(checkout), _read(checkout)[-_BYTES_KEPT:].partition(b"\n")[2])
 
@@ -115,8 +115,8 @@ class ActivityLog:
         if not self._entries:
             for line in self._text.split("\n"):
                 with suppress(ValueError):  # a full disk can cut a line short
-                    at, session, kind, about = line.split("\t")
-                    self._entries.setdefault(about, []).append((int(at), session, kind))
+                    at, session, kind, entry_path = line.split("\t")
+                    self._entries.setdefault(entry_path, []).append((int(at), session, kind))
         return self._entries.get(_escape_field(path), [])
 
     def _shell_commands(self) -> list[tuple[int, int, str, bool]]:
@@ -145,19 +145,19 @@ class ActivityLog:
     def unchecked_since(self, session: str) -> int | None:
         """Return the start of the commands that the session's latest entry ended, if any.
 
-        Some hosts send no hook after a command that fails, so there can be several. One in the
-        background counts for as long as it may be running.
+        Some hosts send no hook after a command that fails, so there can be several. A background
+        command counts for as long as it may be running.
         """
-        own, starts = self._shell_entries_newest_first(session), []
-        (_, last), (start, before) = next(own, (0, IDLE)), next(own, (0, ""))
+        entries, starts = self._shell_entries_newest_first(session), []
+        (_, last), (start, before) = next(entries, (0, IDLE)), next(entries, (0, ""))
         if before == BEGIN or (before and last == END):
             starts.append(start)
-        for at, kind in own if before == BEGIN else ():
+        for at, kind in entries if before == BEGIN else ():
             if kind != BEGIN:
                 break
             starts.append(at)
-        for at, whose, _ in self._entries_for(BACKGROUND) if BACKGROUND in self._text else ():
-            starts += [at] * (whose == _escape_field(session) and now() < at + _MAX_COMMAND_TIME)
+        for at, owner, _ in self._entries_for(BACKGROUND) if BACKGROUND in self._text else ():
+            starts += [at] * (owner == _escape_field(session) and now() < at + _MAX_COMMAND_TIME)
         return min(starts) - CLOCK_SLACK if starts else None
 
     def _commands_at(self, changed: int) -> list[tuple[int, int, str, bool]]:
@@ -172,7 +172,7 @@ class ActivityLog:
         return list(dict.fromkeys(command[2] for command in during))
 
     def _edit_tool_author(self, path: str) -> str | None:
-        """Return the session whose edit tool last changed the file, or that is credited with it."""
+        """Return the session whose edit tool last changed the file, or is presumed to have."""
         entries, changed = self._entries_for(path), changed_at(self._root, path)
         for at, session, kind in entries:
             if kind == END and changed <= at:
@@ -187,7 +187,7 @@ class ActivityLog:
     def last_known_author(self, path: str) -> str | None:
         """Return the session last known to change a file, whatever has touched it since."""
         return next(
-            (whose for _, whose, kind in self._entries_for(path)[::-1] if kind != BEGIN), None
+            (session for _, session, kind in self._entries_for(path)[::-1] if kind != BEGIN), None
         )
 
     def removed_by(self, path: str) -> str | None:
@@ -197,14 +197,14 @@ class ActivityLog:
         names = path.split("/")
         paths = ("/".join(names[: count + 1]) for count in range(len(names)))
         entries = [
-            entry for each in paths for entry in self._entries_for(each) if entry[2] != BEGIN
+            entry for prefix in paths for entry in self._entries_for(prefix) if entry[2] != BEGIN
         ]
         return max(entries)[1] if entries and max(entries)[2] == REMOVE else None
 
     def authors(self, path: str) -> list[str]:
         """Return the sessions that may have last changed the file. Commands can overlap."""
-        known = self.removed_by(path) or self._edit_tool_author(path)
-        return [known] if known else self._sessions_at(changed_at(self._root, path))
+        author = self.removed_by(path) or self._edit_tool_author(path)
+        return [author] if author else self._sessions_at(changed_at(self._root, path))
 
     def shell_author(self, path: str) -> str | None:
         """Return the session whose shell last changed the file, if there is no doubt."""

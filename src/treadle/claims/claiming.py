@@ -16,11 +16,11 @@ def next_task(board: Board, label: str | None) -> Task:
 
     A parent is skipped while it has open children, unless they all wait for it.
     """
-    wanted = TaskFilter(board).label(label) if label else TaskFilter(board)
-    found = wanted.next_in(readiness_index.assigned_buckets(board))
-    if found := found or wanted.next_in(list(readiness_index.ready_buckets(board))):
-        return found
-    skipped = wanted.ready(1)
+    candidates = TaskFilter(board).label(label) if label else TaskFilter(board)
+    task = candidates.next_in(readiness_index.assigned_buckets(board))
+    if task := task or candidates.next_in(list(readiness_index.ready_buckets(board))):
+        return task
+    skipped = candidates.ready(1)
     but = f", apart from parents with open children, such as {skipped[0].id}" if skipped else ""
     raise NotFound(
         "nothing_ready",
@@ -67,7 +67,7 @@ def reserve(board: Board, task: Task, *, by_pipeline: bool = False) -> None:
 
 
 def request_handover(board: Board, task: Task, note: str | None) -> None:
-    """If another holds a valid claim on the task, ask them to hand it over, and refuse."""
+    """Ask the task's holder to hand it over, and refuse, if another agent has a valid claim."""
     holder = task.other_holder(board.actor)
     if holder is None or board.is_closed(task):
         return

@@ -38,8 +38,8 @@ def select(
 ) -> list[Footprint]:
     """Return footprints as last recorded. `confirm` checks them against git."""
     sql = f"SELECT * FROM footprints JOIN actors ON id = actor WHERE project = ? AND {clause}"
-    found = [Footprint(row) for row in db.query(sql, project, *parameters)]
-    return sorted(found, key=lambda footprint: (footprint.path, footprint.key))
+    footprints = [Footprint(row) for row in db.query(sql, project, *parameters)]
+    return sorted(footprints, key=lambda footprint: (footprint.path, footprint.key))
 
 
 def list_others(
@@ -80,13 +80,13 @@ def record_in_worktree(
     paths: list[str],
 ) -> None:
     """Record the actor's edits in any worktree of the location's clone."""
-    rest = (worktree, actor.id, system.now(), head)
+    shared_columns = (worktree, actor.id, system.now(), head)
     db.run_many(
         "INSERT INTO footprints (project, repository, path, worktree, actor, since, head)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (project, repository, path, worktree, actor)"
         " DO UPDATE SET head = excluded.head",
-        [(location.project, location.repository, path, *rest) for path in paths],
+        [(location.project, location.repository, path, *shared_columns) for path in paths],
     )
 
 

@@ -19,20 +19,20 @@ def others_path_claims(board: Board) -> list[Task]:
 
 def real_paths(files: list[str]) -> list[str]:
     """Return the real paths that a change to these absolute ones affects: link and target."""
-    found, real_folder = [], cache(os.path.realpath)
+    paths, real_folder = [], cache(os.path.realpath)
     for folder, name in map(os.path.split, files):
-        found.append(itself := os.path.normpath(os.path.join(real_folder(folder), name)))
-        if os.path.islink(itself):
-            found.append(os.path.realpath(itself))
-    return list(dict.fromkeys(found))
+        paths.append(entry := os.path.normpath(os.path.join(real_folder(folder), name)))
+        if os.path.islink(entry):
+            paths.append(os.path.realpath(entry))
+    return list(dict.fromkeys(paths))
 
 
 def group_by_folder(files: list[str]) -> Iterable[list[str]]:
     """Group files by folder, so that what is true of a folder is looked up once."""
-    found: dict[str, list[str]] = {}
+    by_folder: dict[str, list[str]] = {}
     for file in files:
-        found.setdefault(os.path.dirname(file), []).append(file)
-    return found.values()
+        by_folder.setdefault(os.path.dirname(file), []).append(file)
+    return by_folder.values()
 
 
 def claims_on(claims: list[Task], path: str) -> list[Task]:

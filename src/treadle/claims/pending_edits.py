@@ -57,8 +57,8 @@ class PendingBatch:
     def remove(self) -> None:
         """Delete the batch's files. Call it once the store has the edits."""
         for path in self._files:
-            with suppress(OSError):  # the hook of a parallel tool call was first
+            with suppress(OSError):  # a parallel tool call's hook has removed it
                 os.remove(path)
-        with suppress(OSError):  # more are waiting
+        with suppress(OSError):  # the folder is not empty yet
             os.rmdir(self._folder or "")
         self.edits.clear()

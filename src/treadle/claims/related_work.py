@@ -34,8 +34,8 @@ def overlapping_globs(task: Task, other: Task) -> list[str]:
 
 def footprints_under(board: Board, touches: list[str]) -> list[Footprint]:
     """Return other agents' footprints that match any of these globs."""
-    found = footprints.list_others(board.db, board.location, board.actor) if touches else []
-    return [f for f in found if any(globs.matches(glob, f.path) for glob in touches)]
+    others = footprints.list_others(board.db, board.location, board.actor) if touches else []
+    return [f for f in others if any(globs.matches(glob, f.path) for glob in touches)]
 
 
 def _describe_link(task: Task, other: Task) -> str | None:
@@ -49,9 +49,9 @@ def _describe_link(task: Task, other: Task) -> str | None:
 
 
 def _candidates(board: Board, task: Task) -> list[Task]:
-    # A query for each, or no index would serve and every held task would be read.
+    # One query for each relation: with OR, no index is used and every held task is read.
     alike = {"repository": task.repository, "source": task.source, "parent": task.num}
-    keys = [each for value in alike.values() for each in (board.project, value)]
+    keys = [parameter for value in alike.values() for parameter in (board.project, value)]
     sql = " UNION ALL ".join(f"SELECT num FROM tasks WHERE project = ? AND {c} = ?" for c in alike)
     sql += " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?"
     sql += " UNION ALL SELECT blocker FROM dependencies WHERE project = ? AND task = ?"
@@ -70,8 +70,8 @@ def find(board: Board, task: Task) -> Iterator[RelatedWork]:
                 "paths", holder, other, paths, f"which {verb} {abbreviate_list(paths)}"
             )
         if task.source and task.source == other.source:
-            what = f"which comes from the same backlog row, {task.source}"
-            yield RelatedWork("source", holder, other, [], what)
+            description = f"which comes from the same backlog row, {task.source}"
+            yield RelatedWork("source", holder, other, [], description)
         if link := _describe_link(task, other):
             yield RelatedWork("linked", holder, other, [], link)
     edited: dict[str, list[Footprint]] = {}
@@ -79,19 +79,19 @@ def find(board: Board, task: Task) -> Iterator[RelatedWork]:
         edited.setdefault(footprint.actor.id, []).append(footprint)
     for theirs in edited.values():
         paths = [footprint.path for footprint in theirs]
-        what = f"has uncommitted edits in {abbreviate_list(paths)}"
-        yield RelatedWork("edits", theirs[0].actor, None, paths[:20], what)
+        description = f"has uncommitted edits in {abbreviate_list(paths)}"
+        yield RelatedWork("edits", theirs[0].actor, None, paths[:20], description)
 
 
-def alert_related(board: Board, task: Task, seq: int, found: list[RelatedWork]) -> None:
-    """Alert the agents with related work to a claim. Each is alerted when the other's ends."""
-    known = alerts.watchers(board, task)
-    concerned: dict[str | None, str] = {}
-    for each in found:
-        if each.agent.id not in known:
-            concerned.setdefault(each.agent.id, "paths" if each.kind == "edits" else each.kind)
-        theirs = each.task.num if each.task else 0
-        alerts.watch(board.db, board.project, task.num, each.agent.id, theirs)
-        if theirs:
-            alerts.watch(board.db, board.project, theirs, board.actor.id, task.num)
-    alerts.post(board, task, seq, concerned)
+def alert_related(board: Board, task: Task, seq: int, related: list[RelatedWork]) -> None:
+    """Alert agents with related work of a claim, and have each side watch the other's claim."""
+    watchers = alerts.watchers(board, task)
+    reasons: dict[str | None, str] = {}
+    for work in related:
+        if work.agent.id not in watchers:
+            reasons.setdefault(work.agent.id, "paths" if work.kind == "edits" else work.kind)
+        their_task = work.task.num if work.task else 0
+        alerts.watch(board.db, board.project, task.num, work.agent.id, their_task)
+        if their_task:
+            alerts.watch(board.db, board.project, their_task, board.actor.id, task.num)
+    alerts.post(board, task, seq, reasons)

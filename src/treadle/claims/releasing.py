@@ -1,4 +1,4 @@
-"""Releasing a task: finished, handed over, let go, or parked because its session ended."""
+"""Releasing a task: finished, handed over, let go, or parked until its session is resumed."""
 
 from __future__ import annotations
 
@@ -35,18 +35,18 @@ def _require_holder(board: Board, task: Task, why: str | None) -> None:
 
 
 def require_claim(board: Board, task: Task, holder: str | None) -> None:
-    """Refuse to release a claim that has ended, and say how it ended.
+    """Refuse to release a claim that has ended, and report how it ended.
 
     `holder` is the handle that the caller gave as the claim's holder.
     """
-    me = board.actor.handle
-    if holder and holder.lower() != me.lower():
-        message = f"That claim on {task.id} was made by {holder}, and you are {me}."
+    handle = board.actor.handle
+    if holder and holder.lower() != handle.lower():
+        message = f"That claim on {task.id} was made by {holder}, and you are {handle}."
         raise Refused("not_yours", message, "Release only claims of your own.")
     if task.is_held_by(board.actor):
         return
     events = journal.task_events(board.db, board.project, task.num)
-    for ending in [event for event in events if event.data.get("former") == me][-1:]:
+    for ending in [event for event in events if event.data.get("former") == handle][-1:]:
         if ending.actor == OPERATOR:
             message = f"The operator ended your claim on {task.id}."
             raise Refused("released_by_operator", message, "Stop working on it.")
@@ -90,7 +90,7 @@ def park(board: Board) -> None:
     """Release the claims of an ending session, and remember them in case it is resumed."""
     for task in board.own_tasks():
         if not board.actor.numbered and board.workflow.is_unstarted(task.status):
-            continue  # assigned to the name, which outlives this session
+            continue  # assigned to the handle, which outlives this session
         claim = {name: getattr(task, name) for name in _PARKED_FIELDS}
         let_go(board, task, None, "the session ended")
         key = {"actor": board.actor.id, "project": board.project, "task": task.num}
@@ -98,7 +98,7 @@ def park(board: Board) -> None:
 
 
 def unpark(board: Board) -> list[Task]:
-    """Take back the parked tasks that are as the session left them, and return the others."""
+    """Reclaim the parked tasks that have not changed since, and return the others."""
     lost = []
     where, key = "WHERE actor = ? AND project = ?", (board.actor.id, board.project)
     for row in board.db.query(f"SELECT task, claim FROM parked {where} ORDER BY task", *key):

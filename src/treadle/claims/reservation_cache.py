@@ -43,7 +43,7 @@ class Reservation:
 def _lease_left(holder: Actor, minutes: int | None) -> int | None:
     """Return the milliseconds left of a claim's lease: 0 if it has lapsed, None if endless.
 
-    A claim that is valid only because its process runs gets a new lease.
+    A claim that is valid only because its holder's process still runs gets a full lease.
     """
     if holder.session is None and minutes is None:
         return None
@@ -82,7 +82,7 @@ def exists(checkout: Checkout) -> bool:
 
 
 def pending_folder(checkout: Checkout) -> str:
-    """Return the folder of `pending_edits.py`, which a hook imports only if it exists."""
+    """Return the folder of pending edits. Unless it exists, hooks skip `pending_edits.py`."""
     return os.path.join(checkout.common_dir, "treadle-pending")
 
 
@@ -111,10 +111,10 @@ def load(checkout: Checkout) -> list[Reservation]:
             saved = json.loads(file.readline())
         age = system.now() - saved["at"]
         return [
-            each
-            for each in (Reservation(**fields) for fields in saved["reservations"])
-            if each.lease is None or age < each.lease
-            if not each.process or system.is_running(each.process) is not False
+            reservation
+            for reservation in (Reservation(**fields) for fields in saved["reservations"])
+            if reservation.lease is None or age < reservation.lease
+            if not reservation.process or system.is_running(reservation.process) is not False
         ]
     except (OSError, ValueError, LookupError, TypeError):
         return []

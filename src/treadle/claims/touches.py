@@ -40,10 +40,10 @@ def expand_braces(text: str) -> list[str]:
 def _from_absolute(path: str, checkout: Checkout | None) -> str | None:
     """Make an absolute path relative to whichever worktree of the caller's clone holds it."""
     real = os.path.realpath(path)
-    found = checkout and superprojects.locate_checkout(real, "")
-    if not checkout or not found or found.common_dir != checkout.common_dir:
+    containing = checkout and superprojects.locate_checkout(real, "")
+    if not checkout or not containing or containing.common_dir != checkout.common_dir:
         return None
-    return "." if real == found.root else found.relative_path(real)
+    return "." if real == containing.root else containing.relative_path(real)
 
 
 def _from_relative(path: str, checkout: Checkout | None, cwd: str) -> str:
@@ -74,11 +74,11 @@ def _split_existing(path: str, checkout: Checkout | None) -> tuple[str, str]:
 
 
 def _relative(typed: str, checkout: Checkout | None, cwd: str) -> str:
-    spelled = os.path.expanduser(typed).replace("\\", "/")
-    if os.path.isabs(spelled):
-        relative = _from_absolute(spelled, checkout)
+    expanded = os.path.expanduser(typed).replace("\\", "/")
+    if os.path.isabs(expanded):
+        relative = _from_absolute(expanded, checkout)
     else:
-        relative = _from_relative(spelled, checkout, cwd)
+        relative = _from_relative(expanded, checkout, cwd)
     path = posixpath.normpath(relative or "..")
     if path == ".." or path.startswith("../"):
         raise _invalid_path_error(typed, "is outside the repository")
@@ -128,10 +128,10 @@ def resolve_globs(
     """Return the globs for the typed paths, with their number and length checked."""
     if not typed:
         return []
-    found = [*map(escape_surrogates, context.client.call(globs_of, typed, checkout, cwd))]
-    if len(found) > 2 * MAX_GLOBS or any(len(glob) > _MAX_GLOB_CHARS for glob in found):
+    resolved = [*map(escape_surrogates, context.client.call(globs_of, typed, checkout, cwd))]
+    if len(resolved) > 2 * MAX_GLOBS or any(len(glob) > _MAX_GLOB_CHARS for glob in resolved):
         raise BadInput("too_many", "These are too many paths, or too long.", "Use wider globs.")
-    return found
+    return resolved
 
 
 def globs_of(typed: list[str], checkout: Checkout | None, cwd: str) -> list[str]:

@@ -52,9 +52,9 @@ def _describe_agent(
 
 
 def _edits_in_checkout(board: Board) -> list[footprints.Footprint]:
-    root = board.location.checkout and board.location.checkout.root  # time allows git in only one
-    seen = footprints.list_others(board.db, board.location, board.actor)
-    return [footprint for footprint in seen if footprint.worktree == root]
+    root = board.location.checkout and board.location.checkout.root  # there is time for git in one
+    edits = footprints.list_others(board.db, board.location, board.actor)
+    return [footprint for footprint in edits if footprint.worktree == root]
 
 
 def confirm_edits(board: Board) -> None:
@@ -105,11 +105,11 @@ def write_briefing(
     """
     from treadle.board.listing import TaskFilter  # a prompt's hook loads this module too
 
-    db, mine, others = board.db, board.own_tasks(), _describe_other_agents(board)
+    db, own_tasks, others = board.db, board.own_tasks(), _describe_other_agents(board)
     waiting = notifications.for_mail(db, board.project, board.actor, include_notified=True)
     waiting += notifications.for_alerts(db, board.actor, alerts.list_pending(board))
     opening = TemplateLine("You are {} in the project {}.", board.actor.handle, board.project)
-    if not mine and (ready := TaskFilter(board).count_ready()):
+    if not own_tasks and (ready := TaskFilter(board).count_ready()):
         opening += TemplateLine(
             f" {plural(ready, 'task')} ready: claim one before you start on it."
         )
@@ -119,7 +119,7 @@ def write_briefing(
             " notice_post tells them of a change that affects their work."
         )
     claims = [
-        TemplateLine("You hold ") + _describe_claim(task) + TemplateLine(".") for task in mine
+        TemplateLine("You hold ") + _describe_claim(task) + TemplateLine(".") for task in own_tasks
     ]
     lines = [*filter(None, [first]), opening, *claims[:_OWN_CLAIMS_FIRST]]
     if lost:
@@ -138,9 +138,9 @@ def write_briefing(
 def report_no_access(
     refusal: Refused, tracker: SeenTracker, reply: Reply, *, is_new_context: bool
 ) -> None:
-    """Tell a session why it has no access, and nothing of the project.
+    """Report to a session why it has no access, revealing nothing about the project.
 
-    It is told once in each context window.
+    The report is made once in each context window.
     """
     if is_new_context or not tracker.has_seen(refusal.code):
         reply.set_lines([TemplateLine(str(refusal))], MAX_START_BYTES)
@@ -148,9 +148,9 @@ def report_no_access(
 
 
 def clear_no_access(tracker: SeenTracker) -> bool:
-    """Forget that the session had no access, and return whether that was so.
+    """Forget that the session had no access, and return whether that was recorded.
 
-    If it was, the session has been let in since, and still needs its briefing.
+    If so, the session has since been given access, and still needs its briefing.
     """
     if not tracker.has_seen(_NO_ACCESS_TOPIC):
         return False

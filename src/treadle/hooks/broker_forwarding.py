@@ -1,4 +1,4 @@
-"""Forwarding of a run's hook events to its broker, whose side is in `operations/internal/`."""
+"""Forwarding of a run's hook events to its broker. `operations/internal/` receives them."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from treadle.radar.survey import survey
 from treadle.util.text import TemplateLine, abbreviate_list
 
 _GIT_TIME_FACTOR = 1.4
-"""A multiple of the store's timeout, of which a hook has two. The rest is for the reply."""
+"""The time for git, in store timeouts. A hook has two in all, and the reply needs the rest."""
 
 
 def run_radar(board: Board, started_at: float) -> None:

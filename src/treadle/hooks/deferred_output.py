@@ -47,7 +47,7 @@ def handle(hook: HookContext, host: Host, event: HookEvent, briefing: Reply, rep
         if tracker.has_seen(_DEFERRED_START_TOPIC):
             dispatch.handle(hook, host, _copy_as("start", event, "resume"), briefing)
             tracker.forget([_DEFERRED_START_TOPIC])
-        # No topic marks this: Kimi does not wait for its start hook, which may run after this.
+        # A startup sets no topic: Kimi does not wait for its start hook, which may run later.
         elif not tracker.has_seen("briefing"):
             dispatch.handle(hook, host, _copy_as("start", event, "startup"), briefing)
     dispatch.handle(hook, host, event, reply)
@@ -58,7 +58,7 @@ def _pop_deferred(folder: str, suffix: str, max_bytes: int) -> list[str]:
     texts: dict[str, None] = {}
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         path = os.path.join(folder, name)
-        with suppress(OSError):  # the hook of a parallel tool call was first
+        with suppress(OSError):  # a parallel tool call's hook has removed it
             if name.endswith(suffix) and len(texts) < _MAX_TEXTS_PER_REPLY:
                 with open(path, encoding="utf-8") as file:
                     text = file.read()

@@ -39,7 +39,7 @@ def _notify_after_tool(board: Board, reply: Reply) -> None:
 
 
 def _notify_of_overwrites(board: Board, reply: Reply) -> None:
-    """Report at once that a shell changed a reserved file: this call may build on it."""
+    """Report at once that a shell changed a reserved file, which this call may depend on."""
     db, project, actor = board.db, board.project, board.actor
     sql = "SELECT 1 FROM alerts WHERE actor = ? AND project = ? AND told = 0 AND reason IN (?, ?)"
     has_alert = db.one(sql, actor.id, project, "overwritten", "overwrote")
@@ -218,5 +218,5 @@ def handle(hook: HookContext, host: Host, event: HookEvent, reply: Reply) -> Non
         return
     board = hook.board_for(location, actor)
     _handle_in_project(board, tracker, event, reply)
-    if monitor and board.actor.id == actor.id:  # else it has just taken over from another
+    if monitor and board.actor.id == actor.id:  # else this was a rotation's takeover
         monitor.advise()

@@ -1,4 +1,4 @@
-"""The context of a hook event: its project, the files that it edits, and its steps."""
+"""The context of a hook event: its project, the files that it edits, and its risky steps."""
 
 from __future__ import annotations
 
@@ -84,11 +84,11 @@ class HookContext:
         from treadle.hooks.guard import activity_recorder
 
         own = here and here.checkout and here.checkout.root
-        found = (
+        locations = (
             here if checkout.root == own else resolve.find(self.db, checkout, None, forgiving=True)
             for checkout in activity_recorder.checkouts_to_check(event, self.home, session)
         )
-        return list(filter(None, found))
+        return list(filter(None, locations))
 
     def may_discard(self, event: HookEvent) -> bool:
         """Test cheaply whether `risky_steps` could find any."""

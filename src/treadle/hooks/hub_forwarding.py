@@ -31,14 +31,14 @@ if TYPE_CHECKING:
 WAKE_PATH = "/forward/v1/wake"
 
 _PROMPT_END_CHARS = 4_000
-"""The characters sent from each end of a long prompt, which is more than recall reads."""
+"""The characters sent from each end of a long prompt, more than memory recall reads."""
 _POLL_SECONDS = 2.0
 
 
 def _prompt_to_send(context: RequestContext, event: HookEvent) -> str:
     """Return what the hub needs of the prompt.
 
-    Recall uses a prompt's words. If the user has switched that off, they are not sent.
+    Automatic memory recall uses the prompt's words. If that is off, they are not sent.
     """
     from treadle.hooks import waking
     from treadle.privacy import credentials
@@ -105,7 +105,7 @@ def _encode_event(
     session = session_id(host.name, event.session)
     written = activity_recorder.checkouts_to_check(event, context.home, session)
     fields["written"] = [
-        _describe_unless_own(each, route) for each in written if route.covers(each)
+        _describe_unless_own(checkout, route) for checkout in written if route.covers(checkout)
     ]
     fields["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_markers:
@@ -117,7 +117,7 @@ def _encode_event(
 def _apply_response(response: Any, briefing: Reply, reply: Reply) -> None:
     """Add a hub's response to the replies.
 
-    Its size is checked, so that whatever answers, no more reaches the model than a hook may send.
+    Its size is checked, so that no server can put more in the model's context than a hook may.
     """
     fields = response if isinstance(response, dict) else {}
     texts, limit = [fields.get("briefing"), fields.get("text")], MAX_START_BYTES + MAX_PROMPT_BYTES
@@ -137,7 +137,7 @@ def handle(
 ) -> None:
     """Send the route's part of an event to its hub.
 
-    `replies` are the briefing and the reply, which gain each part as soon as it comes.
+    `replies` are the briefing and the reply, which are updated with each partial response.
     """
     briefing, reply = replies
     hub_client = HubClient(context, route.binding)  # the deadline is the hook's own
@@ -184,16 +184,16 @@ def wait_for_mail(context: RequestContext, host: Host, event: HookEvent, route: 
 
     waiter = None
     while os.getppid() == parent:
-        found = None
+        response = None
         with suppress(Unavailable):
-            found = None if context.home.is_paused() else poll(waiter)
-        if found and not (waiter := found["waiter"]):
+            response = None if context.home.is_paused() else poll(waiter)
+        if response and not (waiter := response["waiter"]):
             break
-        if found and found["text"]:
+        if response and response["text"]:
             try:
-                host.wake(event.session, str(found["text"])[:MAX_START_BYTES])
+                host.wake(event.session, str(response["text"])[:MAX_START_BYTES])
             except Unavailable:
-                poll(waiter, take_back=found["told"])
+                poll(waiter, take_back=response["told"])
                 raise
             return True
         time.sleep(_POLL_SECONDS)

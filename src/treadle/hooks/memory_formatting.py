@@ -50,12 +50,12 @@ def _text(entry: Entry) -> str:
 
 
 def format_entries(
-    index: Index, read: list[tuple[Row, Entry]], max_bytes: int, are_traps: bool
+    index: Index, entries: list[tuple[Row, Entry]], max_bytes: int, are_traps: bool
 ) -> list[TemplateLine]:
     """Return a line for each of the first entries, together within `max_bytes`."""
-    linked_files.prefetch(index.scope, [entry for _, entry in read])
+    linked_files.prefetch(index.scope, [entry for _, entry in entries])
     labels: list[TemplateLine] = []
-    for row, entry in read:
+    for row, entry in entries:
         heading = TemplateLine("" if labels or are_traps else _HEADING)
         label = heading + _label(index, row, entry, are_traps)
         left = max_bytes - len(f"{label}«»\n".encode())
@@ -63,7 +63,7 @@ def format_entries(
             break
         labels.append(label)
         max_bytes = left
-    texts = [_text(entry) for _, entry in read[: len(labels)]]
+    texts = [_text(entry) for _, entry in entries[: len(labels)]]
     # Filtering can make a text a little longer.
     sizes = [
         min(len(text[:_MAX_ENTRY_BYTES].encode()) * 5 // 4 + 20, _MAX_ENTRY_BYTES) for text in texts

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from treadle.memory.entries import Entry
     from treadle.memory.indexing.index import Index
 
-# Multiples of the store's timeout, of which a hook has two.
+# Time limits, in store timeouts. A hook has two in all.
 _PROMPT_INDEXING_FACTOR = 1.1
 _EDIT_INDEXING_FACTOR = 0.3
 _LOCK_WAIT_FACTOR = 0.25
@@ -37,7 +37,7 @@ class AutoRecall:
     def __init__(self, board: Board, tracker: SeenTracker, reply: Reply) -> None:
         self._board, self._db, self._tracker, self._reply = board, board.db, tracker, reply
 
-    def _with_index(self, until: float, work: Callable[[Index], None]) -> None:
+    def _with_index(self, deadline: float, work: Callable[[Index], None]) -> None:
         db, context, location = self._db, self._board.context, self._board.location
         personal = config.load_personal_if_mentioned(context, "memory", forgiving=False)
         scope = MemoryScope(context, personal, location.config, location.checkout, location, db)
@@ -45,7 +45,7 @@ class AutoRecall:
             return
         timeout = self._db.timeout * _LOCK_WAIT_FACTOR
         with suppress(TimeoutError):  # what is not shown now is not marked as seen
-            scope.folder.sync(timeout, deadline=until)
+            scope.folder.sync(timeout, deadline=deadline)
             if scope.folder.exists():
                 from treadle.memory.indexing import index
 
@@ -76,15 +76,15 @@ class AutoRecall:
         return read
 
     def _show_entries(
-        self, memory_index: Index, read: list[tuple[Row, Entry]], limit: int, *, are_traps: bool
+        self, memory_index: Index, entries: list[tuple[Row, Entry]], limit: int, *, are_traps: bool
     ) -> None:
-        if read:
+        if entries:
             from treadle.hooks import memory_formatting
 
             lines = memory_formatting.format_entries(
-                memory_index, read, self._reply.free_bytes(limit), are_traps
+                memory_index, entries, self._reply.free_bytes(limit), are_traps
             )
-            topics = ([_topic(row)] for row, _ in read)
+            topics = ([_topic(row)] for row, _ in entries)
             self._append_unseen(list(zip(topics, lines, strict=False)), limit)
 
     def _show_pending(self, memory_index: Index) -> None:
@@ -100,30 +100,30 @@ class AutoRecall:
 
     def at_prompt(self, prompt: str) -> None:
         """Add the entries that match a prompt, and a count of those that await the actor."""
-        until = self._deadline(_PROMPT_INDEXING_FACTOR)
+        deadline = self._deadline(_PROMPT_INDEXING_FACTOR)
 
         def work(memory_index: Index) -> None:
             from treadle.memory.indexing import refresh
             from treadle.memory.search import recall
 
-            refresh.refresh_until(memory_index, until, check_edits=True)
+            refresh.refresh_until(memory_index, deadline, check_edits=True)
             rows = recall.recall_automatic(memory_index, prompt, memory_index.scope.max_results)
-            read = self._read_unseen(memory_index, rows)
+            entries = self._read_unseen(memory_index, rows)
             self._show_pending(memory_index)
-            self._show_entries(memory_index, read, MAX_PROMPT_BYTES, are_traps=False)
+            self._show_entries(memory_index, entries, MAX_PROMPT_BYTES, are_traps=False)
 
-        self._with_index(until, work)
+        self._with_index(deadline, work)
 
     def before_edit(self, paths: list[str]) -> None:
         """Add the traps that are recorded for these paths."""
-        until = self._deadline(_EDIT_INDEXING_FACTOR)
+        deadline = self._deadline(_EDIT_INDEXING_FACTOR)
 
         def work(memory_index: Index) -> None:
             from treadle.memory import traps
             from treadle.memory.indexing import refresh
 
-            refresh.refresh_until(memory_index, until, check_edits=False)
-            read = self._read_unseen(memory_index, traps.find_for_paths(memory_index, paths))
-            self._show_entries(memory_index, read, MAX_TOOL_BYTES, are_traps=True)
+            refresh.refresh_until(memory_index, deadline, check_edits=False)
+            entries = self._read_unseen(memory_index, traps.find_for_paths(memory_index, paths))
+            self._show_entries(memory_index, entries, MAX_TOOL_BYTES, are_traps=True)
 
-        self._with_index(until, work)
+        self._with_index(deadline, work)

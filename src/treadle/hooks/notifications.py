@@ -15,7 +15,7 @@ from treadle.util.text import TemplateLine, plural
 _MAX_NOTICES = 200
 _NOTICE_BYTES = 3_600
 """Enough for the longest notice in any script, and still within a prompt's reply."""
-_KINDS = {"request": "a request ", "update": "news of a request ", "answer": "an answer "}
+_KINDS = {"request": "a request ", "update": "a request update ", "answer": "an answer "}
 
 
 def _for_mailbox(mailbox: Mailbox, after: int, how_to_read: TemplateLine) -> list[Notification]:
@@ -37,10 +37,10 @@ def _for_mailbox(mailbox: Mailbox, after: int, how_to_read: TemplateLine) -> lis
 def for_mail(
     db: Database, project: str, actor: Actor, *, include_notified: bool = False
 ) -> list[Notification]:
-    """Return one notification if there is new unread mail. It holds none of its text."""
+    """Return one notification if there is new unread mail. It quotes none of the mail."""
     mailbox = Mailbox(db, project, actor)
-    how = TemplateLine("Read your mail with mail_inbox(), then mail_ack.")
-    return _for_mailbox(mailbox, 0 if include_notified else mailbox.last_notified, how)
+    how_to_read = TemplateLine("Read your mail with mail_inbox(), then mail_ack.")
+    return _for_mailbox(mailbox, 0 if include_notified else mailbox.last_notified, how_to_read)
 
 
 def _for_mail_in_other_projects(
@@ -50,22 +50,24 @@ def _for_mail_in_other_projects(
 
     Replies to what the actor sent or asked in another project stay in that project.
     """
-    found = []
+    notifications = []
     for other in mailboxes.other_projects_with_new_mail(db, context, project, actor):
         if not access.find_refusal(db, other, actor):
             mailbox = Mailbox(db, other, actor)
-            how = TemplateLine(
+            how_to_read = TemplateLine(
                 "It is in another project: run `treadle mail inbox --project {}`.", other
             )
-            found += _for_mailbox(mailbox, mailbox.last_notified, how)
-    return found
+            notifications += _for_mailbox(mailbox, mailbox.last_notified, how_to_read)
+    return notifications
 
 
-def for_alerts(db: Database, actor: Actor, found: list[alerts.Alert]) -> list[Notification]:
+def for_alerts(db: Database, actor: Actor, pending: list[alerts.Alert]) -> list[Notification]:
+    """Return a notification for each alert."""
+
     def build(alert: alerts.Alert) -> Notification:
         return Notification(alert.line(), lambda: alerts.mark_notified(db, actor, alert))
 
-    return list(map(build, found))
+    return list(map(build, pending))
 
 
 def _for_notices(
@@ -83,8 +85,8 @@ def _for_notices(
 
     unseen, parameters = tracker.unseen_condition("CAST(? AS TEXT) || n.seq", prefix)
     clause = f"e.actor != ? AND {unseen}"
-    found = notices.list_active(db, project, _MAX_NOTICES, clause, actor.id, *parameters)
-    return list(map(build, found))
+    active = notices.list_active(db, project, _MAX_NOTICES, clause, actor.id, *parameters)
+    return list(map(build, active))
 
 
 def find_urgent(
@@ -94,14 +96,14 @@ def find_urgent(
 
     Mail comes first: its line is short, and so always fits.
     """
-    found = alerts.list_unnotified(db, actor, project, urgent=True)
-    here = for_mail(db, project, actor) + for_alerts(db, actor, found)
-    return here + _for_mail_in_other_projects(db, context, project, actor)
+    new_alerts = alerts.list_unnotified(db, actor, project, urgent=True)
+    in_project = for_mail(db, project, actor) + for_alerts(db, actor, new_alerts)
+    return in_project + _for_mail_in_other_projects(db, context, project, actor)
 
 
 def find_non_urgent(
     db: Database, project: str, actor: Actor, tracker: SeenTracker
 ) -> list[Notification]:
     """Return the notifications that can wait for a prompt."""
-    found = alerts.list_unnotified(db, actor, project, urgent=False)
-    return for_alerts(db, actor, found) + _for_notices(db, project, actor, tracker)
+    new_alerts = alerts.list_unnotified(db, actor, project, urgent=False)
+    return for_alerts(db, actor, new_alerts) + _for_notices(db, project, actor, tracker)

@@ -39,14 +39,14 @@ class Reply:
         self.text = ""
         self.deny = False
         self.decided = False
-        """Set once the reply has text, or it is known that it needs none."""
+        """Whether the reply has its text, or is known to need none."""
         self._lines: list[TemplateLine] = []
 
     def set_lines(self, lines: list[TemplateLine], limit: int, *, deny: bool = False) -> int:
         """Replace the reply's lines, within `limit` bytes. Return how many of them fit."""
         text, count = "", 0
         if lines:
-            from treadle.hooks import injection  # most hooks have nothing to say
+            from treadle.hooks import injection  # most hooks send no text
 
             text, count = injection.compose(lines, limit)
         self.text, self.deny = self._with_forwarded(text), deny

@@ -30,17 +30,17 @@ class Route:
         return binding.covers_checkout(self.binding, checkout, self.checkout)
 
 
-def _route_for(real: str, routes: list[Route], home: Home) -> tuple[Route, Checkout] | None:
+def _route_for(real_path: str, routes: list[Route], home: Home) -> tuple[Route, Checkout] | None:
     """Find or add the route for a real path, and return it with the path's checkout.
 
     A repository that is in no project, such as a submodule, belongs to the one around it.
     """
-    for checkout in layout.enclosing_checkouts(real, home.folder):
+    for checkout in layout.enclosing_checkouts(real_path, home.folder):
         for route in routes:
             if route.covers(checkout):
                 return route, checkout
-        if marked := binding.read_marker(checkout):
-            hub_binding = binding.with_token(home, *marked, checkout)
+        if url_and_project := binding.read_marker(checkout):
+            hub_binding = binding.with_token(home, *url_and_project, checkout)
             routes.append(Route(hub_binding, checkout, is_here=False))
             return routes[-1], checkout
         if marker.read(checkout.common_dir):
@@ -59,8 +59,8 @@ def split_by_hub(home: Home, event: HookEvent) -> tuple[list[Route], list[str]]:
         routes.append(Route(hub_binding, here if hub_binding.covers_folder else None, is_here=True))
     local = []
     for group in guard.group_by_folder(event.edits or []):
-        if found := _route_for(group[0], routes, home):
-            route, checkout = found
+        if routed := _route_for(group[0], routes, home):
+            route, checkout = routed
             _, paths = route.edits.setdefault(checkout.root, (checkout, []))
             paths += filter(None, map(checkout.relative_path, group))
         else:

@@ -27,7 +27,7 @@ def _boards(
 
 
 def prune_old_sessions(db: Database, project: str) -> None:
-    """Delete the records of sessions long gone, so that years of them slow no hook."""
+    """Delete the records of sessions long gone, so that they do not slow hooks down."""
     before = system.now() - 4 * WEEK
     with db.write(WHOLE_STORE, project, durable=False):
         presence.prune_lapsed(db, project, before)
@@ -66,7 +66,7 @@ def restore_claims(board: Board, *, is_new_session: bool) -> list[Task]:
     from treadle.claims import releasing
 
     with db.write(*projects):
-        if is_new_session and not rotations.list_waiting(db, actor):  # it only shares the name
+        if is_new_session and not rotations.list_waiting(db, actor):  # only the handle is reused
             db.run("DELETE FROM parked WHERE actor = ?", actor.id)
         boards = _boards(db, board.context, actor, projects)
-        return [task for each in boards for task in releasing.unpark(each)]
+        return [task for project_board in boards for task in releasing.unpark(project_board)]

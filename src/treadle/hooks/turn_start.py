@@ -40,7 +40,7 @@ def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply
     db, is_prompt = board.db, event.type == "prompt"
     confirm_edits = cache(lambda: briefing.confirm_edits(board))
     liveness.reap_dead_sessions(db, board.context)
-    board.context.client.prefetch(confirm_edits)  # what follows cannot be done twice
+    board.context.client.prefetch(confirm_edits)  # a client call restarts the request
     was_denied = briefing.clear_no_access(tracker)
     lost = session_lifecycle.restore_claims(board, is_new_session=event.cause == "startup")
     first = None
@@ -53,7 +53,7 @@ def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply
         waking.record_prompt(board, event.prompt)
     if is_prompt and not (lost or was_denied or first):
         _notify_at_prompt(board, tracker, reply)
-        # One that started before `treadle init` is briefed at its first quiet prompt.
+        # A session older than `treadle init` is briefed at its first prompt with no other reply.
         is_due = not (reply.text or event.subagent or tracker.has_seen("briefing"))
     else:
         is_due = event.cause != "startup" or not tracker.has_seen("briefing")

@@ -1,4 +1,4 @@
-"""Waking an idle session when mail comes. A waiter runs from one turn's end to the next."""
+"""Waking an idle session when mail comes. A waiter process polls between turns."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from treadle.store.database import Database
 from treadle.util.text import TemplateLine
 
 MAX_CONSECUTIVE_WAKES = 3
-"""The limit between two prompts by a person, so that agents cannot keep each other awake."""
+"""The limit between two prompts by a person, so agents cannot wake each other for ever."""
 WAKE_PREFIX = "Mail has woken you. "
 _POLL_SECONDS = 1.0
 _MAX_MESSAGES_CHECKED = 100
@@ -43,7 +43,7 @@ def record_prompt(board: Board, prompt: str) -> None:
 
 
 def _may_wake(mailbox: Mailbox) -> bool:
-    """Return whether new mail may wake the session. The operator's, a person's, always may."""
+    """Return whether new mail may wake the session. Mail from the operator always may."""
     arrived = mailbox.unread_after(mailbox.last_notified, _MAX_MESSAGES_CHECKED)
     if mailbox.wakes < MAX_CONSECUTIVE_WAKES:
         return bool(arrived)
@@ -58,7 +58,7 @@ class MailWaiter:
     def __init__(
         self, board: Board, session: str, wake: Callable[[str], None], name: str | None = None
     ) -> None:
-        """Resume the waiter of this `name`, or without one register a new one over any other."""
+        """Resume the waiter of this `name`, or else register a new one that replaces any other."""
         self.board, self.session, self.wake = board, session, wake
         self.previous_notified = 0
         """The mailbox's `last_notified` before the wake, for `undo_wake`."""
@@ -76,7 +76,7 @@ class MailWaiter:
         actor = registration.find_actor(board.db, board.context, self.session)
         if actor is None or actor.session != self.session or mailboxes.is_gone(actor):
             return False
-        if actor.is_retired:  # and the mailbox that it waited on is its successor's
+        if actor.is_retired:  # its mailbox now belongs to its successor
             return False
         refusal = access.find_refusal(board.db, board.project, actor)
         return self._mailbox().waiter == self.name and not refusal

@@ -1,7 +1,7 @@
 """Each agent's mailbox in a project: what was delivered, announced and acknowledged.
 
 Mail crosses projects, so whatever changes it first takes `MAIL_LOCK`. A mailbox keeps its own
-counts, so that neither a hook nor a page costs more as mail grows.
+counts, so that hooks and paging do not slow down as mail grows.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ class Mailbox:
         self.waiter: str | None = row and row["waiter"]
         """The name of the waiter that may wake the session, if any."""
         self.is_member = bool(row and row["is_member"])
-        """Whether it has its backlog, and so gets mail that is sent to the whole project."""
+        """Whether its backlog was delivered, so that it gets mail sent to the whole project."""
 
     def _backlog_parameters(self) -> tuple[object, ...]:
         return self.project, system.now(), self.actor.id, self.actor.id
@@ -110,7 +110,7 @@ class Mailbox:
             f" AND message IN {placeholders(ids)} AND is_read = 0"
         )
         unread = set(self.db.column(sql, *self._key, *ids)) if ids else set()
-        return [each for each in ids if each in unread]
+        return [message for message in ids if message in unread]
 
     def mark_notified(self) -> None:
         """Record that a hook has announced all the mail that was here when this was loaded."""
@@ -123,7 +123,7 @@ class Mailbox:
     def _mark(self, flag: str, ids: list[str]) -> list[str]:
         """Set a flag on these deliveries, and return the ids of those that lacked it."""
         self.db.lock(MAIL_LOCK)
-        # `|| ''`: go by the messages, not through the whole mailbox.
+        # `|| ''` disables the mailbox index, so the query looks up the messages instead.
         return self.db.column(
             f"UPDATE deliveries SET {flag} = 1 WHERE project || '' = ? AND actor = ?"
             f" AND message IN {placeholders(ids)} AND {flag} = 0 RETURNING message",
@@ -154,7 +154,7 @@ class Mailbox:
 def is_gone(actor: Actor) -> bool:
     """Return whether the actor will probably never read its mail.
 
-    A plain handle may be back any day, so it has longer.
+    A plain handle may return at any time, so its limit is longer.
     """
     if actor.session is None:
         return actor.idle_time() > 4 * WEEK
@@ -179,13 +179,13 @@ def members(db: Database, project: str) -> list[str]:
     One that has gone is dropped, and counts as new if it returns.
     """
     clause = "id IN (SELECT actor FROM mailboxes WHERE project = ? AND is_member = 1)"
-    here = []
+    active = []
     for actor in actors.select(db, clause, project):
         if is_gone(actor):
             db.update("mailboxes", {"project": project, "actor": actor.id}, is_member=0)
         else:
-            here.append(actor.id)
-    return here
+            active.append(actor.id)
+    return active
 
 
 def deliver(db: Database, message: str, project: str, recipients: list[str]) -> None:
@@ -208,7 +208,7 @@ def delivery_states(
     db: Database, ids: list[str], only: Actor | None = None
 ) -> dict[str, dict[str, str]]:
     """Return each message's delivery state for each recipient (or `only` one), by handle."""
-    found: dict[str, dict[str, str]] = {message: {} for message in ids}
+    states: dict[str, dict[str, str]] = {message: {} for message in ids}
     for row in db.query(  # `|| ''`, as in `Mailbox._mark`
         "SELECT message, handle, CASE WHEN is_read = 1 THEN 2"
         " WHEN is_listed = 1 OR number <= told THEN 1 ELSE 0 END AS step"
@@ -218,5 +218,5 @@ def delivery_states(
         *ids,
         *([only.id] if only else []),
     ):
-        found[row["message"]][row["handle"]] = DELIVERY_STATES[row["step"]]
-    return found
+        states[row["message"]][row["handle"]] = DELIVERY_STATES[row["step"]]
+    return states

@@ -9,13 +9,13 @@ _COPIED = ("id", "thread", "to_project", "to_actor")
 
 
 def _was_left_by_move(db: Database, event: journal.Event, moved_at: int) -> bool:
-    """Return whether a move to a hub left this message, as it does threads with other projects."""
-    sent = event.data
-    opening = db.one(
-        "SELECT 1 FROM messages WHERE id = ? AND project = ?", sent["thread"], event.project
+    """Return whether a move to a hub left this message behind, as it does cross-project threads."""
+    data = event.data
+    first_message = db.one(
+        "SELECT 1 FROM messages WHERE id = ? AND project = ?", data["thread"], event.project
     )
-    joins_a_left_thread = sent["thread"] != sent["id"] and opening is None
-    return event.seq < moved_at and (sent["to_project"] != event.project or joins_a_left_thread)
+    joins_a_left_thread = data["thread"] != data["id"] and first_message is None
+    return event.seq < moved_at and (data["to_project"] != event.project or joins_a_left_thread)
 
 
 def find_problems(db: Database, project: str) -> Iterator[tuple[str, str]]:
@@ -37,11 +37,11 @@ def find_problems(db: Database, project: str) -> Iterator[tuple[str, str]]:
                 continue  # the journal's own check reports it
             if not agrees:
                 yield "mail_mismatch", f"The message {data['id']} is gone, or not as it was sent."
-    its_own = "FROM deliveries d WHERE d.project = b.project AND d.actor = b.actor"
+    deliveries = "FROM deliveries d WHERE d.project = b.project AND d.actor = b.actor"
     for handle in db.column(
         "SELECT handle FROM mailboxes b JOIN actors ON id = b.actor WHERE project = ?"
-        f" AND (total != (SELECT COUNT(*) {its_own})"
-        f" OR unread != (SELECT COUNT(*) {its_own} AND is_read = 0))",
+        f" AND (total != (SELECT COUNT(*) {deliveries})"
+        f" OR unread != (SELECT COUNT(*) {deliveries} AND is_read = 0))",
         project,
     ):
         yield "mail_mismatch", f"The mailbox of {handle} does not hold what it has counted."

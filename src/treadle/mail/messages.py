@@ -71,12 +71,12 @@ def select(db: Database, clause: str, *parameters: object) -> list[Message]:
 
 def by_ids(db: Database, ids: list[str]) -> list[Message]:
     """Return these messages, in the order given."""
-    found = {m.id: m for m in select(db, f"m.id IN {placeholders(ids)}", *ids)} if ids else {}
-    return [found[each] for each in ids]
+    by_id = {m.id: m for m in select(db, f"m.id IN {placeholders(ids)}", *ids)} if ids else {}
+    return [by_id[message_id] for message_id in ids]
 
 
 def get(board: Board, reference: str) -> Message:
-    """Return a message by its id. Another project's is reported as not existing."""
+    """Return a message by its id. Another project's message is reported as not existing."""
     match = re.fullmatch(r"(?:m-)?([0-9a-z]{8})", reference.lower())
     if match is None:
         raise BadInput(
@@ -117,25 +117,25 @@ def correspondence(
     board: Board, after: Message | None, since: int, limit: int, *, unread: bool
 ) -> list[str]:
     """Return the ids of the messages that the caller received and sent, oldest first."""
-    me = (board.project, board.actor.id)
-    got = "SELECT message FROM deliveries WHERE project = ? AND actor = ?"
-    own = "SELECT id FROM messages WHERE project = ? AND sender = ?"
-    among = f"{got} AND is_read = 0" if unread else f"{got} UNION ALL {own}"
+    key = (board.project, board.actor.id)
+    received = "SELECT message FROM deliveries WHERE project = ? AND actor = ?"
+    sent = "SELECT id FROM messages WHERE project = ? AND sender = ?"
+    wanted_ids = f"{received} AND is_read = 0" if unread else f"{received} UNION ALL {sent}"
     return board.db.column(
-        f"SELECT id FROM messages WHERE id IN ({among}) AND at >= ?"
+        f"SELECT id FROM messages WHERE id IN ({wanted_ids}) AND at >= ?"
         " AND (at, project, seq) > (?, ?, ?) ORDER BY at, project, seq LIMIT ?",
-        *(me if unread else me * 2),
+        *(key if unread else key * 2),
         since,
         *((after.event.at, after.project, after.event.seq) if after else (0, "", 0)),
         limit,
     )
 
 
-def thread_subjects(db: Database, found: list[Message]) -> dict[str, str | None]:
+def thread_subjects(db: Database, messages: list[Message]) -> dict[str, str | None]:
     """Return the subject of each of these messages' threads.
 
     Only a thread's first message stores one, so that redacting it leaves no copy.
     """
-    firsts = [m for m in found if m.id == m.thread]
-    firsts += by_ids(db, list({m.thread for m in found} - {m.id for m in firsts}))
+    firsts = [m for m in messages if m.id == m.thread]
+    firsts += by_ids(db, list({m.thread for m in messages} - {m.id for m in firsts}))
     return {message.id: message.subject for message in firsts}

@@ -1,4 +1,4 @@
-"""Notices: short updates for a whole project, which last for a while."""
+"""Notices: short updates for a whole project, which expire."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def list_active(
     db: Database, project: str, limit: int, clause: str = "1 = 1", *parameters: object
 ) -> list[Notice]:
     """Return the newest unexpired notices that fit an SQL condition on `n` and its event `e`."""
-    # CROSS and `+ 0`: walk back from the newest notice, instead of sorting all that are live.
+    # CROSS JOIN and `+ 0` make the query scan from the newest notice instead of sorting them all.
     sql = (
         "SELECT e.*, expires_at FROM notices n CROSS JOIN events e"
         " WHERE n.project = ? AND expires_at + 0 > ? AND e.project = n.project AND e.seq = n.seq"

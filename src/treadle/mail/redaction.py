@@ -10,7 +10,7 @@ _MIN_DISTINCTIVE_CHARS = 8
 
 
 def _remove_body(text: str, body: str) -> str:
-    """Remove the body from a text, or those of its lines that have outlasted an edit."""
+    """Remove the body from a text, or those of its lines that remain after an edit."""
     lines = {
         line.strip() for line in body.splitlines() if len(line.strip()) >= _MIN_DISTINCTIVE_CHARS
     }
@@ -20,7 +20,7 @@ def _remove_body(text: str, body: str) -> str:
 
 
 def _redact_task(board: Board, number: int, message: Message) -> None:
-    """Redact a request's task, which began as a copy of it. Others' text there stays."""
+    """Redact a request's task, which began as a copy of the message. Other text stays."""
     task = board.get(number)
     events = journal.task_events(board.db, board.project, task.num)
     title = events[0].texts.get("title")

@@ -46,13 +46,13 @@ def create(
         open_until=deadline,
         labels=labels,
     )
-    ends = {"project": board.project, "to_project": to.project}
-    board.db.insert("requests", message=message_id, **ends, state="open", deadline=deadline)
+    projects = {"project": board.project, "to_project": to.project}
+    board.db.insert("requests", message=message_id, **projects, state="open", deadline=deadline)
     return message_id
 
 
 def _lock_and_get(board: Board, reference: str) -> tuple[Message, MailRequest]:
-    board.db.lock(MAIL_LOCK)  # first, so that of two who race, the second sees what the first did
+    board.db.lock(MAIL_LOCK)  # before reading, so that concurrent callers take turns
     message = messages.get(board, reference)
     if message.request is None:
         raise BadInput(
@@ -67,17 +67,17 @@ def _lock_and_get(board: Board, reference: str) -> tuple[Message, MailRequest]:
 def _not_open_error(message: Message, request: MailRequest) -> Refused:
     state, hint = request.state, "Nothing more is needed. A new request can be sent."
     if state == "accepted":
-        what = f"was accepted by {request.accepted_by}, as {task_id(request.task or 0)}"
+        outcome = f"was accepted by {request.accepted_by}, as {task_id(request.task or 0)}"
         code, hint = "already_accepted", "Leave it to them."
     elif state == "expired":
-        code, what = "request_expired", f"expired at {iso_timestamp(request.deadline)}"
+        code, outcome = "request_expired", f"expired at {iso_timestamp(request.deadline)}"
     else:
-        code, what = "request_closed", "has failed" if state == "failed" else f"was {state}"
-    return Refused(code, f"The request {message.id} {what}.", hint, state=state)
+        code, outcome = "request_closed", "has failed" if state == "failed" else f"was {state}"
+    return Refused(code, f"The request {message.id} {outcome}.", hint, state=state)
 
 
-def _set_state(db: Database, message: Message, state: str, **facts: object) -> None:
-    db.update("requests", {"message": message.id}, state=state, **facts)
+def _set_state(db: Database, message: Message, state: str, **columns: object) -> None:
+    db.update("requests", {"message": message.id}, state=state, **columns)
     db.update("messages", {"id": message.id}, open_until=0)
 
 
@@ -125,11 +125,11 @@ def accept(board: Board, reference: str) -> Task:
 def _cancel_task(recipient_board: Board, task: Task, message: Message) -> None:
     """Close a cancelled request's task if nobody has begun it. Otherwise only add a note."""
     workflow = recipient_board.workflow
-    endings = [
+    failure_statuses = [
         status for status in workflow.next_statuses(task.status) if status in workflow.failures
     ]
-    if workflow.is_unstarted(task.status) and endings:
-        task.status = endings[0]
+    if workflow.is_unstarted(task.status) and failure_statuses:
+        task.status = failure_statuses[0]
         ownership.set_holder(recipient_board, task, None)
     action = "move" if recipient_board.is_closed(task) else "note"
     changes.save(recipient_board, task, action, note=f"The request {message.id} was cancelled.")
@@ -172,7 +172,7 @@ def cancel(
     if recipient:
         to = sending.return_address(board.db, message.to_project, recipient)
     text += f"\n\n{why}" if why else ""
-    # Whoever comes later never sees the request, and needs no word of its end.
+    # Agents that join later never see the request, so they do not need this update.
     sending.send(board, to, text, kind="update", reply_to=message, open_until=0)
 
 
@@ -180,7 +180,7 @@ def close_for_tasks(board: Board, tasks: list[Task]) -> None:
     """Complete or fail the requests behind these tasks, which this transaction has closed."""
     closed = {task.num: task for task in tasks}
     clause = f"r.to_project = ? AND r.task IN {placeholders(closed)} AND r.state = 'accepted'"
-    # Whoever else could change these holds this project, as we do.
+    # Any other writer of these requests needs this project's lock, which we hold.
     for message in messages.select(board.db, clause, board.project, *closed):
         assert message.request is not None
         task = closed[message.request.task or 0]

@@ -37,14 +37,14 @@ class MailAddress:
 
 
 def _project_address(board: Board, name: str) -> MailAddress:
-    known = resolve.visible_ids(board.db, board.context)
-    for project in [name] if name in known else (p for p in known if p.lower() == name.lower()):
+    visible = resolve.visible_ids(board.db, board.context)
+    for project in [name] if name in visible else (p for p in visible if p.lower() == name.lower()):
         return MailAddress(project)
     raise NotFound(
         "no_such_project",
         f"There is no project {name!r}.",
-        f"Choose from {abbreviate_list(known, 20)}; `treadle mail directory` describes them.",
-        f"Choose from {abbreviate_list(known, 50)}.",
+        f"Choose from {abbreviate_list(visible, 20)}; `treadle mail directory` describes them.",
+        f"Choose from {abbreviate_list(visible, 50)}.",
     )
 
 
@@ -66,7 +66,7 @@ def _handle_address(board: Board, handle: str) -> MailAddress:
 
 
 def parse_address(board: Board, typed: str) -> MailAddress:
-    """Parse `@HANDLE` or `project:ID`. A bare name will do for a handle that is in use."""
+    """Parse `@HANDLE` or `project:ID`. The `@` is optional for a handle that is in use."""
     scheme, has_scheme, name = typed.partition(":")
     if has_scheme and scheme.lower() == "project":
         return _project_address(board, name.strip())
@@ -82,14 +82,14 @@ def parse_address(board: Board, typed: str) -> MailAddress:
 
 def return_address(db: Database, project: str, actor: str) -> MailAddress:
     """Address an actor, or its project if its session has gone, so that someone gets the mail."""
-    found = actors.by_ids(db, [actor]).get(actor)
-    if found is None or (found.numbered and mailboxes.is_gone(found)):
+    recipient = actors.by_ids(db, [actor]).get(actor)
+    if recipient is None or (recipient.numbered and mailboxes.is_gone(recipient)):
         return MailAddress(project)
-    return MailAddress(project, found)
+    return MailAddress(project, recipient)
 
 
 def reply_address(board: Board, message: Message) -> MailAddress:
-    """Address a reply to the sender. A reply to one's own message goes where that went."""
+    """Address a reply to the sender. A reply to one's own message goes to its recipient."""
     if not message.is_from(board):
         return return_address(board.db, message.project, message.event.actor)
     if message.to_actor:
@@ -124,19 +124,19 @@ def send(
     if reply_to:
         sql = "SELECT MAX(place) FROM messages WHERE thread = ? AND place > 0"
         position = (db.value(sql, reply_to.thread) or 0) + 1
-    facts = {
+    columns = {
         "id": message_id,
         "thread": reply_to.thread if reply_to else message_id,
         "to_project": to.project,
         "to_actor": to.actor and to.actor.id,
     }
-    data = facts | {"kind": kind, "to": str(to), "reply_to": reply_to and reply_to.id}
+    data = columns | {"kind": kind, "to": str(to), "reply_to": reply_to and reply_to.id}
     data |= labels or {}
     texts = {"body": body} if subject is None else {"body": body, "subject": subject}
     seq = journal.append(db, board.project, author, "mail.send", data, texts, at=now)
     db.insert(
         "messages",
-        **facts,
+        **columns,
         project=board.project,
         seq=seq,
         place=position,

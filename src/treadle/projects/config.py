@@ -1,4 +1,4 @@
-"""Settings in `config.toml`: a project's in `.treadle/`, over personal ones in the home."""
+"""Settings in `config.toml`: a project's in `.treadle/`, which override personal ones."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
 
     try:
         return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:  # a vast number is no TOMLDecodeError
+    except (ValueError, RecursionError) as error:  # a huge number raises ValueError
         raise _invalid_config_error(path, f"not valid TOML: {error}") from None
 
 
@@ -144,7 +144,7 @@ def load_project(checkout: Checkout | None) -> Config:
 
 
 def load_merged(home: Home, checkout: Checkout | None) -> Config:
-    """Load a project's settings over this machine's personal ones."""
+    """Load this machine's personal settings, overridden by the project's."""
     return load(home.config) | load_project(checkout)
 
 
@@ -155,8 +155,8 @@ def _parse_cached(text: str, home: Home) -> Config:
     """
     path, source = os.path.join(home.cache, "config.json"), [*SETTINGS, text]
     with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-        known, cached = json.load(file)
-        if known == source:
+        cached_source, cached = json.load(file)
+        if cached_source == source:
             return dict(cached)
     settings = parse(text, home.config)
     with suppress(OSError):
@@ -166,7 +166,7 @@ def _parse_cached(text: str, home: Home) -> Config:
 
 
 def for_hub(settings: Config) -> Config:
-    """Return those of a caller's settings that a hub accepts. They can harm nobody else."""
+    """Return the caller's settings that a hub accepts: those that affect nobody else."""
     return {
         name: value
         for name, value in settings.items()
@@ -174,10 +174,10 @@ def for_hub(settings: Config) -> Config:
     }
 
 
-def _for_caller(context: RequestContext, own: Config) -> Config:
+def _for_caller(context: RequestContext, home_settings: Config) -> Config:
     if (sent := context.sent_settings) is None:
-        return own
-    hubs = {name: own[name] for name in ("access", "memory.dir") if name in own}
+        return home_settings
+    hubs = {name: home_settings[name] for name in ("access", "memory.dir") if name in home_settings}
     return hubs | for_hub(sent)
 
 

@@ -14,7 +14,7 @@ def record(db: Database, project: str, home: Home) -> None:
     """Record that this home writes to the project. Call it outside a transaction."""
     if home.database_url is None:
         return
-    with suppress(OSError):  # a sandbox may keep it from its own home
+    with suppress(OSError):  # a sandbox may deny access to the home
         key = {"project": project, "machine": binding.machine_id(home)}
         if not db.one("SELECT 1 FROM homes WHERE project = ? AND machine = ?", *key.values()):
             with db.write(project):
@@ -33,8 +33,8 @@ def has_other(db: Database, context: RequestContext, project: str) -> bool:
 def spans_machines(db: Database, project: str, context: RequestContext) -> bool:
     """Return whether the project is used from more than one machine.
 
-    On PostgreSQL it is, once it has a second home or a clone behind a hub. For a remote client it
-    always is. A token alone does not count.
+    It is for any remote client, and on PostgreSQL once the project has a second home or a clone
+    behind a hub. A token alone does not count.
     """
     if context.client.is_remote:
         return True

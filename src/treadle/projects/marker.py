@@ -16,7 +16,7 @@ def path(common: str) -> str:
 
 
 def read(common: str) -> dict[str, dict[str, str]]:
-    """Return by store id: `store` (its location), `project`, `repository`, any `suffix`."""
+    """Return entries by store id: `store` (location), `project`, `repository`, any `suffix`."""
     try:
         with open(path(common), "rb") as file:
             entries = json.loads(file.read())

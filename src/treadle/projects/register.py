@@ -35,13 +35,13 @@ def _clone_columns(location: ProjectLocation, clone: Clone) -> dict[str, object]
 def _move_access_setting(db: Database, key: str, former: Row, project: str) -> None:
     """Leave a clone's published access setting with the project that the clone leaves.
 
-    It is kept in a row of its own, and is the clone's again if that comes back.
+    It is kept in a separate row, and restored if the clone returns.
     """
     if former["access"]:
-        left = {
+        columns = {
             name: former[name] for name in ("project", "repository", "main", "config", "access")
         }
-        db.upsert("clones", {"common": f"{key}#{former['project']}"}, **left)
+        db.upsert("clones", {"common": f"{key}#{former['project']}"}, **columns)
     earlier = db.value("SELECT access FROM clones WHERE common = ?", f"{key}#{project}")
     db.run("DELETE FROM clones WHERE common = ?", f"{key}#{project}")
     db.update("clones", {"common": key}, access=earlier)
@@ -64,7 +64,7 @@ def _save(db: Database, location: ProjectLocation, clone: Clone, author: journal
 def _add_machine_suffix(db: Database, context: RequestContext, clone: Clone) -> None:
     """Give a clone a row of its own if another machine's may have the same path.
 
-    Containers have their clones at one path.
+    Containers, for example, often have their clones at the same path.
     """
     if clone.marker_entry or clone.suffix or isinstance(clone.checkout, RemoteCheckoutRef):
         return
@@ -97,12 +97,12 @@ def refresh(
     elif clone.marker_entry and clone.marker_entry["store"] == db.location:
         return
     if not isinstance(clone.checkout, RemoteCheckoutRef):
-        with suppress(OSError):  # the clone was found without it, and will be again
+        with suppress(OSError):  # the marker is only a shortcut
             _write_marker(db, location, clone)
 
 
 def start_without_git(folder: str, project: str | None) -> Checkout:
-    """Make a folder outside git a project's, by writing the settings file that names it."""
+    """Set up a project in a folder without git, by writing its settings file."""
     path = config_path(os.path.realpath(folder))
     settings = os.path.dirname(path)
     if project is None or os.path.lexists(settings):
@@ -130,7 +130,7 @@ def init(
     wanted: str | None,
     author: journal.Author,
 ) -> tuple[ProjectLocation, bool]:
-    """Put a clone in a project, made if need be. Return its location and whether it is new."""
+    """Add a clone to a project, created if needed. Return the location, and whether it was."""
     with db.write(WHOLE_STORE):
         clone = Clone(db, checkout)
         current = resolve.for_clone(db, clone)

@@ -25,9 +25,9 @@ NO_PROJECT = "no_project"
 
 def git_dir_for_key(key: str) -> str:
     """Return the git directory of the clone that is recorded under this key."""
-    folder, mark, machine = key.rpartition("#")
+    folder, separator, machine = key.rpartition("#")
     is_machine_id = len(machine) == 8 and not machine.strip("0123456789abcdef")
-    return folder if mark and is_machine_id else key
+    return folder if separator and is_machine_id else key
 
 
 class Clone:
@@ -37,7 +37,7 @@ class Clone:
     """`#MACHINE`, if another machine's clone was recorded at the same path first."""
 
     def __init__(self, db: Database, checkout: Checkout, *, forgiving: bool = False) -> None:
-        """With `forgiving`, a broken config gives way to the last valid one."""
+        """Load a clone's details. With `forgiving`, use the last valid config if it is broken."""
         self.checkout = checkout
         self.main = checkout.main_root()
         self.origin = checkout.origin()
@@ -72,19 +72,19 @@ class Clone:
 
     def known_projects(self, db: Database) -> list[tuple[str, str]]:
         """Return the project and repository name of this clone, then of others of its origin."""
-        marks = [self.marker_entry] if self.marker_entry else []
+        entries = [self.marker_entry] if self.marker_entry else []
         if self.origin and os.path.isabs(self.origin):
             for common in (self.origin, os.path.join(self.origin, ".git")):
-                marks += [mark for store, mark in marker.read(common).items() if store == db.id]
-        found = [(mark["project"], mark["repository"]) for mark in marks]
+                entries += [entry for store, entry in marker.read(common).items() if store == db.id]
+        projects = [(entry["project"], entry["repository"]) for entry in entries]
         if self.origin:
             rows = db.query("SELECT * FROM clones WHERE origin = ? ORDER BY common", self.origin)
-            found += [(row["project"], row["repository"]) for row in rows]
-        return found
+            projects += [(row["project"], row["repository"]) for row in rows]
+        return projects
 
 
 class ProjectLocation:
-    """Where a caller is: a project, and one of its repositories."""
+    """A caller's location: a project, and one of its repositories."""
 
     def __init__(self, row: Row, repository: str | None, checkout: Checkout | None) -> None:
         self.project: str = row["id"]
@@ -97,9 +97,9 @@ class ProjectLocation:
         self.clone: Clone | None = None
         """None if the project was named explicitly, from a folder that is not part of it."""
         self.folder_belongs_to: str | None = None
-        """The project of that folder, if it is in another one."""
+        """The project of the caller's folder, if that is not this project."""
         self.uses_hubs_clone = False
-        """Whether the caller brought no files, so that any clone here is the hub's own."""
+        """Whether the request described no checkout, so that any clone here is the hub's own."""
 
     @property
     def config(self) -> config.Config:
@@ -201,11 +201,11 @@ def not_found_error(
 ) -> TreadleError:
     """Return the error that explains why `find` found nothing."""
     if named:
-        known = db.column("SELECT id FROM projects ORDER BY number") if db else []
+        project_ids = db.column("SELECT id FROM projects ORDER BY number") if db else []
         return NotFound(
             "no_such_project",
             f"There is no project {named!r} in the store at {store_location}.",
-            (f"Choose from {abbreviate_list(known, 10)}, or run" if known else "Run")
+            (f"Choose from {abbreviate_list(project_ids, 10)}, or run" if project_ids else "Run")
             + " `treadle init` in a repository.",
         )
     hint = "Run `treadle init` in the repository, or name a project with --project."

@@ -1,6 +1,6 @@
 """Resolution of the project for a request through a hub.
 
-The token decides what is allowed, and no file of the hub has a say.
+The token decides what is allowed, and the hub's own files are not consulted.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ class RemoteClone(Clone):
         self.config_path = config_path(checkout.info.main)
         self._load_config(lambda: checkout.info.config, forgiving)
         self.full_config = self.config
-        """Its settings, with those that only the hub's own files or an operator may decide."""
+        """All its settings, including those that a hub does not accept from a client."""
         self.config = config.for_hub(self.full_config)
 
     def stored_config(self) -> str:
@@ -101,9 +101,9 @@ def for_caller_without_files(db: Database, project: str, home: str) -> ProjectLo
     sql = "SELECT main FROM clones WHERE project = ? ORDER BY repository != ?, common"
     for main in db.column(sql, project, location.repository):
         checkout = None if checkouts.is_remote_path(main) else find_checkout(main, home)
-        found = checkout and resolve.find(db, checkout, None, forgiving=True)
-        if found and found.project == project:
-            location = found
+        local = checkout and resolve.find(db, checkout, None, forgiving=True)
+        if local and local.project == project:
+            location = local
             break
     location.uses_hubs_clone = True
     return location

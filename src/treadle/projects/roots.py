@@ -17,7 +17,7 @@ def project_roots(db: Database, project: str) -> set[str]:
 
 
 def clone_roots(root: str | None) -> set[str]:
-    """Return the root of every worktree of the clone that has this one."""
+    """Return the root of every worktree of the clone that `root` belongs to."""
     checkout = layout.find_checkout(root, "") if root else None
     if checkout is None:
         return set()
@@ -26,10 +26,10 @@ def clone_roots(root: str | None) -> set[str]:
 
 def root_aliases(root: str, folder: str) -> set[str]:
     """Return the caller's root, and any path to it through links on the way to `folder`."""
-    found = {root}
-    for spelled in (folder, os.environ.get("PWD", "")):
-        while os.path.isabs(spelled) and spelled not in (root, os.path.dirname(spelled)):
-            if not spelled.startswith(root + os.sep) and os.path.realpath(spelled) == root:
-                found.add(spelled)
-            spelled = os.path.dirname(spelled)
-    return found
+    aliases = {root}
+    for path in (folder, os.environ.get("PWD", "")):
+        while os.path.isabs(path) and path not in (root, os.path.dirname(path)):
+            if not path.startswith(root + os.sep) and os.path.realpath(path) == root:
+                aliases.add(path)
+            path = os.path.dirname(path)
+    return aliases

@@ -39,9 +39,9 @@ def _find_repository(
     if spellings & {location.project.lower(), own.lower(), os.path.basename(own).lower()}:
         matches.append(location.repository)
     if not matches:
-        known = abbreviate_list(sorted({row["repository"] for row in clones}), 10)
+        names = abbreviate_list(sorted({row["repository"] for row in clones}), 10)
         cause = f"{named!r} is not a repository of this project"
-        raise _unresolved_error("repository", cause, f"Use its folder name or its origin: {known}.")
+        raise _unresolved_error("repository", cause, f"Use its folder name or its origin: {names}.")
     folders = [root] if root and matches[0] == location.repository else []
     folders += [row["main"] for row in clones if row["repository"] == matches[0]]
     return matches[0], list(filter(context.client.owns_path, folders))
@@ -71,8 +71,8 @@ def resolve(db: Database, context: RequestContext, location: ProjectLocation, so
         )
     repository, folders = _find_repository(db, context, location, match[1])
     path, row = match[2].replace("\\", "/"), match[3]
-    found = [context.client.checkout_at(folder) for folder in folders]
-    context.client.call(row_in_file, found, path, row)
+    candidates = [context.client.checkout_at(folder) for folder in folders]
+    context.client.call(row_in_file, candidates, path, row)
     return f"{repository}:{posixpath.normpath(path)}#{row}"
 
 

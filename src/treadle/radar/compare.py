@@ -22,10 +22,10 @@ _SUBMODULE = "both moved a submodule, which Treadle does not look into"
 
 
 def _parent_folders(paths: Iterable[str]) -> set[str]:
-    found: set[str] = set()
+    folders: set[str] = set()
     while paths := {path.rpartition("/")[0] for path in paths} - {""}:
-        found.update(paths)
-    return found
+        folders.update(paths)
+    return folders
 
 
 def _below(paths: Iterable[str], folders: set[str]) -> set[str]:
@@ -39,8 +39,8 @@ class _Side:
         assert snapshot.head
         self.snapshot = snapshot
         self.delta = history.diff(bases[0], snapshot.head)
-        made_in = snapshot.worktree.checkout if snapshot.has_active_agent else None
-        own = history.own_paths(snapshot.head, bases, snapshot.trunks, made_in)
+        active_checkout = snapshot.worktree.checkout if snapshot.has_active_agent else None
+        own = history.own_paths(snapshot.head, bases, snapshot.trunks, active_checkout)
         self.paths = {*(self.delta if own is None else own), *snapshot.changes}
         """The paths that the work here changed, without those that came from the trunk."""
         for path, (committed, now) in snapshot.changes.items():
@@ -48,13 +48,13 @@ class _Side:
         if len(bases) == 1:
             self.paths &= {path for path, (old, new) in self.delta.items() if old != new}
         self.added, self.deleted = (
-            {path for path in self.paths & set(self.delta) if self.delta[path][when] == ABSENT}
-            for when in (0, 1)
+            {path for path in self.paths & set(self.delta) if self.delta[path][index] == ABSENT}
+            for index in (0, 1)
         )
         self.folders_added_to = _parent_folders(self.added)
 
     def uncommitted_content(self, paths: set[str]) -> TreeDiff:
-        """Return the changes whose content is only in their files, each with what HEAD has."""
+        """Return the changes whose content git has not stored, each with its entry in HEAD."""
         changes = self.snapshot.changes
         nows = {path: changes[path][1] for path in paths & set(changes)}
         return {path: changes[path] for path, now in nows.items() if now != ABSENT and not now[1]}
@@ -68,12 +68,12 @@ def _conflict_candidates(
     for one, other in (sides, sides[::-1]):
         in_the_way = one.added & other.folders_added_to
         paths |= in_the_way | _below(other.added, in_the_way)
-        # Git follows a folder that one side moved away, and objects to what the other put in it.
+        # Git detects a folder that one side moved, and conflicts on files the other added there.
         emptied = _parent_folders(one.deleted) & other.folders_added_to
         inside = list_files(emptied) if emptied else {}
         at_risk |= inside
         orphaned = _below(other.added, emptied - _parent_folders(set(inside) - one.deleted))
-        if orphaned or one.deleted & shared:  # any new file could be where a deleted one went
+        if orphaned or one.deleted & shared:  # any added file could be a rename's target
             paths |= orphaned | one.deleted | one.added
     rest = {posixpath.dirname(path): path for path in at_risk if path not in paths}
     return paths, {path: at_risk[path] for path in rest.values()}
@@ -88,16 +88,16 @@ def _merge_drivers(reader: ReadOnlyGit, paths: set[str]) -> tuple[dict[str, str]
     """Return git's driver for each path not merged as text, and the paths with a custom one."""
     commands = reader.driver_names("merge", "driver")
     meaning = {"unset": "binary", "unspecified": reader.settings.get("merge.default", "text")}
-    named = {path: meaning.get(name, name) for path, name in _attributes(reader, paths, "merge")}
-    custom = {path for path, name in named.items() if name in commands}
-    built_in = {path: name for path, name in named.items() if name in ("binary", "union")}
+    drivers = {path: meaning.get(name, name) for path, name in _attributes(reader, paths, "merge")}
+    custom = {path for path, name in drivers.items() if name in commands}
+    built_in = {path: name for path, name in drivers.items() if name in ("binary", "union")}
     return built_in | dict.fromkeys(custom, "binary"), custom
 
 
 def _filtered_paths(side: _Side, paths: set[str]) -> set[str]:
     reader, unstored = side.snapshot.reader, set(side.uncommitted_content(paths))
-    named = _attributes(reader, unstored, "filter") if reader.filters and unstored else ()
-    return {path for path, name in named if name in reader.filters}
+    filters = _attributes(reader, unstored, "filter") if reader.filters and unstored else ()
+    return {path for path, name in filters if name in reader.filters}
 
 
 def _have_same_content(sides: list[_Side], path: str) -> bool:
@@ -126,7 +126,7 @@ def _trial_merge(
         return kept | base | {path: delta[path][1] for path in paths & set(delta)}
 
     reader, unstored = sides[0].snapshot.reader, [side.uncommitted_content(paths) for side in sides]
-    entries = {found for delta in deltas + unstored for p in paths for found in delta.get(p, ())}
+    entries = {entry for delta in deltas + unstored for p in paths for entry in delta.get(p, ())}
     with files.temporary_folder() as folder:
         trial = TrialMerge(folder, reader, bases[0])
         trial.add_blobs(
@@ -135,8 +135,8 @@ def _trial_merge(
         parents = [trial.commit(commit, tree(older[commit]), []) for commit in root]
         parents = [trial.commit(commit, tree(older[commit]), parents) for commit in bases]
         ours, theirs = (
-            tree(side.delta) | trial.add_files(side.snapshot.reader, own)
-            for side, own in zip(sides, unstored, strict=True)
+            tree(side.delta) | trial.add_files(side.snapshot.reader, uncommitted)
+            for side, uncommitted in zip(sides, unstored, strict=True)
         )
         drivers, custom = _merge_drivers(reader, paths)
         conflicts = trial.conflicts(
@@ -182,7 +182,7 @@ def compare(
     if all(map(is_ignored, paths)):
         return Comparison(state=digest_state([]))
     state = digest_state(paths)  # before the files are read, so that no edit meanwhile is missed
-    # Without its filter, git takes even a file that was only touched for a changed one.
+    # Without running its filter, git reports a file as changed even if it was only touched.
     filtered = _filtered_paths(sides[0], paths) | _filtered_paths(sides[1], paths)
     try:
         conflicts, reverted, no_verdict = _trial_merge(

@@ -117,15 +117,15 @@ def _save_conflicts(db: Database, project: str, pair: Pair, comparison: Comparis
         for actor, rival, paths in worktrees.group_by_authors(side, comparison.conflicts):
             rivals.setdefault(actor.id, {})[rival.handle] = paths
         db.run(f"DELETE FROM conflicts WHERE {_PAIR}", *key.values())
-        for each, found in rivals.items():
-            texts = {"rivals": json.dumps(found), "told": json.dumps(told.get(each, []))}
-            db.insert("conflicts", **key, actor=each, **texts)
+        for actor_id, by_rival in rivals.items():
+            texts = {"rivals": json.dumps(by_rival), "told": json.dumps(told.get(actor_id, []))}
+            db.insert("conflicts", **key, actor=actor_id, **texts)
 
 
 def save(db: Database, project: str, tried: list[tuple[Pair, Comparison]], at: int) -> None:
     """Store comparisons that began at the time `at`. Call it inside a transaction.
 
-    One with no verdict, or older than the stored one, does not replace that.
+    One with no verdict, or older than the stored one, does not replace the stored result.
     """
     records = load(db, project)
     for pair, comparison in tried:

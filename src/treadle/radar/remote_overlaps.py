@@ -23,12 +23,12 @@ def find(db: Database, context: RequestContext, project: str) -> list[tuple[Pair
     sql = "SELECT DISTINCT worktree FROM footprints WHERE project = ?"
     if all(map(context.client.owns_path, db.column(sql, project))):
         return []
-    found: dict[str, AgentWorktree] = {}
+    by_root: dict[str, AgentWorktree] = {}
     for edit in footprints.select(db, project):
         worktree = AgentWorktree(checkouts.RemoteCheckoutRef(edit.worktree), edit.repository, {})
-        found.setdefault(edit.worktree, worktree).add_footprint(edit)
+        by_root.setdefault(edit.worktree, worktree).add_footprint(edit)
     recorded, result = records.load(db, project), []
-    for pair in combinations(sorted(found.values(), key=lambda worktree: worktree.root), 2):
+    for pair in combinations(sorted(by_root.values(), key=lambda worktree: worktree.root), 2):
         one, other = pair
         roots = records.pair_key(pair)
         if one.repository != other.repository or all(map(context.client.owns_path, roots)):

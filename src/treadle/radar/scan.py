@@ -30,12 +30,12 @@ def _ignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
 
     As in `.gitignore`, a bare name counts at any depth, and a folder covers all below it.
     """
-    spelled = []
+    expanded = []
     for pattern in patterns:
         glob = pattern.removeprefix("./").strip("/")
         glob = glob if "/" in pattern.rstrip("/") else f"**/{glob}"
-        spelled += [f"{glob}/**"] if pattern.endswith("/") else [glob, f"{glob}/**"]
-    return lambda path: any(globs.matches(glob, path) for glob in spelled)
+        expanded += [f"{glob}/**"] if pattern.endswith("/") else [glob, f"{glob}/**"]
+    return lambda path: any(globs.matches(glob, path) for glob in expanded)
 
 
 class Scan:
@@ -47,7 +47,7 @@ class Scan:
         earlier: dict[PairKey, Comparison],
         sweeps: dict[str, Sweep] | None,
     ) -> None:
-        """An `earlier` result is reused if nothing has changed. Any `sweeps` are advanced."""
+        """Prepare a scan that reuses unchanged `earlier` results, and advances any `sweeps`."""
         self._deadline = deadline
         self._reading_time = (deadline - time.monotonic()) * _READING_SHARE
         self._earlier = earlier
@@ -61,10 +61,10 @@ class Scan:
             self._trunks[clone] = divergence.trunk_tips(reader)
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
-        found = [each for roots, each in self._earlier.items() if worktree.root in roots]
-        known = set(worktree.editors).union(*(each.read for each in found))
+        comparisons = [each for roots, each in self._earlier.items() if worktree.root in roots]
+        edited = set(worktree.editors).union(*(each.read for each in comparisons))
         sweep = self._sweeps[worktree.root]
-        status = snapshots.read_status_in_slices(reader, sweep, known, self._reading_time)
+        status = snapshots.read_status_in_slices(reader, sweep, edited, self._reading_time)
         return Snapshot(worktree, reader, status, self._trunks[clone])
 
     def _compare(self, pair: Pair, snapshot_futures: list[Future[Snapshot]]) -> Comparison:
@@ -86,7 +86,7 @@ class Scan:
             cause = OUT_OF_TIME
         except Unavailable as error:
             cause = str(error.details["cause"])
-        except OSError as error:  # the agents are at work, and a file may go while we read it
+        except OSError as error:  # an agent may delete a file while we read it
             cause = f"a file could not be used: {error.strerror}"
         return Comparison(unchecked={cause: []})
 
@@ -103,7 +103,7 @@ class Scan:
             compared.append(
                 pool.submit(self._compare, pair, [snapshot_futures[w.root] for w in pair])
             )
-        # Git is stopped on time, but our own work on a vast list of files can only be left behind.
+        # Git is stopped on time, but a thread busy with a huge file list can only be abandoned.
         done, _ = wait(compared, self._deadline - time.monotonic() + _CLEANUP_SECONDS)
         pool.shutdown(wait=False, cancel_futures=True)
         timed_out = Comparison(unchecked={OUT_OF_TIME: []})

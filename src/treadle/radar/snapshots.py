@@ -50,10 +50,10 @@ def _file_fingerprint(file: str) -> tuple[object, ...]:
     if os.path.isdir(file) and (submodule := layout.find_checkout(file, "")):
         return (submodule.head(),)
     try:
-        found = os.lstat(file)
+        status = os.lstat(file)
     except OSError:
         return ()
-    return found.st_size, found.st_ino, found.st_mtime_ns, found.st_ctime_ns
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _list_folder(reader: ReadOnlyGit, folder: str) -> set[str]:
@@ -102,7 +102,7 @@ def _advance(reader: ReadOnlyGit, sweep: Sweep, seconds: float) -> WorktreeStatu
             sweep.paths = sorted({*sweep.paths, *reader.status(names, until=until).codes})
             sweep.slices = [*sweep.slices[1:], names]
             had_full_time = False
-        sweep.slices, sweep.opened = [], []  # it all fitted, so the machine was only busy
+        sweep.slices, sweep.opened = [], []  # all were read in time: stop slicing
     except GitTimeout:
         if had_full_time:
             _split_first_slice(reader, sweep)
@@ -110,12 +110,12 @@ def _advance(reader: ReadOnlyGit, sweep: Sweep, seconds: float) -> WorktreeStatu
 
 
 def read_status_in_slices(
-    reader: ReadOnlyGit, sweep: Sweep, known: Collection[str], seconds: float
+    reader: ReadOnlyGit, sweep: Sweep, edited: Collection[str], seconds: float
 ) -> WorktreeStatus:
-    """Look for changes for so many seconds. If that is not enough, read the `known` ones."""
+    """Read the status within `seconds`, or else only for `edited` and the sweep's paths."""
     if not sweep.is_resting and (whole := _advance(reader, sweep, seconds)):
         return whole
-    pathspecs = _limit_pathspecs({*sweep.paths, *known}) or [".git"]  # which matches nothing
+    pathspecs = _limit_pathspecs({*sweep.paths, *edited}) or [".git"]  # which matches nothing
     status = reader.status(pathspecs)
     sweep.paths = sorted(status.codes)
     return status

@@ -56,7 +56,7 @@ def scan_pairs(
     by_root = {side.root: advanced[number] for number, side in by_index.items()} if sweeps else None
     scan = Scan(time.monotonic() + seconds, earlier, by_root)
     results = zip(pairs, scan.run([(by_index[a], by_index[b]) for a, b, _ in pairs]), strict=True)
-    compared = [(a, b, _as_tuple(each)) for (a, b, _), (_, each) in results]
+    compared = [(a, b, _as_tuple(comparison)) for (a, b, _), (_, comparison) in results]
     return compared, [*map(_as_tuple, advanced)]
 
 
@@ -117,18 +117,18 @@ def survey(
     known = {} if ignore_stored else {roots: record.comparison for roots, record in earlier.items()}
     personal = config.load_personal_if_mentioned(context, "radar")
     try:
-        found = _scan(context, pairs, known, sweeps, personal, deadline) if pairs else []
+        results = _scan(context, pairs, known, sweeps, personal, deadline) if pairs else []
     except Unavailable as error:  # the client's machine could not answer
         cause = str(error.details.get("cause", error.code))
-        found = [(pair, Comparison(unchecked={cause: []})) for pair in pairs]
-    # The first had all the time there was. If it kept its place, no other would ever be reached.
-    tried = found[:1] + [each for each in found[1:] if OUT_OF_TIME not in each[1].unchecked]
-    # A reader in a sandbox still gets its answer, and the next pass finds the same again.
+        results = [(pair, Comparison(unchecked={cause: []})) for pair in pairs]
+    # The first pair counts as tried even if it timed out, or it would always starve the others.
+    tried = results[:1] + [each for each in results[1:] if OUT_OF_TIME not in each[1].unchecked]
+    # A sandboxed caller that cannot write still gets the results. The next pass redoes them.
     with suppress(Unavailable), db.write(project, durable=False, timeout=db.timeout / 4):
         records.save(db, project, tried, started)
         for root, sweep in (sweeps or {}).items():
-            sweep.is_resting = OUT_OF_TIME in found[0][1].unchecked and not sweep.is_resting
+            sweep.is_resting = OUT_OF_TIME in results[0][1].unchecked and not sweep.is_resting
             records.save_sweep(db, project, root, sweep)
         if gone:
             records.delete_pairs(db, project, gone)
-    return found
+    return results

@@ -57,7 +57,7 @@ class AgentWorktree:
         return self.present or self.active_agents() or list(self.agents.values())[:1]
 
     def authors(self, path: str) -> list[Actor]:
-        """Return the agents seen to edit a path. If they are gone, those here inherit it."""
+        """Return the agents seen to edit a path. If all have lapsed, add those present."""
         editors = self.editors.get(escape_surrogates(path), [])
         if any(actor.liveness() != LAPSED for actor in editors):
             return editors
@@ -98,19 +98,19 @@ def _locate(
     """Return the worktrees at these roots that still exist and belong to the project."""
     if context.client.is_remote:
         return _locate_remote(db, context, project, roots)
-    found: dict[str, AgentWorktree] = {}
+    by_root: dict[str, AgentWorktree] = {}
     locations: dict[str, ProjectLocation | None] = {}
     for root in roots:
         if (checkout := context.client.checkout_at(root)) and _is_worktree(checkout):
             if checkout.common_dir not in locations:
                 locations[checkout.common_dir] = resolve.find(db, checkout, None, forgiving=True)
             if (location := locations[checkout.common_dir]) and location.project == project:
-                found[root] = AgentWorktree(checkout, location.repository, location.config)
-    return found
+                by_root[root] = AgentWorktree(checkout, location.repository, location.config)
+    return by_root
 
 
 def find_pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
-    """Return every two worktrees of one repository that are not the same agent's alone."""
+    """Return each pair of one repository's worktrees that involves at least two agents."""
     roots = db.column(f"SELECT DISTINCT worktree FROM ({_AGENTS_SEEN}) seen", *[project] * 4)
     roots = sorted(filter(context.client.owns_path, roots))
     worktrees = _locate(db, context, project, roots) if roots[1:] else {}
@@ -137,10 +137,10 @@ def find_pairs(db: Database, context: RequestContext, project: str) -> list[Pair
 
 def group_by_authors(pair: Pair, paths: list[str]) -> list[tuple[Actor, Actor, list[str]]]:
     """Group paths by each two agents that changed them, one in either worktree."""
-    found: dict[tuple[str, str], tuple[Actor, Actor, list[str]]] = {}
+    by_authors: dict[tuple[str, str], tuple[Actor, Actor, list[str]]] = {}
     for path in paths:
         for one in pair[0].authors(path):
             for other in pair[1].authors(path):
                 if one.id != other.id:
-                    found.setdefault((one.id, other.id), (one, other, []))[2].append(path)
-    return list(found.values())
+                    by_authors.setdefault((one.id, other.id), (one, other, []))[2].append(path)
+    return list(by_authors.values())

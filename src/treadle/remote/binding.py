@@ -61,8 +61,8 @@ def logged_in_projects(home: Home) -> list[str]:
 
 def read_marker(checkout: Checkout | None) -> tuple[str, str] | None:
     """Return the clone's hub URL and project, as `hub login` saved them."""
-    marked = _read(_marker_path(checkout)) if checkout else {}
-    return (marked.get("url", ""), marked.get("project", "")) if marked else None
+    marker = _read(_marker_path(checkout)) if checkout else {}
+    return (marker.get("url", ""), marker.get("project", "")) if marker else None
 
 
 def covers_checkout(hub_binding: HubBinding, checkout: Checkout, own: Checkout | None) -> bool:
@@ -72,8 +72,8 @@ def covers_checkout(hub_binding: HubBinding, checkout: Checkout, own: Checkout |
 
 
 def _login_key(checkout: Checkout) -> str:
-    marked = _read(_marker_path(checkout))
-    return " ".join(marked.get(name, "") for name in ("project", "url", "clone"))
+    marker = _read(_marker_path(checkout))
+    return " ".join(marker.get(name, "") for name in ("project", "url", "clone"))
 
 
 def require_encrypted(url: str) -> None:
@@ -100,16 +100,16 @@ def require_encrypted(url: str) -> None:
 def with_token(home: Home, url: str, project: str | None, checkout: Checkout | None) -> HubBinding:
     """Return a binding with a token for this hub and project.
 
-    That is TREADLE_TOKEN, or the clone's own if it is bound to them, or else the latest for them.
+    The token is TREADLE_TOKEN, or the clone's own if it is bound there, or else the latest saved.
     """
     token = os.environ.get("TREADLE_TOKEN")
     is_bound = checkout and read_marker(checkout) == (url, project)
     if token and not is_bound:  # a login's address was checked when it was made
         require_encrypted(url)
     if not token:
-        wanted = _login_key(checkout) if checkout and is_bound else f"{project} {url} "
+        key_prefix = _login_key(checkout) if checkout and is_bound else f"{project} {url} "
         logins = _read(_logins_path(home))
-        token = next((logins[login] for login in logins if login.startswith(wanted)), None)
+        token = next((logins[login] for login in logins if login.startswith(key_prefix)), None)
     if not token:
         raise Refused(
             "not_logged_in",
@@ -122,17 +122,17 @@ def with_token(home: Home, url: str, project: str | None, checkout: Checkout | N
 def find(home: Home, checkout: Checkout | None, named: str | None) -> HubBinding | None:
     """Return the binding for a checkout or a named project, or None for the local store.
 
-    A run's programs get their broker, and for any other store no hub.
+    A run's programs are bound to their broker, and never to a hub.
     """
     if home.broker:
         return HubBinding(*home.broker, named)
     if RUN_TOKEN_VARIABLE in os.environ:
         return None
-    marked = read_marker(checkout)
+    marker = read_marker(checkout)
     if url := os.environ.get("TREADLE_URL", "").strip().rstrip("/"):
-        return with_token(home, url, named or (marked[1] if marked else None), checkout)
-    if marked and named in (None, marked[1]):
-        return with_token(home, *marked, checkout)
+        return with_token(home, url, named or (marker[1] if marker else None), checkout)
+    if marker and named in (None, marker[1]):
+        return with_token(home, *marker, checkout)
     for login in _read(_logins_path(home)) if named else ():
         project, _, url = login.rpartition(" ")[0].partition(" ")
         if project == named:
@@ -162,21 +162,21 @@ def _save_logins(home: Home, new: dict[str, str], instead_of: str) -> None:
 def bind(home: Home, checkout: Checkout, url: str, token: str, project: str) -> None:
     """Bind a clone to a project on a hub, and save the token in the home."""
     clone = _read(_marker_path(checkout)).get("clone") or os.urandom(4).hex()
-    marked = {"project": project, "url": url, "clone": clone}
-    _save_logins(home, {" ".join(marked.values()): token}, _login_key(checkout))
-    files.write_atomically(_marker_path(checkout), json.dumps(marked).encode())
+    marker = {"project": project, "url": url, "clone": clone}
+    _save_logins(home, {" ".join(marker.values()): token}, _login_key(checkout))
+    files.write_atomically(_marker_path(checkout), json.dumps(marker).encode())
 
 
 def unbind(home: Home, checkout: Checkout) -> tuple[str, str] | None:
     """Remove a clone's binding and its token. Return the URL and project that it had."""
-    if marked := read_marker(checkout):
+    if marker := read_marker(checkout):
         _save_logins(home, {}, _login_key(checkout))
         os.remove(_marker_path(checkout))
-    return marked
+    return marker
 
 
 def machine_id(home: Home) -> str:
-    """Return the id that tells this home from its user's others. It is made on first use."""
+    """Return the id that distinguishes this home from its user's others, creating it if needed."""
     path = os.path.join(home.folder, "machine")
     if not os.path.exists(path):
         home.create()

@@ -16,18 +16,18 @@ SESSION_LIFETIME = 2 * WEEK
 def _add(db: Database, token: str, *, is_link: bool) -> str:
     secret, now = tokens.new_secret(), system.now()
     db.run("DELETE FROM logins WHERE expires_at <= ?", now)
-    facts = {
+    columns = {
         "is_link": int(is_link),
         "expires_at": now + (LINK_LIFETIME if is_link else SESSION_LIFETIME),
     }
-    db.insert("logins", digest=tokens.digest_of(secret), token=token, **facts)
+    db.insert("logins", digest=tokens.digest_of(secret), token=token, **columns)
     return secret
 
 
 def _find_token_digest(db: Database, secret: str, *, is_link: bool) -> str | None:
     sql = "SELECT token FROM logins WHERE digest = ? AND is_link = ? AND expires_at > ?"
-    found: str | None = db.value(sql, tokens.digest_of(secret), int(is_link), system.now())
-    return found
+    token_digest: str | None = db.value(sql, tokens.digest_of(secret), int(is_link), system.now())
+    return token_digest
 
 
 def create_link(db: Database, token: Token) -> str:

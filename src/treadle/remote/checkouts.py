@@ -48,5 +48,5 @@ def is_remote_path(path: str) -> bool:
 
 
 def strip_prefix(path: str) -> str:
-    """Return a stored path as its own machine spells it."""
+    """Return a stored path without its `@OWNER.MACHINE:` prefix."""
     return path.partition(":")[2] if is_remote_path(path) else path

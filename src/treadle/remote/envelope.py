@@ -56,7 +56,7 @@ class MachineInfo(Struct):
     process: ProcessIdentity | None
     ancestors: Annotated[list[ProcessIdentity], Meta(max_length=200)]
     hosts: dict[str, tuple[HostProcess, HostProcess]]
-    """Each host's process as a hook or a shell finds it, and as a direct child does."""
+    """Each host's process, from `host_process` without and with `as_parent`."""
     client: tuple[ShortText, ProcessIdentity | None, ShortText] | None = None
     """The MCP client whose shell the caller is: its name, its server, and its TREADLE_AGENT."""
 

@@ -1,4 +1,4 @@
-"""The files through which a home's one hub is found, leased and kept from starting."""
+"""The files in the home that hold its hub's address, token, lock and lease, or block its start."""
 
 import json
 import os
@@ -162,19 +162,19 @@ class HubLock:
 
     def publish(self, port: int, secret: str, store: str) -> None:
         """Write hub.json and the token file, through which clients find this hub."""
-        own = system.find_process(os.getpid())
+        process = system.find_process(os.getpid())
         info = HubInfo(
             protocol=PROTOCOL,
             origin=f"http://127.0.0.1:{port}",
             pid=os.getpid(),
-            process=own.identity if own else f"|{os.getpid()}|",
+            process=process.identity if process else f"|{os.getpid()}|",
             started_at=iso_timestamp(system.now()),
             features=FEATURES,
             mcp="/mcp",
             token_file=self.files.token,
             store=store,
         )
-        _remove(self.files.info)  # a dead hub's address must never stand beside the new token
+        _remove(self.files.info)  # or clients could send the new token to a dead hub's address
         self._published = info, secret
         self._write(info, secret)
 

@@ -49,7 +49,7 @@ class Token:
 
     @property
     def ends_at(self) -> int | None:
-        """When it expires or expired, unless it is used before then."""
+        """The time at which it expires or expired, unless it is used before then."""
         idle_end = self.max_idle and (self.used_at or self.created_at) + self.max_idle
         return min(filter(None, (self.expires_at, idle_end)), default=None)
 
@@ -78,7 +78,7 @@ class Token:
         return " ".join(words)
 
     def should_record_use(self) -> bool:
-        """Return whether a use is worth a write: hourly, or ten times within `max_idle`."""
+        """Return whether a use should be stored: hourly, or ten times within `max_idle`."""
         precision = min(HOUR, self.max_idle // 10) if self.max_idle else HOUR
         return self.used_at is None or system.now() - self.used_at >= precision
 
@@ -148,9 +148,9 @@ def create(
     """Create a token, and return it with its secret. Call it inside a transaction."""
     secret = new_secret()
     scope = None if projects is None else json.dumps(projects)
-    facts = {"name": name, "owner": owner, "role": role, "projects": scope}
+    columns = {"name": name, "owner": owner, "role": role, "projects": scope}
     times = {"created_at": system.now(), "expires_at": expires_at, "max_idle": max_idle}
-    db.insert("tokens", digest=digest_of(secret), **facts, **times)
+    db.insert("tokens", digest=digest_of(secret), **columns, **times)
     return select(db, "digest = ?", digest_of(secret))[0], secret
 
 
@@ -173,7 +173,7 @@ _RETRY_SECONDS = 2
 class TokenUseRecorder:
     """A recorder of when tokens were last used, in a thread that no request waits for.
 
-    It keeps each use until the store has it. The thread exists only while there are any.
+    It keeps each use until the store has it. The thread runs only while uses are pending.
     """
 
     def __init__(self, home: Home) -> None:

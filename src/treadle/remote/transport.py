@@ -19,7 +19,7 @@ PROTOCOL_HEADER = "Treadle-Protocol"
 HOOK_PATH = "/forward/v1/hook"
 MAX_REQUEST_BYTES = 1_000_000
 RETRYABLE_CODES = ("hub_unavailable", "worker_unavailable", "store_unavailable")
-"""The codes of failures that are worth a retry, and that leave a write in doubt."""
+"""The codes of failures that are worth a retry, after which a write may have been applied."""
 _MAX_REPLY_BYTES = 256_000_000
 _RETRY_DELAYS = (0.0, 0.2, 0.6)
 """Seconds before each retry. The first is for a connection that the hub had closed."""

@@ -43,7 +43,7 @@ class ClientCallNeeded(BaseException):
 
 
 class _ClientFailure(Unavailable):
-    """A client's failure to answer, which is no failure of the hub, whatever its code."""
+    """A client's failure to answer. Whatever its code, it is not reported as the hub's failure."""
 
     def http_status(self) -> int:
         return 424
@@ -74,8 +74,8 @@ class RemoteMachine(ClientMachine):
         return self._sent.ancestors
 
     def host_process(self, host: Host, *, as_parent: bool = False) -> HostProcess:
-        known = self._sent.hosts
-        return known[host.name][as_parent] if host.name in known else None
+        hosts = self._sent.hosts
+        return hosts[host.name][as_parent] if host.name in hosts else None
 
     def mcp_client(self) -> McpClient | None:
         return self._sent.client
@@ -151,7 +151,7 @@ def answer(
     options: str,
     open_checkout: Callable[[str], Checkout | None],
 ) -> object:
-    """Run a hub's call on this machine. `open_checkout` keeps the hub to the project's own."""
+    """Run a hub's call on this machine. `open_checkout` opens only the project's checkouts."""
     import importlib
 
     def decode(fields: dict[str, Any]) -> object:

@@ -1,4 +1,4 @@
-"""An MCP client in the process tree: which process it is, and how it ran a command."""
+"""Detection of an MCP client's process, and of how it ran a command."""
 
 import os
 import re
@@ -61,13 +61,13 @@ def find_client() -> Process | None:
         if _is_interactive_shell(ancestor) or _program_name(ancestor.name) in _NEVER_CLIENTS:
             return None
         opened = inspection.open_files(ancestor.pid)
-        own = opened.get(0)
-        if pipe and own == pipe:
+        ancestor_stdin = opened.get(0)
+        if pipe and ancestor_stdin == pipe:
             continue
-        is_piped = own is None or own.startswith(("pipe:", "socket:"))
+        is_piped = ancestor_stdin is None or ancestor_stdin.startswith(("pipe:", "socket:"))
         if pipe in opened.values() or not (is_piped and _is_launcher(ancestor)):
             return ancestor
-        pipe = own  # as in `sh -c "tee log | treadle mcp"`
+        pipe = ancestor_stdin  # as in `sh -c "tee log | treadle mcp"`
     return None
 
 
@@ -102,5 +102,5 @@ def used_shell(between: list[Process], client: Process) -> bool:
     if any(map(_is_shell, (*between[-1:], client))):
         return True
     # `bash -c` becomes its last command, but leaves that command's path in `_`.
-    given = inspection.environment(between[-1].pid) if between else os.environ
-    return given.get("_") not in (None, inspection.environment(client.pid).get("_"))
+    environment = inspection.environment(between[-1].pid) if between else os.environ
+    return environment.get("_") not in (None, inspection.environment(client.pid).get("_"))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class ToolCall:
-    """What an MCP call says about its sender."""
+    """The sender of an MCP call: the client's name and the call's metadata."""
 
     def __init__(self, client: str, meta: Mapping[str, object], connection: str = "") -> None:
         self.client = client
@@ -24,7 +24,7 @@ class ToolCall:
 
 
 class RequestContext:
-    """Who is calling and from where. Every rule that depends on that is passed one.
+    """The caller's token and machine, passed to every rule that depends on them.
 
     A command, hook or worker makes its own with `local`. A hub makes one for each request.
     """
@@ -55,7 +55,7 @@ class RequestContext:
 
     @property
     def trusts_client(self) -> bool:
-        """Whether what the client reports of git may close a task. An agent's token could lie."""
+        """Whether the client's reports about git may close a task. A remote agent could lie."""
         return not self.client.is_remote or bool(self.token and self.token.is_operator)
 
     @property
@@ -64,7 +64,7 @@ class RequestContext:
         return None if self.is_local_user else self.client.settings
 
     def boot_id(self) -> str:
-        """Return the boot whose awake time the caller's leases use, or "" for the wall clock.
+        """Return the boot id for timing the caller's leases by awake time, or "" for wall time.
 
         A hub's own sleep says nothing about its callers.
         """

@@ -107,7 +107,7 @@ class ClientMachine:
         return None
 
     def stored_path(self, path: str) -> str:
-        """Return one of its paths as the store spells it."""
+        """Return a path of this machine in the form that the store uses."""
         return path
 
     def owns_path(self, stored_path: str) -> bool:
@@ -150,7 +150,7 @@ class ClientMachine:
 
 
 class LocalMachine(ClientMachine):
-    """This machine, for a caller that is this process."""
+    """The local machine, used when the caller is this process."""
 
     def variable(self, name: str) -> str:
         return os.environ.get(name, "")
@@ -159,8 +159,8 @@ class LocalMachine(ClientMachine):
         return run_token()
 
     def process(self) -> str | None:
-        own = system.find_process(os.getpid())
-        return own.identity if own else None
+        process = system.find_process(os.getpid())
+        return process.identity if process else None
 
     def ancestors(self) -> list[str]:
         return [ancestor.identity for ancestor in system.ancestors()]
@@ -169,8 +169,8 @@ class LocalMachine(ClientMachine):
         return any(ancestor.identity == process for ancestor in system.ancestors())
 
     def host_process(self, host: Host, *, as_parent: bool = False) -> HostProcess:
-        found = host.parent_process() if as_parent else host.find_process()
-        return (found.identity, host.outlives_sessions(found)) if found else None
+        process = host.parent_process() if as_parent else host.find_process()
+        return (process.identity, host.outlives_sessions(process)) if process else None
 
     def mcp_client(self) -> McpClient | None:
         from treadle.request import mcp_clients

@@ -60,7 +60,7 @@ def _folder(home: Home) -> str:
 
 def _load_records(home: Home) -> list[dict[str, Any]]:
     """Load the servers' files, each with its `path` and when it was last `used`."""
-    found, names = [], []
+    records, names = [], []
     with suppress(OSError):
         names = os.listdir(_folder(home))
     for name in names:
@@ -69,15 +69,15 @@ def _load_records(home: Home) -> list[dict[str, Any]]:
             with suppress(OSError, ValueError, TypeError, KeyError), open(path, "rb") as file:
                 written = json.load(file)
                 record = {key: written[key] for key in _FIELDS}
-                found.append({**record, "path": path, "used": os.path.getmtime(path)})
-    return found
+                records.append({**record, "path": path, "used": os.path.getmtime(path)})
+    return records
 
 
 class ServerRegistration:
     """A stdio server's file in the home, which exists for as long as the server runs."""
 
     def __init__(self, home: Home, folder: str, handle: str | None, *, is_main: bool) -> None:
-        """A server `is_main` if it has the default toolset, through which tasks are claimed."""
+        """Prepare the record. `is_main` means the default toolset, which claims tasks."""
         self._home, self._path = home, ""
         client, server = client_processes.find_client(), system.find_process(os.getpid())
         if client and server and not home.broker:
@@ -139,7 +139,7 @@ def _choose_server(records: list[dict[str, Any]]) -> McpClient | None:
 
 
 def _client_name_from_env() -> str | None:
-    if os.environ.get("OPENCODE_TERMINAL"):  # one that OpenCode has opened for a person
+    if os.environ.get("OPENCODE_TERMINAL"):  # a terminal that OpenCode opened for a person
         return None
     return next((name for key, name in _AGENT_VARIABLES.items() if os.environ.get(key)), None)
 
@@ -150,32 +150,32 @@ def _name_words(record: dict[str, Any]) -> list[str]:
 
 def _is_operators_program(servers: list[dict[str, Any]], *, used_shell: bool) -> bool:
     """Return whether these servers' client drives Treadle for a person. In doubt, False."""
-    if used_shell and any(_AGENT_NAMES.intersection(_name_words(each)) for each in servers):
+    if used_shell and any(_AGENT_NAMES.intersection(_name_words(server)) for server in servers):
         return False
-    names = {each["name"] for each in servers}
-    if len(names) > 1 or any(each["is_script"] for each in servers):
+    names = {server["name"] for server in servers}
+    if len(names) > 1 or any(server["is_script"] for server in servers):
         return True
     # An agent's client may show these signs too, but it runs its commands through a shell.
-    folders = [each["folder"] for each in servers if each["is_main"]]
+    folders = [server["folder"] for server in servers if server["is_main"]]
     return not used_shell and (
         len(folders) > len(set(folders))
         or names == {_SDK_NAME}
-        or any(each["has_other_store"] for each in servers)
+        or any(server["has_other_store"] for server in servers)
     )
 
 
-def _has_own_handle(found: McpClient, client: Process) -> bool:
+def _has_own_handle(mcp_client: McpClient, client: Process) -> bool:
     """Return whether TREADLE_AGENT was set for this command, not for the client or server."""
-    own = os.environ.get("TREADLE_AGENT")
-    if not own or own == found[2]:
+    handle = os.environ.get("TREADLE_AGENT")
+    if not handle or handle == mcp_client[2]:
         return False
-    return own != inspection.environment(client.pid).get("TREADLE_AGENT")
+    return handle != inspection.environment(client.pid).get("TREADLE_AGENT")
 
 
 def _is_sibling(record: dict[str, Any], ancestors: list[Process]) -> bool:
-    """Return whether one program started both that client and us, as an editor its terminals."""
+    """Return whether one program started both that client and us, as an editor might."""
     client = system.find_process(int(record["client"].rsplit("|", 2)[1]))
-    return client is not None and any(client.parent_pid == each.pid for each in ancestors)
+    return client is not None and any(client.parent_pid == ancestor.pid for ancestor in ancestors)
 
 
 def _possible_launchers() -> list[Process]:
@@ -185,28 +185,28 @@ def _possible_launchers() -> list[Process]:
     """
     group = os.getpgrp() if hasattr(os, "getpgrp") else os.getpid()
     ancestors = list(system.ancestors())
-    is_known = group in (os.getpid(), *(each.pid for each in ancestors))
+    is_known = group in (os.getpid(), *(ancestor.pid for ancestor in ancestors))
     leader = None if is_known else system.find_process(group)
     return [*ancestors, leader] if leader else ancestors
 
 
 def find_calling_client(home: Home) -> McpClient | None:
     """Return the MCP client whose agent runs this command, if any."""
-    named, records = _client_name_from_env(), _load_records(home)
+    env_name, records = _client_name_from_env(), _load_records(home)
     launchers = _possible_launchers() if records else []
     for depth, client in enumerate(launchers):
         servers = _running(record for record in records if record["client"] == client.identity)
-        if (found := _choose_server(servers)) is None:
+        if (mcp_client := _choose_server(servers)) is None:
             continue
-        if not named:
+        if not env_name:
             between = launchers[:depth]
             if client_processes.is_editor_terminal(between, client):
                 return None
             used_shell = client_processes.used_shell(between, client)
             if _is_operators_program(servers, used_shell=used_shell):
                 continue  # an agent may have started that program
-        return (found[0], None, "") if _has_own_handle(found, client) else found
-    if named is None:
+        return (mcp_client[0], None, "") if _has_own_handle(mcp_client, client) else mcp_client
+    if env_name is None:
         return None
-    alike = _running(r for r in records if named in _name_words(r) and _is_sibling(r, launchers))
-    return _choose_server(alike) or (named, None, "")
+    alike = _running(r for r in records if env_name in _name_words(r) and _is_sibling(r, launchers))
+    return _choose_server(alike) or (env_name, None, "")

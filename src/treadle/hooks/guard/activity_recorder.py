@@ -20,13 +20,13 @@ def _is_in_project(checkout: Checkout) -> bool:
 
 
 def _group_by_checkout(files: list[str], home: Home) -> list[tuple[Checkout, list[str]]]:
-    found: dict[str, tuple[Checkout, list[str]]] = {}
+    by_root: dict[str, tuple[Checkout, list[str]]] = {}
     for group in guard.group_by_folder(files):
         enclosing = layout.enclosing_checkouts(group[0], home.folder)
         if checkout := next(filter(_is_in_project, enclosing), None):
-            _, paths = found.setdefault(checkout.root, (checkout, []))
+            _, paths = by_root.setdefault(checkout.root, (checkout, []))
             paths += filter(None, map(checkout.relative_path, group))
-    return list(found.values())
+    return list(by_root.values())
 
 
 def _shell_checkouts(event: HookEvent, home: Home) -> list[Checkout]:
@@ -35,12 +35,12 @@ def _shell_checkouts(event: HookEvent, home: Home) -> list[Checkout]:
 
     if event.is_tool_call and not shell_heuristics.may_write(event.command):
         return []
-    found: dict[str, Checkout] = {}
+    by_root: dict[str, Checkout] = {}
     for path in [event.cwd, *shell_heuristics.outside_paths(event.command, event.cwd)]:
         checkout = superprojects.locate_checkout(path, home.folder)
         if checkout and _is_in_project(checkout):
-            found.setdefault(checkout.root, checkout)
-    return list(found.values())
+            by_root.setdefault(checkout.root, checkout)
+    return list(by_root.values())
 
 
 def checkouts_to_check(event: HookEvent, home: Home, session: str) -> list[Checkout]:
@@ -58,9 +58,9 @@ class ActivityRecorder:
     def __init__(self, home: Home, host: Host, event: HookEvent, seconds: float) -> None:
         self._home = home
         self.seconds_for_git = seconds / 5
-        """A fifth of the hook's `seconds`, so that it fits even after they have run out."""
+        """A fifth of the hook's `seconds`: short enough to run git after those have run out."""
         self.event = HookEvent(event.type, event.session, event.cwd)
-        """A copy of the event, since the hook cuts the original down for each store."""
+        """A copy of the event, since the hook removes each hub's part from the original."""
         vars(self.event).update(vars(event))
         self.session = session_id(host.name, event.session)
         self.edited = _group_by_checkout(event.edits or [], home)
@@ -73,7 +73,7 @@ class ActivityRecorder:
             activity_log.append(checkout, self.session, kind, [path])
 
     def _save_authors(self, checkout: Checkout, paths: list[str] | None) -> None:
-        """Save who made others' shell edits, before the coming change hides their times.
+        """Save who made others' shell edits, before this call overwrites the files' times.
 
         `paths` is None if the change may be to any path.
         """
@@ -96,7 +96,7 @@ class ActivityRecorder:
                 authorship.restore(checkout, self.session, self.seconds_for_git)
 
     def _log_removals(self) -> None:
-        """Log the paths that the command removes, since a removed file has no time to go by."""
+        """Log the paths that the command removes, since a removed file has no change time."""
         from treadle.hooks.guard import shell_heuristics
 
         if shell_heuristics.may_remove(self.event.command):
@@ -109,7 +109,7 @@ class ActivityRecorder:
                     )
 
     def before_handling(self) -> None:
-        """Log what has ended, or save authors before a call. Call it before the store is used."""
+        """Log a call's or turn's end, or save authors before a call. Run it before the store."""
         event_type = self.event.type
         if event_type == "before_tool":
             for checkout, paths in [*self.edited, *((each, None) for each in self.checkouts)]:

@@ -19,9 +19,9 @@ _MAX_FILES = 500
 def _attribute_changes(
     checkout: Checkout, since: int, author_of: Callable[[str], str | None], seconds: float
 ) -> None:
-    """Log and queue a footprint for each uncommitted file that has changed since then."""
+    """Log and queue a footprint for each uncommitted file that changed after `since`."""
     recent, by_author = [], dict[str, list[str]]()
-    with suppress(Unavailable):  # then their times are all that there is to go by
+    with suppress(Unavailable):  # then only file times show the authors
         paths = changes.uncommitted_under(checkout.root, [""], seconds)
         recent = [path for path in paths if activity_log.changed_at(checkout.root, path) >= since]
     for path in recent[:_MAX_FILES]:

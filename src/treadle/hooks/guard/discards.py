@@ -65,7 +65,7 @@ class _EditOwners:
     def _other_agents_here(self) -> list[Actor]:
         """Return the other agents that work in this checkout.
 
-        Unless the caller does too, edits with no known author are theirs.
+        If the caller works elsewhere, edits with no known author are attributed to them.
         """
         here = [actor for actor, at in self._worktree_by_actor.items() if at == self._root]
         return [a for a in actors.by_ids(self._board.db, here).values() if a.liveness() != LAPSED]
@@ -76,7 +76,7 @@ class _EditOwners:
 
     def _find_risks(self, steps: list[ToolStep], session: str) -> list[Risk]:
         me, db = self._board.actor.id, self._board.db
-        known = [p for p, fs in self._footprints.items() if any(f.actor.id != me for f in fs)]
+        edited = [p for p, fs in self._footprints.items() if any(f.actor.id != me for f in fs)]
         commits = any(words[0] == "git" and COMMIT in words for words, _ in steps)
         claims = [t for t in self._claims if self._is_holder_here(t) or (t.exclusive and commits)]
         patterns = [glob for task in claims for glob in task.touches]
@@ -85,17 +85,17 @@ class _EditOwners:
         call, checkout = self._board.context.client.call, self._board.location.checkout
         find = risk_analysis.files_at_risk
         try:
-            return call(find, checkout, steps, session, known, patterns, seconds=db.timeout)
+            return call(find, checkout, steps, session, edited, patterns, seconds=db.timeout)
         except Unavailable:  # "could not check" is not "harmless"
             reserved = [glob for t in claims if self._is_holder_here(t) for glob in t.touches]
-            anywhere = risk_analysis.possible_risks(steps, [_ALL_PATHS])
-            unknown = [risk for risk in anywhere if risk[1] != COMMIT]
-            return risk_analysis.possible_risks(steps, known + reserved) or unknown
+            unscoped = risk_analysis.possible_risks(steps, [_ALL_PATHS])
+            fallback = [risk for risk in unscoped if risk[1] != COMMIT]
+            return risk_analysis.possible_risks(steps, edited + reserved) or fallback
 
     def _drop_stale_footprints(self, risks: list[Risk]) -> None:
         """Drop the footprints of edits that were committed before the file changed again."""
         checkout, board = self._board.location.checkout, self._board
-        at_risk = [f for risk in risks for f in self._footprints.get(risk[0], [])]
+        at_risk = [f for path, *_ in risks for f in self._footprints.get(path, [])]
         head = checkout and checkout.head()
         older = [f for f in at_risk if f.head != head] if any(risk[2] for risk in risks) else []
         confirmed = footprints.confirm(board.db, board.context, board.project, older)
@@ -106,8 +106,8 @@ class _EditOwners:
         """Yield the holders of claims on the path, except where the caller's edits came first."""
         path, action, is_certain, _, changed = risk
         own = [f for f in self._footprints.get(path, []) if f.actor.id == self._board.actor.id]
-        named = [] if is_certain else [task for task in self._claims if path in task.touches]
-        for task in named or guard.claims_on(self._claims, path):
+        exact_claims = [] if is_certain else [task for task in self._claims if path in task.touches]
+        for task in exact_claims or guard.claims_on(self._claims, path):
             came_first = min([changed, *(f.since for f in own)]) < (task.claimed_at or 0)
             if task.exclusive:
                 is_theirs = not (is_own_change and came_first)
@@ -123,7 +123,7 @@ class _EditOwners:
         me, (path, action) = self._board.actor, risk[:2]
         owners = [footprint.actor for footprint in self._footprints.get(path, [])]
         has_claim = me.id in (o.id for o in owners) or guard.claims_on(own_claims, path)
-        if not (is_own_change and has_claim):  # else the others' commands only ran meanwhile
+        if not (is_own_change and has_claim):  # else others' commands merely overlapped
             owners += authors
         owners += self._holders(risk, is_own_change)
         if path == _ALL_PATHS or not (owners or is_own_change or self._is_callers_checkout):
@@ -135,24 +135,25 @@ class _EditOwners:
         """Yield each other agent's edits that these steps would discard or commit."""
         me, risks = self._board.actor, self._find_risks(steps, session)
         self._drop_stale_footprints(risks)
-        sessions = {each for risk in risks for each in risk[3]}
+        sessions = {name for _, _, _, names, _ in risks for name in names}
         known = late_edits.actors_by_session(self._board.db, sessions)
         known.setdefault(session, me)
         own_claims = self._board.own_tasks() if risks else []
         for risk in risks:
-            authors = [known.get(each) or _unregistered_actor(each) for each in risk[3]]
+            path, _, _, author_sessions, _ = risk
+            authors = [known.get(name) or _unregistered_actor(name) for name in author_sessions]
             is_own_change = any(author.id == me.id for author in authors)
-            since = {f.actor.id: f.since for f in self._footprints.get(risk[0], [])}
+            since = {f.actor.id: f.since for f in self._footprints.get(path, [])}
             for owner in self._owners(risk, authors, own_claims, is_own_change):
                 yield _Loss(risk, owner, since.get(owner.id, 0), is_own_change=is_own_change)
 
 
-def _advice(found: list[_Loss]) -> TemplateLine:
-    if all(loss.risk[1] == WRITE for loss in found):
+def _advice(losses: list[_Loss]) -> TemplateLine:
+    if all(loss.risk[1] == WRITE for loss in losses):
         advice = " Read it again and change only your part"
     else:
         advice = " Name only your own files"
-    can_ask = any(loss.owner.liveness() != LAPSED for loss in found)
+    can_ask = any(loss.owner.liveness() != LAPSED for loss in losses)
     return TemplateLine(f"{advice}, or ask them first." if can_ask else f"{advice}.")
 
 
@@ -186,13 +187,13 @@ def check(
 
 
 def forget_discarded(hook: HookContext, event: HookEvent) -> None:
-    """Forget the edits that a command did discard, so that later ones are not their author's."""
+    """Forget the edits that a command did discard, so their author is not blamed for later ones."""
     if not hook.db.one("SELECT 1 FROM footprints LIMIT 1"):
         return
     for location, steps in hook.risky_steps(event):
         root = location.checkout and location.checkout.root
         edits = footprints.select(hook.db, location.project, "worktree = ?", root)
         risks = risk_analysis.possible_risks(steps, [edit.path for edit in edits])
-        reached = {risk[0] for risk in risks}
+        reached = {path for path, *_ in risks}
         at_risk = [edit for edit in edits if edit.path in reached]
         footprints.confirm(hook.db, hook.context, location.project, at_risk)

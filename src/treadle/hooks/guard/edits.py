@@ -74,7 +74,7 @@ def _topic(footprint: Footprint) -> str:
 
 
 def _watch_reservations(db: Database, project: str, actor: Actor, tasks: set[int]) -> None:
-    """Have a refused agent alerted when these tasks' reservations end."""
+    """Arrange to alert a refused agent when these tasks' reservations end."""
     if tasks and actor.session:
         from treadle.board import alerts
 
@@ -97,7 +97,7 @@ def refuse_reserved(
 
         if liveness.reap_dead_sessions(hook.db, hook.context):
             return refuse_reserved(hook, actor, targets, reply)
-        lines = _refusal_lines([each for pairs in reserved for each in pairs])
+        lines = _refusal_lines([pair for pairs in reserved for pair in pairs])
         reply.set_lines(lines, MAX_TOOL_BYTES, deny=True)
         for (location, _), pairs in zip(targets, reserved, strict=True):
             _watch_reservations(hook.db, location.project, actor, {task.num for _, task in pairs})

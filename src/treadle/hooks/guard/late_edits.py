@@ -33,8 +33,8 @@ def alert_overwrite(board: Board, reserved: list[tuple[str, Task]]) -> None:
     for task in {task.num: task for _, task in reserved}.values():
         paths = [path for path, owner in reserved if owner is task]
         assert task.holder is not None
-        facts = {"reserved_for": task.id, "holder": task.holder.handle, "paths": paths}
-        seq = journal.append(board.db, board.project, board.author, "agent.overwrite", facts)
+        data = {"reserved_for": task.id, "holder": task.holder.handle, "paths": paths}
+        seq = journal.append(board.db, board.project, board.author, "agent.overwrite", data)
         alerts.post(board, task, seq, {task.holder.id: "overwritten"})
         # From the holder's board, since no alert goes to the actor that posts it.
         holders_board = Board(board.db, board.context, board.location, task.holder)
@@ -70,14 +70,14 @@ def _record(
     db: Database, context: RequestContext, location: ProjectLocation, pending: list[PendingEdits]
 ) -> None:
     sessions = {edits[0] for edits in pending}
-    known = actors_by_session(db, sessions)
-    for session in sessions - set(known):
-        known[session] = registration.register_session(
+    by_session = actors_by_session(db, sessions)
+    for session in sessions - set(by_session):
+        by_session[session] = registration.register_session(
             db, context, SessionInfo.from_session_id(session), timeout=SHORT_TIMEOUT
         )
     with db.write(location.project, durable=False, timeout=SHORT_TIMEOUT):
         for session, worktree, head, paths, needs_alert in pending:
-            board = Board(db, context, location, known[session])
+            board = Board(db, context, location, by_session[session])
             if board.actor.belongs_to_caller(context):
                 footprints.record_in_worktree(db, location, worktree, head, board.actor, paths)
                 claims = guard.others_path_claims(board) if needs_alert else []

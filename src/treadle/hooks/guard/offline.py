@@ -18,7 +18,7 @@ from treadle.util.text import TemplateLine, abbreviate_list
 
 
 def _others_reservations(checkout: Checkout, session: str) -> list[Reservation]:
-    return [each for each in reservation_cache.load(checkout) if each.session != session]
+    return [cached for cached in reservation_cache.load(checkout) if cached.session != session]
 
 
 def _stale_data_note(cause: str) -> TemplateLine:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from treadle.hooks.guard.shell_commands import REDIRECTION, UNKNOWN, Shell, ShellCommand
+from treadle.hooks.guard.shell_commands import REDIRECTION, UNKNOWN, ShellCommand, SimulatedShell
 
 _TOKEN = re.compile(
     r"""(?sx)
@@ -37,20 +37,20 @@ _HARMLESS_OPTIONS = ("-whatif", "-append", "-noclobber", "-filter", "-include")
 """Options with which a cmdlet loses nothing, or reaches only files that it does not name."""
 
 
-def _expand(word: str, shell: Shell) -> str:
-    def special(match: re.Match[str]) -> str:
+def _expand(word: str, shell: SimulatedShell) -> str:
+    def expand_special(match: re.Match[str]) -> str:
         name = (match[3] or match[4] or "").lower()
-        known = {"pwd": shell.folder, "home": shell.variables["HOME"], **shell.variables}
-        return match[1] or match[2] or known.get(name, UNKNOWN)
+        variables = {"pwd": shell.folder, "home": shell.variables["HOME"], **shell.variables}
+        return match[1] or match[2] or variables.get(name, UNKNOWN)
 
     parts = (
-        single.replace("''", "'") or _SPECIAL.sub(special, double or bare)
+        single.replace("''", "'") or _SPECIAL.sub(expand_special, double or bare)
         for single, double, bare in _PART.findall(word)
     )
     return "".join(parts).replace("\\", "/")
 
 
-def _operands(program: str, arguments: list[str], shell: Shell) -> list[str]:
+def _operands(program: str, arguments: list[str], shell: SimulatedShell) -> list[str]:
     """Return a cmdlet's paths, in the order that its POSIX counterpart takes them."""
     import glob
 
@@ -70,7 +70,7 @@ def _operands(program: str, arguments: list[str], shell: Shell) -> list[str]:
     return paths[:1] if program == "tee" else paths + destination
 
 
-def _simulate_statement(words: list[str], shell: Shell) -> None:
+def _simulate_statement(words: list[str], shell: SimulatedShell) -> None:
     name = os.path.basename(words[0]).lower()
     program = next((posix for posix in _PROGRAMS if name in _PROGRAMS[posix].split()), None)
     if program is None:
@@ -81,7 +81,7 @@ def _simulate_statement(words: list[str], shell: Shell) -> None:
         shell.run([program, "--", *_operands(program, words[1:], shell)], "")
 
 
-def simulate(line: str, shell: Shell) -> None:
+def simulate(line: str, shell: SimulatedShell) -> None:
     """Simulate a line in this shell, as if every condition held."""
     words: list[str] = []
     outer: list[list[str]] = []
@@ -114,7 +114,7 @@ def simulate(line: str, shell: Shell) -> None:
             redirection, variable, is_value = "", "", False
 
 
-def simulate_pwsh(arguments: list[str], shell: Shell) -> None:
+def simulate_pwsh(arguments: list[str], shell: SimulatedShell) -> None:
     """Simulate `pwsh` with these arguments."""
     for at, word in enumerate(arguments):
         if word.lower() in ("-c", "-command"):

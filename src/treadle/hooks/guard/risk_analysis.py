@@ -15,7 +15,7 @@ Risk = tuple[str, str, bool, list[str], int]
 """A file at risk. It is a plain tuple, since a client call returns it.
 
 It holds the path, the action that would discard it, whether that is certain, the sessions that may
-have last changed it, and when.
+have last changed it, and its change time.
 """
 
 COMMIT = "commit"
@@ -23,8 +23,8 @@ _SUBJECTS = {WRITE: "Replacing the file", DELETE: "Deleting", MOVE: "Moving"}
 _MAX_RISKS = 2_000
 
 
-def _is_within(path: str, named: list[str]) -> bool:
-    return any(is_under(path, name) for name in named)
+def _is_within(path: str, folders: list[str]) -> bool:
+    return any(is_under(path, name) for name in folders)
 
 
 def _simulate(
@@ -32,7 +32,7 @@ def _simulate(
     prefix: str,
     steps: list[ToolStep],
     is_wanted: Callable[[str], bool],
-    end: float,
+    deadline: float,
 ) -> Iterator[tuple[str, str, bool]]:
     """Yield the steps' losses in the checkout itself, or with a `prefix` in that submodule."""
     from treadle.git import changes, layout
@@ -41,10 +41,10 @@ def _simulate(
     from treadle.git.read_only import ReadOnlyGit
 
     repository = layout.find_checkout(os.path.join(checkout.root, prefix), "") or checkout
-    reader = ReadOnlyGit(repository, end)
-    named = [path for (action, *paths), _ in steps if action != "git" for path in paths]
-    is_named = all(named) and not prefix and all(words[0] != "git" for words, _ in steps)
-    codes = reader.status(changes.pathspecs_for(named) if is_named else []).codes
+    reader = ReadOnlyGit(repository, deadline)
+    named_paths = [path for (action, *paths), _ in steps if action != "git" for path in paths]
+    is_named = all(named_paths) and not prefix and all(words[0] != "git" for words, _ in steps)
+    codes = reader.status(changes.pathspecs_for(named_paths) if is_named else []).codes
     simulation = DryRun(reader, {p: code for p, code in codes.items() if is_wanted(prefix + p)})
     for (action, *words), folder in steps:
         if action == "git":
@@ -57,7 +57,7 @@ def _simulate(
 
 
 def _group_by_repository(
-    checkout: Checkout, steps: list[ToolStep], known: list[str]
+    checkout: Checkout, steps: list[ToolStep], edited: list[str]
 ) -> dict[str, list[ToolStep]]:
     """Group the steps by the prefix of each repository that they reach.
 
@@ -65,16 +65,16 @@ def _group_by_repository(
     """
     from treadle.git import changes
 
-    found: dict[str, list[ToolStep]] = {}
+    by_prefix: dict[str, list[ToolStep]] = {}
     for step in steps:
         (action, *paths), folder = step
         if action == "git":
             paths = [f"{checkout.relative_path(os.path.realpath(folder or checkout.root)) or ''}/"]
         else:
-            paths = [f"{path}/" for path in paths] + [p for p in known if _is_within(p, paths)]
+            paths = [f"{path}/" for path in paths] + [p for p in edited if _is_within(p, paths)]
         for prefix in changes.group_by_submodule(checkout.root, paths):
-            found.setdefault(prefix, []).append(step)
-    return found
+            by_prefix.setdefault(prefix, []).append(step)
+    return by_prefix
 
 
 def files_at_risk(
@@ -88,15 +88,15 @@ def files_at_risk(
 ) -> list[Risk]:
     """Return the uncommitted files that the steps would discard or commit.
 
-    Only those count that are `known`, match a pattern, or were last changed by another session.
+    A file counts if it is `known` (has a footprint), matches a pattern, or is another session's.
     """
     if checkout is None or not checkout.has_git:
         return []
-    log, end, paths = activity_log.ActivityLog(checkout), time.monotonic() + seconds, set(known)
+    log, end, edited = activity_log.ActivityLog(checkout), time.monotonic() + seconds, set(known)
     is_shared = log.has_other_sessions(session)
 
     def is_wanted(path: str) -> bool:
-        if path in paths or any(globs.matches(pattern, path) for pattern in patterns):
+        if path in edited or any(globs.matches(pattern, path) for pattern in patterns):
             return True
         return is_shared and any(author != session for author in log.authors(path))
 
@@ -104,35 +104,35 @@ def files_at_risk(
         folders = (os.path.isdir(os.path.join(checkout.root, path)) for path in named)
         return action == "git" or any(folders) or any(map(is_wanted, named))
 
-    if not (paths or patterns or is_shared) or not any(may_lose(*words) for words, _ in steps):
+    if not (edited or patterns or is_shared) or not any(may_lose(*words) for words, _ in steps):
         return []
-    found: dict[str, Risk] = {}
+    risks: dict[str, Risk] = {}
     for prefix, repository_steps in _group_by_repository(checkout, steps, known).items():
         losses = _simulate(checkout, prefix, repository_steps, is_wanted, end)
         for path, action, is_certain in losses:
-            facts = log.authors(path), activity_log.changed_at(checkout.root, path)
-            is_own_commit = action == COMMIT and facts[0] == [session]
+            last_change = log.authors(path), activity_log.changed_at(checkout.root, path)
+            is_own_commit = action == COMMIT and last_change[0] == [session]
             is_from_merge = is_own_commit and checkout.operation_in_progress()
-            if len(found) < _MAX_RISKS and not is_from_merge:
-                found.setdefault(path, (escape_surrogates(path), action, is_certain, *facts))
-    return list(found.values())
+            if len(risks) < _MAX_RISKS and not is_from_merge:
+                risks.setdefault(path, (escape_surrogates(path), action, is_certain, *last_change))
+    return list(risks.values())
 
 
 def possible_risks(steps: list[ToolStep], paths: list[str]) -> list[Risk]:
     """Return each of these paths or patterns that a step may reach, without running git."""
     from treadle.git.command_line import GitCommand
 
-    found: list[Risk] = []
+    risks: list[Risk] = []
     for (action, *words), _ in steps:
         if action != "git":
-            named = [globs.escape(word) for word in words]
-            named += [f"{name}/**".removeprefix("/") for name in named]
-            meets = (p for p in paths if any(globs.overlap(p, name) for name in named))
-            reached = {*meets, *(path for path in paths if _is_within(path, words))}
-            found += [(path, action, False, [], 0) for path in reached]
+            patterns = [globs.escape(word) for word in words]
+            patterns += [f"{name}/**".removeprefix("/") for name in patterns]
+            overlapping = (p for p in paths if any(globs.overlap(p, name) for name in patterns))
+            reached = {*overlapping, *(path for path in paths if _is_within(path, words))}
+            risks += [(path, action, False, [], 0) for path in reached]
         elif (git := GitCommand(words)).may_discard():
-            found += [(path, git.subcommand, False, [], 0) for path in paths]
-    return found
+            risks += [(path, git.subcommand, False, [], 0) for path in paths]
+    return risks
 
 
 def _subject(action: str) -> str:
@@ -146,12 +146,12 @@ def _subject(action: str) -> str:
 
 def format_risks(risks: list[Risk], holders: list[str]) -> TemplateLine:
     """Return the sentence that says whose edits to which files are at risk."""
-    actions = list(dict.fromkeys(risk[1] for risk in risks))
+    actions = list(dict.fromkeys(action for _, action, *_ in risks))
     subject = " and ".join(map(_subject, actions[:3]))
-    would = "would" if any(risk[2] for risk in risks) else "may"
+    would = "would" if any(is_certain for _, _, is_certain, *_ in risks) else "may"
     verb = "commit" if actions == [COMMIT] else "take away"
     return TemplateLine(
         f"{subject} {would} {verb} uncommitted edits by {{}}: «{{}}».",
         abbreviate_list(sorted(set(holders))),
-        abbreviate_list(sorted({risk[0] for risk in risks}), 5),
+        abbreviate_list(sorted({path for path, *_ in risks}), 5),
     )

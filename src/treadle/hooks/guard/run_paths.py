@@ -15,7 +15,7 @@ def refuse_out_of_scope(
 ) -> None:
     """Refuse an edit outside the paths that the run has reserved.
 
-    That is better than finding it out of scope when the work is done.
+    Otherwise the edit would be found out of scope only after the work is done.
     """
     for location, paths in targets:
         for task in hook.board_for(location, actor).own_tasks():

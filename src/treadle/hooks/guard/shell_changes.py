@@ -24,11 +24,11 @@ def _pattern_root(pattern: str) -> str:
 
 
 def _recently_changed(root: str, starts: set[str], since: int) -> list[str]:
-    """Return the files and folders under `starts` that are new by their times alone.
+    """Return the files and folders under `starts` whose change time is `since` or later.
 
     An empty string in the result means that there were too many to scan.
     """
-    found = [start for start in starts if activity_log.changed_at(root, start) >= since]
+    recent = [start for start in starts if activity_log.changed_at(root, start) >= since]
     folders, count = list(starts), 0
     while folders and count < _MAX_SCANNED_FILES:
         folder = folders.pop()
@@ -36,10 +36,10 @@ def _recently_changed(root: str, starts: set[str], since: int) -> list[str]:
             for entry in (entry for entry in entries if entry.name not in (".git", "__pycache__")):
                 count += 1
                 if activity_log.change_time(entry.stat(follow_symlinks=False)) >= since:
-                    found.append(f"{folder}/{entry.name}".removeprefix("/"))
+                    recent.append(f"{folder}/{entry.name}".removeprefix("/"))
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(f"{folder}/{entry.name}".removeprefix("/"))
-    return found + [""] * bool(folders)
+    return recent + [""] * bool(folders)
 
 
 def _last_head_action(checkout: Checkout, since: int) -> str | None:
@@ -78,7 +78,7 @@ def reserved_changes(
     """Return the time of the latest change, and the matching files that a shell changed.
 
     Only the shell of this session counts. A pull changes files too, so git decides, unless a file
-    is `known` to have held edits. Where commands overlap, a change is attributed to the session of
+    is `known` (has a footprint). Where commands overlap, a change is attributed to the session of
     one of the `holders`.
     """
     if checkout is None or not checkout.has_git:
@@ -113,14 +113,14 @@ def reserved_changes(
 def check(board: Board, session: str, tracker: SeenTracker) -> None:
     """Alert both agents if the session's shell changed another's reserved files.
 
-    A holder's own changes get footprints, so that their loss would show.
+    A holder's own changes get footprints, so that the guard protects them.
     """
     db, checkout = board.db, board.location.checkout
     claims = board.held_tasks("repository = ? AND is_exclusive = 1", board.location.repository)
     if not (claims and checkout):
         return
     clause, keys = "worktree = ? AND actor != ? AND head = ?", (board.actor.id, checkout.head())
-    known = [f.path for f in footprints.select(db, board.project, clause, checkout.root, *keys)]
+    edited = [f.path for f in footprints.select(db, board.project, clause, checkout.root, *keys)]
     patterns = [glob for task in claims for glob in task.touches]
     holders = [
         t.holder.session or ""
@@ -130,7 +130,7 @@ def check(board: Board, session: str, tracker: SeenTracker) -> None:
     latest, changed = 0, list[str]()
     with suppress(Unavailable):
         latest, changed = board.context.client.call(
-            reserved_changes, checkout, session, patterns, known, holders, seconds=db.timeout
+            reserved_changes, checkout, session, patterns, edited, holders, seconds=db.timeout
         )
     topic = f"overwrote {latest} {checkout.root}"  # the same change can be found again
     if changed and not tracker.has_seen(topic):
@@ -138,8 +138,8 @@ def check(board: Board, session: str, tracker: SeenTracker) -> None:
 
         others = [task for task in claims if task.other_holder(board.actor)]
         theirs = guard.reserved_paths(others, changed)
-        own = [*{*changed} - dict(theirs).keys()]
+        own_paths = [*{*changed} - dict(theirs).keys()]
         with db.write(board.project, durable=False):
             tracker.record(topic)
             late_edits.alert_overwrite(board, theirs)
-            footprints.record(db, board.context, board.location, board.actor, own)
+            footprints.record(db, board.context, board.location, board.actor, own_paths)

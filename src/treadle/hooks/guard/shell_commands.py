@@ -1,9 +1,9 @@
-"""The commands that the shell parsers find, and the simulated shell that they run them in."""
+"""Types that the shell parsers share: a parsed command, and a simulated shell."""
 
 import os
 
 UNKNOWN = "\0"
-"""The placeholder, in a word or a folder, for what only running the line would show."""
+"""The placeholder, in a word or a folder, for a value that is known only at run time."""
 REDIRECTION = ">"
 """The program name of a pseudo-command that empties the file which is its argument."""
 
@@ -24,7 +24,7 @@ def join_path(folder: str, path: str) -> str:
     return UNKNOWN if UNKNOWN in joined else joined
 
 
-class Shell:
+class SimulatedShell:
     """A simulated shell: its folder, its variables, and the commands found so far."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Quick guesses at what a shell command does, from its words. Parsing costs a hook too much."""
+"""Quick guesses at what a shell command does, from its words. Parsing is too slow for a hook."""
 
 from __future__ import annotations
 

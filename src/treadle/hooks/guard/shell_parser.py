@@ -11,7 +11,13 @@ from contextlib import suppress
 
 from treadle.claims import globs, touches
 from treadle.git import layout
-from treadle.hooks.guard.shell_commands import REDIRECTION, UNKNOWN, Shell, ShellCommand, join_path
+from treadle.hooks.guard.shell_commands import (
+    REDIRECTION,
+    UNKNOWN,
+    ShellCommand,
+    SimulatedShell,
+    join_path,
+)
 
 _LOOP_SEPARATOR = "\x1f"
 """Surrounds each value of a loop's variable. A command gets all the values at once."""
@@ -24,7 +30,7 @@ _BLANKS = re.compile(r"(?:[ \t\r]|\\\n)*")
 _PLAIN_IN_QUOTES = re.compile(r'[^"\\$`]+')
 _MAX_PATTERN_CHARS = 1_000
 _MAX_VALUE_CHARS = 100_000
-"""A limit is needed because a variable can double with each assignment."""
+"""The limit of a variable's length, which can double with each assignment."""
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
 _RUNNERS = ("uv", "poetry", "pdm", "pipenv")
@@ -43,7 +49,7 @@ _WRAPPERS = {
 }
 
 
-class ShellState(Shell):
+class PosixShell(SimulatedShell):
     """A simulated POSIX shell, of which a subshell takes a copy."""
 
     def __init__(
@@ -52,13 +58,13 @@ class ShellState(Shell):
         super().__init__(folder, variables, commands)
         self._pushed: list[str] = []
 
-    def fork(self) -> ShellState:
-        return ShellState(self.folder, self.variables, self.commands)
+    def fork(self) -> PosixShell:
+        return PosixShell(self.folder, self.variables, self.commands)
 
     def _change_folder(self, program: str, arguments: list[str]) -> None:
-        named = [word for word in arguments if word == "-" or not word.startswith("-")]
-        named = [UNKNOWN] if named[1:] else named
-        target = named[0] if named else self.variables["HOME"]
+        operands = [word for word in arguments if word == "-" or not word.startswith("-")]
+        operands = [UNKNOWN] if operands[1:] else operands
+        target = operands[0] if operands else self.variables["HOME"]
         if program == "pushd":
             self._pushed.append(self.folder)
         if program == "popd":
@@ -127,13 +133,13 @@ class ShellState(Shell):
 
 
 class _Parser:
-    """A single pass over shell text, which expands words and feeds a `ShellState`."""
+    """A single pass over shell text, which expands words and feeds a `PosixShell`."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._position = 0
         self._bodies_end = 0
-        """Where the text goes on after the heredocs that this line has opened."""
+        """The position after the heredocs that this line has opened."""
 
     def _consume(self, text: str) -> bool:
         found = self._text.startswith(text, self._position)
@@ -153,7 +159,7 @@ class _Parser:
         start, self._position = self._position, self._find(end, self._position) + len(end)
         return self._text[start : self._position - len(end)]
 
-    def _expansion(self, shell: ShellState) -> str | None:
+    def _expansion(self, shell: PosixShell) -> str | None:
         """Read the `$` or backquote expansion that comes next, if any, and return its value."""
         if self._consume("$(pwd)"):
             return shell.folder
@@ -177,7 +183,7 @@ class _Parser:
         self._position += 1
         return self._text[self._position - 1 : self._position]
 
-    def _double_quoted(self, shell: ShellState) -> str:
+    def _double_quoted(self, shell: PosixShell) -> str:
         text = ""
         while self._position < len(self._text) and not self._consume('"'):
             if plain := self._match(_PLAIN_IN_QUOTES):
@@ -191,7 +197,7 @@ class _Parser:
                 text += self._next_character()
         return text
 
-    def _word(self, shell: ShellState) -> list[str]:
+    def _word(self, shell: PosixShell) -> list[str]:
         """Read the next word, and return the words that it expands to."""
         parts: list[tuple[str, bool]] = []  # each with whether it is bare, and so may be a pattern
         splits = False
@@ -248,7 +254,7 @@ class _Parser:
         if self._consume("#"):
             self._position = self._find("\n", self._position)
 
-    def parse(self, shell: ShellState, *, nested: bool = False) -> None:
+    def parse(self, shell: PosixShell, *, nested: bool = False) -> None:
         """Read to the end of the text, or if `nested` to the bracket that closes it."""
         words: list[str] = []
         stdin, is_piped = "", False
@@ -282,7 +288,7 @@ class _Parser:
 
 def parse_commands(line: str, folder: str, *, is_powershell: bool = False) -> list[ShellCommand]:
     """Return a line's commands in the order that they would run, if every condition held."""
-    shell = ShellState(folder, {"HOME": os.path.expanduser("~")}, [])
+    shell = PosixShell(folder, {"HOME": os.path.expanduser("~")}, [])
     with suppress(RecursionError):  # no command nests so deep: what came before it still counts
         if is_powershell:
             from treadle.hooks.guard import powershell_parser

@@ -38,10 +38,10 @@ def _operands(program: str, arguments: list[str]) -> list[str] | None:
 
     Returns None if a flag makes the command harmless.
     """
-    found, target, words = list[str](), list[str](), iter(arguments)
+    operands, target, words = list[str](), list[str](), iter(arguments)
     for word in words:
         if word == "--":
-            found += words
+            operands += words
         elif word in ("-t", "--target-directory"):
             target = [next(words, "")]
         elif word in _OPTIONS_WITH_VALUES.get(program, ()):
@@ -49,14 +49,14 @@ def _operands(program: str, arguments: list[str]) -> list[str] | None:
         elif word in ("--append", "--no-clobber", "--help", "--dry-run"):
             return None
         elif not word.startswith("-"):
-            found.append(word)
+            operands.append(word)
         elif (
             word[1:2] != "-"
             and "f" not in word
             and set(word) & set(_HARMLESS_FLAGS.get(program, ""))
         ):
             return None
-    return found + target
+    return operands + target
 
 
 def _is_forced(arguments: list[str]) -> bool:
@@ -100,8 +100,8 @@ def _worktrees_named(name: str, folder: str) -> list[str]:
     roots = layout.linked_worktrees(checkout.common_dir) if checkout else []
     if "\0" in name:
         return [root for root in roots if checkout and root != checkout.root]
-    ends = [root for root in roots if root.replace(os.sep, "/").endswith(f"/{name}")]
-    return ends if len(ends) == 1 else [os.path.join(folder, name)]
+    suffix_matches = [root for root in roots if root.replace(os.sep, "/").endswith(f"/{name}")]
+    return suffix_matches if len(suffix_matches) == 1 else [os.path.join(folder, name)]
 
 
 def _submodules(folder: str) -> list[str]:
@@ -143,14 +143,14 @@ class _StepCollector:
         real = (
             os.path.realpath(file) if is_followed else os.path.join(os.path.realpath(folder), name)
         )
-        around = real if is_followed else os.path.dirname(real)
-        if checkout := superprojects.locate_checkout(around, self._home):
+        anchor_path = real if is_followed else os.path.dirname(real)
+        if checkout := superprojects.locate_checkout(anchor_path, self._home):
             self._add(checkout, ([action, checkout.relative_path(real) or ""], None))
             if action != WRITE:
                 self._record_removal(checkout, real)
-        own = checkout or layout.find_checkout(self._event.cwd, self._home)
-        is_folder = own and is_followed and os.path.isdir(real)
-        for root in layout.linked_worktrees(own.common_dir) if own and is_folder else []:
+        nearest = checkout or layout.find_checkout(self._event.cwd, self._home)
+        is_folder = nearest and is_followed and os.path.isdir(real)
+        for root in layout.linked_worktrees(nearest.common_dir) if nearest and is_folder else []:
             is_inside = root.startswith(os.path.join(real, ""))
             if is_inside and (inner := layout.find_checkout(root, "")):
                 self._add(inner, ([action, ""], None))
@@ -178,22 +178,22 @@ class _StepCollector:
             if self._makes_repository:  # a new repository holds nobody's edits
                 return
             folder = os.path.dirname(folder)
-        here = folder or self._event.cwd
+        cwd = folder or self._event.cwd
         if verbs == ["worktree", "remove"] and git.is_forced():
             for name in git.pathspecs(1):
-                for root in _worktrees_named(name, here):
+                for root in _worktrees_named(name, cwd):
                     self.add_file(REMOVE_WORKTREE, root)
         elif git.subcommand == "submodule":
-            self._add_submodule(git, here)
+            self._add_submodule(git, cwd)
         elif git.may_be_alias():
-            self._add_alias(git, here)
-        elif git.is_relevant() and (checkout := superprojects.locate_checkout(here, self._home)):
+            self._add_alias(git, cwd)
+        elif git.is_relevant() and (checkout := superprojects.locate_checkout(cwd, self._home)):
             step = ["git", *git.essential_args()], folder
             self._add(checkout, step, is_risky=git.may_discard())
             if git.has_option("--recurse-submodules") and git.may_discard():
-                self._add_in_submodules(_submodules(here), _RESET)
+                self._add_in_submodules(_submodules(cwd), _RESET)
             if git.subcommand == "rm" and not git.has_option("--cached"):
-                self._add_git_rm(git, checkout, here)
+                self._add_git_rm(git, checkout, cwd)
 
     def _add_git_rm(self, git: GitCommand, checkout: Checkout, folder: str) -> None:
         for path in (os.path.join(folder, name) for name in git.pathspecs() if "\0" not in name):
@@ -215,9 +215,9 @@ class _StepCollector:
             line = " ".join(word for word in words if word != "--recursive")
             self._add_in_submodules(_submodules(folder), line)
         elif git.is_forced():
-            named = [os.path.join(folder, name) for name in git.pathspecs(1) if "\0" not in name]
+            paths = [os.path.join(folder, name) for name in git.pathspecs(1) if "\0" not in name]
             line = {"update": _RESET, "deinit": "rm -r ."}.get(action, "")
-            self._add_in_submodules(named or _submodules(folder), line)
+            self._add_in_submodules(paths or _submodules(folder), line)
 
     def _add_alias(self, git: GitCommand, folder: str) -> None:
         import shlex

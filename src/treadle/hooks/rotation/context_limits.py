@@ -45,17 +45,17 @@ def opens_pull_request(event: HookEvent) -> bool:
     for command in shell_parser.parse_commands(
         event.command, event.cwd, is_powershell=event.is_powershell
     ):
-        given = command.arguments
-        pairs = zip(["", *given], given, strict=False)
+        arguments = command.arguments
+        pairs = zip(["", *arguments], arguments, strict=False)
         words = [w for before, w in pairs if w[:1] != "-" and before not in ("-R", "--repo")]
         is_create = command.program == "gh" and words[:2] in (["pr", "create"], ["pr", "new"])
-        if is_create and not {"--dry-run", "--help", "-h"} & set(given):
+        if is_create and not {"--dry-run", "--help", "-h"} & set(arguments):
             return True
     return False
 
 
 class ContextMonitor:
-    """The context window checks for one event of a session with a role, not of a subagent."""
+    """The context window checks for one event of a session that has a role. Subagents have none."""
 
     def __init__(
         self,
@@ -70,8 +70,8 @@ class ContextMonitor:
         self.tracker, self.event, self.reply = tracker, event, reply
 
     def _settings(self) -> config.Config:
-        own = self.location.config if self.location else {}
-        return config.load_personal_if_mentioned(self.context, "context") | own
+        project_settings = self.location.config if self.location else {}
+        return config.load_personal_if_mentioned(self.context, "context") | project_settings
 
     def _measure(self) -> ContextMeasurement:
         return context_window.measure_session(
@@ -92,7 +92,8 @@ class ContextMonitor:
         if self.tracker.has_seen(topic) or (last and last.state == rotations.WAITING):
             return
         if (measurement := self._measure()).band == HARD:
-            self.tracker.mark_seen([topic])  # first: what is not recorded would be asked for ever
+            # Record first, or a failed write would block every later stop.
+            self.tracker.mark_seen([topic])
             self.reply.set_lines([_advice(measurement, HARD)], MAX_TOOL_BYTES, deny=True)
 
     def enforce(self) -> None:
@@ -109,10 +110,10 @@ class ContextMonitor:
     def _point_to_handoff(self) -> None:
         from treadle.agents import rotations
 
-        found = rotations.latest_for_session(self.db, self.actor)
-        if found and found.state == rotations.PASSED:
+        rotation = rotations.latest_for_session(self.db, self.actor)
+        if rotation and rotation.state == rotations.PASSED:
             line = TemplateLine(
-                "Your goal and handoff are in `treadle rotation show {}`.", found.id
+                "Your goal and handoff are in `treadle rotation show {}`.", rotation.id
             )
             self.reply.append_lines([line], MAX_START_BYTES)
 

@@ -20,7 +20,7 @@ TOKEN_SEARCH_CHARS = 200
 def find_token(prompt: str) -> str | None:
     """Return the rotation token at the very start of a prompt, if there is one.
 
-    It counts nowhere else, so that quoting a handoff takes nothing over.
+    A token elsewhere is ignored, so that quoting a handoff does not start a takeover.
     """
     prompt = prompt[:TOKEN_SEARCH_CHARS].lstrip()
     match = prompt.startswith(_PREFIX) and re.match(rf"{_PREFIX} H-\d+, token (\w+)", prompt)

@@ -19,7 +19,7 @@ from treadle.util.text import TemplateLine, abbreviate_list
 def projects_to_lock(board: Board, token: str) -> list[str]:
     """Return the projects that the transaction of `take_over` has to lock."""
     agent = rotations.by_token(board.db, board.project, token).event.actor
-    sql = (  # what it holds now may have been parked by then
+    sql = (  # its current claims may be parked before the lock is taken
         "SELECT project FROM parked WHERE actor = ?"
         " UNION SELECT project FROM tasks WHERE assignee = ?"
     )
@@ -27,9 +27,9 @@ def projects_to_lock(board: Board, token: str) -> list[str]:
 
 
 def _require_fresh(board: Board) -> None:
-    """Refuse a caller that is no session, or has claims or runs of its own.
+    """Refuse a caller that is not a session, or has claims or runs of its own.
 
-    Those would be left with the session that retires.
+    The swap would leave those with the retired session.
     """
     actor = board.actor
     has_work = board.db.one(
@@ -46,26 +46,26 @@ def _require_fresh(board: Board) -> None:
 
 
 def _require_current(board: Board, rotation: Rotation, agent: Actor) -> None:
-    """Refuse an old handoff that would retire a later session at work under its handle."""
-    is_another = agent.session not in (None, rotation.event.data["session"])
-    if is_another and not agent.ended and agent.is_running() is not False:
+    """Refuse an old handoff that would retire a later session that works under the same handle."""
+    is_other_session = agent.session not in (None, rotation.event.data["session"])
+    if is_other_session and not agent.ended and agent.is_running() is not False:
         held = [task.id for task in board.as_actor(agent.id).own_tasks()]
-        if since := [task for task in held if task not in rotation.claims]:
+        if newer_claims := [task for task in held if task not in rotation.claims]:
             raise Refused(
                 "rotation_stale",
                 f"{agent.handle} is working in another session, which holds "
-                f"{abbreviate_list(since)}.",
+                f"{abbreviate_list(newer_claims)}.",
                 f"Do not act on the handoff. The user can cancel {rotation.id}, "
                 "or have that session rotate.",
             )
 
 
-def _claims_taken_by_others(board: Board, rotation: Rotation, known: set[str]) -> list[Task]:
-    """Return the rotation's tasks, apart from the `known` ones, that others now hold.
+def _claims_taken_by_others(board: Board, rotation: Rotation, excluded: set[str]) -> list[Task]:
+    """Return the rotation's tasks, apart from the `excluded` ones, that others now hold.
 
     A session that is killed parks nothing: its claims lapse, and any agent may take them.
     """
-    tasks = [board.get(task) for task in rotation.claims if task not in known]
+    tasks = [board.get(task) for task in rotation.claims if task not in excluded]
     return [task for task in tasks if task.holder and not task.is_held_by(board.actor)]
 
 
@@ -85,7 +85,7 @@ def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
     if agent.id == successor.id and rotation.state == PASSED:
         return rotation, []
     rotations.require_waiting(rotation)
-    if agent.id != successor.id:  # else it came by the same TREADLE_AGENT, or by /clear
+    if agent.id != successor.id:  # else TREADLE_AGENT or /clear made them one actor
         _require_fresh(board)
         _require_current(board, rotation, agent)
         registration.swap_sessions(db, agent, successor)
@@ -104,7 +104,7 @@ def take_over(board: Board, token: str) -> tuple[Rotation, list[Task]]:
 def take_over_at_prompt(board: Board, token: str) -> tuple[TemplateLine, list[Task]]:
     """Take over for a session whose prompt is a handoff.
 
-    Returns the line to show it, and the claims that it has lost.
+    Returns the line to show the session, and the claims that it has lost.
     """
     try:
         with board.db.write(*set(projects_to_lock(board, token))):
