@@ -14,7 +14,7 @@ from support.parsed_boards import SAMPLES, needs_samples
 from support.world import TREADLE, refused, sqlite_steps
 from treadle.cli import terminal
 from treadle.operations.admin import project_move
-from treadle.project_move import archive
+from treadle.store import uploads
 
 
 def test_a_task_arrives_with_its_people_times_and_past(world):
@@ -250,7 +250,7 @@ def test_an_upload_that_fails_gives_advice_about_importing(team, monkeypatch):
     path = beads(ana, issue("a"))
     with refused("incomplete_parcel") as lost:
         import_with_pause(ana, monkeypatch, path, lambda: team.world.sql("DELETE FROM parcels"))
-    monkeypatch.setattr(archive, "MAX_PARTS", 0)
+    monkeypatch.setattr(uploads, "MAX_PARTS", 0)
     with refused("too_large") as large:
         ana.client().board_import(path)
     for error in (lost.value, large.value):

@@ -25,7 +25,7 @@ from treadle.operations.admin import project_move_hub
 from treadle.operations.tasks.tasks import task_add
 from treadle.project_move import archive, dump, tables
 from treadle.remote.binding import HubBinding
-from treadle.store import open_store
+from treadle.store import open_store, uploads
 from treadle.store.sqlite import Sqlite
 
 KEY = "ghp_" + "x7Kq2Lm9Pz4Rt8Vw1Yb5Nc3Df6Gh0Js2Ue4A"
@@ -331,12 +331,12 @@ def test_an_interrupted_move_loses_nothing_and_can_be_repeated(engine, team, ana
 
 
 def test_a_project_keeps_only_its_latest_unfinished_uploads(world):
-    digests = [f"{number:x}" for number in range(archive.MAX_UPLOADS + 2)]
+    digests = [f"{number:x}" for number in range(uploads.MAX_UPLOADS + 2)]
     with closing(open_store(Home())) as db:
-        archive.store_part(db, "blog", "b", 0, "")
+        uploads.store_part(db, "blog", "b", 0, "")
         for digest in digests:
             db.run("UPDATE parcels SET at = at - 1000")
-            archive.store_part(db, "shop", digest, 0, "")
+            uploads.store_part(db, "shop", digest, 0, "")
         kept = db.column("SELECT digest FROM parcels ORDER BY digest")
     assert kept == [*digests[2:], "b"]
 
@@ -426,7 +426,7 @@ def test_an_archive_is_loaded_only_into_its_own_project_and_only_if_valid(engine
             "invalid_parcel",
             "oper",
         ),
-        ([*honest, ("tokens", {})], "invalid_parcel", "no table that moves"),
+        ([*honest, ("tokens", {})], "invalid_parcel", "an unknown table"),
         ([*honest, honest[0]], "invalid_parcel", "clashes"),
         ([], "invalid_parcel", "empty"),
         ([*honest, ("actors", actor | {"id": rival, "handle": "x"})], "actor_taken", "another"),

@@ -50,15 +50,15 @@ def parse_board(
         raise NotFound("no_such_file", f"{path} does not exist.", _HINT)
     if os.path.isfile(path):
         source_files.require_size(path, os.path.getsize(path))
-    found: dict[str, str] = {}
+    formats_by_path: dict[str, str] = {}
     for name, (find, _) in _READERS.items():
         if board_path := find(path):
-            found.setdefault(board_path, name)
-    if not found:
+            formats_by_path.setdefault(board_path, name)
+    if not formats_by_path:
         raise _unknown_format_error(path)
-    if len(found) > 1 and os.path.isdir(path):
-        raise source_files.ambiguous_import_error(path, list(found))
-    board_path, name = next(iter(found.items()))
+    if len(formats_by_path) > 1 and os.path.isdir(path):
+        raise source_files.ambiguous_import_error(path, list(formats_by_path))
+    board_path, name = next(iter(formats_by_path.items()))
     parsed = _READERS[name][1](board_path, progress, meanings)
     meanings.finish(parsed)
     parsed.allows_secrets = allows_secrets

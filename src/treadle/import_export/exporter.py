@@ -19,7 +19,7 @@ from treadle.util import files
 from treadle.util.text import iso_timestamp, map_strings
 
 ExportLine = dict[str, Any]
-_STEP_KEYS = {field: key for key, field in native.STEP_FIELDS_BY_KEY.items()}
+_HISTORY_KEYS_BY_FIELD = {field: key for key, field in native.HISTORY_FIELDS_BY_KEY.items()}
 
 
 def _format_times(value: Any) -> Any:
@@ -28,17 +28,20 @@ def _format_times(value: Any) -> Any:
         return [_format_times(item) for item in value]
     if isinstance(value, dict):
         return {
-            key: iso_timestamp(each)
-            if key in native.TIME_KEYS and isinstance(each, int)
-            else _format_times(each)
-            for key, each in value.items()
+            key: iso_timestamp(item)
+            if key in native.TIME_KEYS and isinstance(item, int)
+            else _format_times(item)
+            for key, item in value.items()
         }
     return value
 
 
-def _step_line(step: history.TaskHistoryEntry) -> ExportLine:
-    step.task = 0
-    return {_STEP_KEYS.get(name, name): value for name, value in msgspec.to_builtins(step).items()}
+def _history_line(entry: history.TaskHistoryEntry) -> ExportLine:
+    entry.task = 0
+    return {
+        _HISTORY_KEYS_BY_FIELD.get(name, name): value
+        for name, value in msgspec.to_builtins(entry).items()
+    }
 
 
 def _task_line(board: Board, task: Task) -> ExportLine:
@@ -58,7 +61,7 @@ def _task_line(board: Board, task: Task) -> ExportLine:
         "updated": task.updated_at,
         "aliases": aliases.for_task(board.db, board.project, task.num),
         "body": board.body(task),
-        "history": [_step_line(step) for step in history.load(board, task.num)],
+        "history": [_history_line(entry) for entry in history.load(board, task.num)],
     }
 
 
@@ -67,11 +70,11 @@ def _message_line(
 ) -> ExportLine:
     event, request = message.event, None
     if mail_request := message.request:
-        facts = {
+        acceptance = {
             "task": mail_request.task and task_id(mail_request.task),
             "accepted_by": mail_request.accepted_by,
         }
-        request = facts | {"state": mail_request.state, "deadline": mail_request.deadline}
+        request = acceptance | {"state": mail_request.state, "deadline": mail_request.deadline}
     return {
         "type": "message",
         "id": message.id,
@@ -90,18 +93,18 @@ def _message_line(
 
 
 def _mail_lines(board: Board) -> Iterator[ExportLine]:
-    db, here, foreign = board.db, board.project, set[str]()
+    db, project, foreign_ids = board.db, board.project, set[str]()
     sql = "SELECT id, open_until FROM messages WHERE ? IN (project, to_project) ORDER BY at, seq"
-    rows = db.query(sql, here)
+    rows = db.query(sql, project)
     for batch in batched(rows):
         ids = [row["id"] for row in batch]
-        progress = mailboxes.delivery_states(db, ids)
+        states = mailboxes.delivery_states(db, ids)
         for row, message in zip(batch, messages.by_ids(db, ids), strict=True):
-            line = _message_line(message, row["open_until"] > 0, progress[message.id])
-            if {message.project, message.to_project} != {here} or message.thread in foreign:
-                foreign.add(message.id)
-                ends = {"project": message.project, "to_project": message.to_project}
-                line |= {"type": "foreign_message", **ends}
+            line = _message_line(message, row["open_until"] > 0, states[message.id])
+            if {message.project, message.to_project} != {project} or message.thread in foreign_ids:
+                foreign_ids.add(message.id)
+                projects = {"project": message.project, "to_project": message.to_project}
+                line |= {"type": "foreign_message", **projects}
             yield line
 
 
@@ -151,7 +154,7 @@ def _all_lines(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[E
 def export_lines(
     board: Board, runs: Iterable[Mapping[str, object]], mask: Callable[[str], str] | None
 ) -> Iterator[tuple[str, str]]:
-    """Yield the type and the text of each line. Consume them inside one snapshot."""
+    """Yield the type and the text of item line. Consume them inside one snapshot."""
     for line in _all_lines(board, runs):
         shown = map_strings(line, mask) if mask else line
         yield line["type"], msgspec.json.encode(_format_times(shown)).decode() + "\n"

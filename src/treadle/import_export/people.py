@@ -17,8 +17,7 @@ UNKNOWN = "unknown"
 def display_name(name: str | None) -> str:
     """Return a name as history shows it.
 
-    It stays much as it was written, without anything that could pass for a sentence's punctuation
-    or for markup.
+    Characters that could be mistaken for punctuation or markup are removed.
     """
     words = re.sub(r"[^\w.@+/'-]+", " ", name or "").strip().removeprefix("@")
     return words[:64].strip() or UNKNOWN
@@ -51,19 +50,19 @@ class ActorResolver:
         self._last_seen_of_new: dict[str, int] = {}
 
     def _find_usable_handle(self, wanted: str) -> tuple[str, Actor | None]:
-        known = actors.by_handle(self._db, wanted)
-        if known and (known.kind == RUN or (known.numbered and not self._is_same_store)):
+        existing = actors.by_handle(self._db, wanted)
+        if existing and (existing.kind == RUN or (existing.numbered and not self._is_same_store)):
             return self._find_usable_handle(f"{wanted[:55]}.imported")
-        return wanted, known
+        return wanted, existing
 
     def resolve(self, name: str, seen_at: int = 0) -> Actor:
         """Return the actor for a name. One that is new here is last seen at `seen_at`."""
         wanted = to_handle(name)
         if (actor := self._by_handle.get(wanted.lower())) is None:
-            usable, known = self._find_usable_handle(wanted)
-            actor = known or actors.get_or_create(self._db, usable)
+            usable, existing = self._find_usable_handle(wanted)
+            actor = existing or actors.get_or_create(self._db, usable)
             self._by_handle[wanted.lower()] = actor
-            if known is None:
+            if existing is None:
                 self._last_seen_of_new[actor.id] = -1
         if self._last_seen_of_new.get(actor.id, seen_at) < seen_at:
             self._last_seen_of_new[actor.id] = seen_at

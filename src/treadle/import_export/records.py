@@ -9,8 +9,8 @@ from treadle.claims.touches import MAX_GLOBS
 from treadle.import_export.message_records import AnyMessageRecord
 from treadle.projects.config import MAX_LEASE_MINUTES
 
-Stage = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
-"""What a status means. A `parked` task is open, but its tool would not offer it as ready."""
+StatusCategory = Literal["waiting", "parked", "active", "review", "done", "cancelled"]
+"""What a status means. A `parked` task is open, but the source tool would not list it as ready."""
 _Path = Annotated[str, Meta(pattern=r"^[^\x00\ud800-\udfff]{1,4096}\Z")]
 
 
@@ -34,7 +34,7 @@ class TaskRecord(Struct, gc=False):
     """Its file, and the line if the file holds others."""
     title: str
     status: str
-    stage: Stage
+    stage: StatusCategory = field(name="stage")
     body: str = ""
     priority: Annotated[int, Meta(ge=0, le=4)] | None = None
     labels: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class TaskRecord(Struct, gc=False):
     updated: Time | None = None
     parent: str | None = None
     after: tuple[str, ...] = ()
-    """Like `parent`, other records' `id`s. One that names nothing stays as it was written."""
+    """Other records' ids, as `parent` is. An id that matches no record stays as written."""
     history: tuple[TaskHistoryEntry, ...] = field(default=(), name="past")
     """Oldest first, in the source's statuses. It need not hold a `create`."""
     aliases: tuple[str, ...] = ()
@@ -79,7 +79,7 @@ class Tombstone(Struct, gc=False):
 
 
 class ImportIssue(Struct, gc=False):
-    """Why a record was skipped, or what else the person importing should know."""
+    """The reason for skipping a record, or a warning for the person importing."""
 
     code: str
     reason: str
@@ -88,7 +88,7 @@ class ImportIssue(Struct, gc=False):
 
 
 class ParsedBoard(Struct):
-    """All that a format's reader found in a board's files.
+    """The contents of a board's files, as a format's reader parsed them.
 
     It is sent to a hub as JSON, so its keys, and those of its records, are a wire format.
     """
@@ -105,11 +105,11 @@ class ParsedBoard(Struct):
     store: str | None = None
     """The id of the store that one of our own exports came from."""
     workflow: dict[str, Any] | None = None
-    """A complete definition, if the tool has one of our kind."""
+    """A complete definition, if the source tool has workflows like Treadle's."""
     saved_at: Time | None = field(default=None, name="saved")
     """When the file says that it was written, for records that have no `updated`."""
     missing_blocks: bool = False
-    """Whether the tool holds a task back when it depends on one that does not exist."""
+    """Whether the source tool blocks a task that depends on a missing task."""
     claims_waiting: bool = False
     """Whether an assignee keeps others from a task that has not been started."""
     mapped: list[str] = []

@@ -10,11 +10,11 @@ from treadle.board.model import Board
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
 from treadle.import_export.parsing import status_meanings
-from treadle.import_export.records import ImportIssue, ParsedBoard, Stage
+from treadle.import_export.records import ImportIssue, ParsedBoard, StatusCategory
 from treadle.store import journal
 
 
-def stage_in(workflow: Workflow, status: str) -> Stage:
+def category_in(workflow: Workflow, status: str) -> StatusCategory:
     """Return what a status means in a workflow."""
     if status in workflow.terminal:
         return "cancelled" if status in workflow.failures else "done"
@@ -35,7 +35,7 @@ def _to_status_id(status: str) -> str:
     return "_".join(re.findall(r"[a-z0-9]+", status_meanings.strip_accents(status).lower()))[:60]
 
 
-def _add_status(definition: dict[str, Any], name: str, stage: Stage) -> dict[str, Any]:
+def _add_status(definition: dict[str, Any], name: str, category: StatusCategory) -> dict[str, Any]:
     """Return a workflow definition with one more status.
 
     A parked status goes before `on_claim`, so that a claim starts the task.
@@ -44,11 +44,11 @@ def _add_status(definition: dict[str, Any], name: str, stage: Stage) -> dict[str
     statuses, transitions = definition["statuses"], definition["transitions"]
     entry_statuses = list(dict.fromkeys([definition["initial"], definition["on_claim"]]))
     status = {"id": name, "label": name.replace("_", " ").capitalize()}
-    if stage == "cancelled":
+    if category == "cancelled":
         statuses.append(status | {"terminal": True, "failure": True})
         transitions[name] = entry_statuses[:1]
     else:
-        position = [each["id"] for each in statuses].index(definition["on_claim"])
+        position = [existing["id"] for existing in statuses].index(definition["on_claim"])
         statuses.insert(position, status)
         transitions[name] = list(dict.fromkeys([*entry_statuses, *transitions[entry_statuses[0]]]))
     for entry_status in entry_statuses:
@@ -77,19 +77,22 @@ class StatusMapper:
         self._is_same_workflow = bool(parsed.workflow) and (
             self.workflow.definition == self._source_workflow.definition
         )
-        self._chosen: dict[tuple[str, Stage], str] = {}
-        self._stages = {record.status: record.stage for record in parsed.records}
+        self._chosen: dict[tuple[str, StatusCategory], str] = {}
+        self._categories = {record.status: record.stage for record in parsed.records}
         for record in parsed.records:
             self.map_status(record.status, record.stage)
 
-    def _find_same_name(self, status: str, stage: Stage) -> str | None:
+    def _find_same_name(self, status: str, category: StatusCategory) -> str | None:
         wanted = _to_status_id(status)
-        for own in self.workflow.statuses:
-            if _to_status_id(own) == wanted and stage_in(self.workflow, own) == stage:
-                return own
+        for board_status in self.workflow.statuses:
+            if (
+                _to_status_id(board_status) == wanted
+                and category_in(self.workflow, board_status) == category
+            ):
+                return board_status
         return None
 
-    def _find_by_stage(self, stage: Stage) -> str | None:
+    def _find_by_category(self, category: StatusCategory) -> str | None:
         workflow = self.workflow
         is_reviewed = workflow.on_done not in workflow.terminal
         return {
@@ -98,55 +101,57 @@ class StatusMapper:
             "review": workflow.on_done if is_reviewed else workflow.on_claim,
             "done": workflow.on_merge if workflow.on_merge in workflow.successes else None,
             "cancelled": next(iter(workflow.failures), None),
-        }.get(stage) or (workflow.successes[0] if stage == "done" else None)
+        }.get(category) or (workflow.successes[0] if category == "done" else None)
 
-    def _add_to_workflow(self, status: str, stage: Stage) -> str:
-        name = _to_status_id(status) or stage
+    def _add_to_workflow(self, status: str, category: StatusCategory) -> str:
+        name = _to_status_id(status) or category
         is_taken = name in map(_to_status_id, self.workflow.statuses)
-        if is_taken and not self._find_same_name(name, stage):
-            name = f"{name}_{stage}"  # the plain name means something else here
-        if own := self._find_same_name(name, stage):
-            return own
+        if is_taken and not self._find_same_name(name, category):
+            name = f"{name}_{category}"  # the plain name means something else here
+        if board_status := self._find_same_name(name, category):
+            return board_status
         try:
             if self._may_change:
-                self.workflow = Workflow(_add_status(self.workflow.definition, name, stage))
+                self.workflow = Workflow(_add_status(self.workflow.definition, name, category))
                 return name
         except BadInput:
-            pass  # it has all the statuses that a workflow may have
+            pass  # the workflow already has the maximum number of statuses
         reason = (
             f"The workflow has nothing like `{name}`. Add that status to it, or move its tasks."
         )
         self._parsed.warnings.append(ImportIssue("drifted", reason))
         return name
 
-    def _find_unchanged(self, status: str, stage: Stage) -> str | None:
-        """Return the status itself if the workflow is the source's own, even if it drifted."""
+    def _find_unchanged(self, status: str, category: StatusCategory) -> str | None:
+        """Return the status itself if the board has the source's workflow, even if undeclared."""
         is_mapped = status_meanings.normalize_status(status) in self._parsed.mapped
         if is_mapped or not (self._is_same_workflow and is_status_id(status)):
             return None
-        return status if status in self.workflow.labels or stage == "parked" else None
+        return status if status in self.workflow.labels or category == "parked" else None
 
-    def map_status(self, status: str, stage: Stage) -> str:
-        if (status, stage) not in self._chosen:
-            own = (
-                self._find_unchanged(status, stage)
-                or self._find_same_name(status, stage)
-                or self._find_by_stage(stage)
+    def map_status(self, status: str, category: StatusCategory) -> str:
+        if (status, category) not in self._chosen:
+            board_status = (
+                self._find_unchanged(status, category)
+                or self._find_same_name(status, category)
+                or self._find_by_category(category)
             )
-            self._chosen[status, stage] = own or self._add_to_workflow(status, stage)
-        return self._chosen[status, stage]
+            self._chosen[status, category] = board_status or self._add_to_workflow(status, category)
+        return self._chosen[status, category]
 
     def map_history_status(self, status: str) -> str:
         """Map a status in a task's history, without adding anything to the workflow."""
         if self._is_same_workflow and status in self.workflow.statuses:
             return status
-        if stage := self._stages.get(status):
-            return self.map_status(status, stage)
-        stage = status_meanings.stage_by_name(status)
+        if category := self._categories.get(status):
+            return self.map_status(status, category)
+        category = status_meanings.category_by_name(status)
         if self._parsed.workflow and status in self._source_workflow.statuses:
-            stage = stage_in(self._source_workflow, status)
-        own = stage and (self._find_same_name(status, stage) or self._find_by_stage(stage))
-        return own or _to_status_id(status)
+            category = category_in(self._source_workflow, status)
+        board_status = category and (
+            self._find_same_name(status, category) or self._find_by_category(category)
+        )
+        return board_status or _to_status_id(status)
 
     def save_workflow(self, board: Board) -> list[str]:
         """Store the workflow if it changed, and return the statuses new to the project."""

@@ -48,12 +48,16 @@ def entry_audience(entry: Entry) -> str:
 
 def clone_source_hashes(clones: list[Row]) -> set[str]:
     """Return the source hashes of the clones' origins and git directories."""
-    return {short_hash(each) for row in clones for each in (row["origin"], row["common"]) if each}
+    return {
+        short_hash(source) for row in clones for source in (row["origin"], row["common"]) if source
+    }
 
 
 def caller_audiences(
     names: Collection[str], sources: Collection[str], *, includes_unfiled: bool
 ) -> set[str]:
     """Return the audiences of a caller with these project names and source hashes."""
-    own = {_project_audience(name, source) for name in names for source in ("", *sources)}
-    return {ALL, *own, *([UNFILED] if includes_unfiled else [])}
+    project_audiences = {
+        _project_audience(name, source) for name in names for source in ("", *sources)
+    }
+    return {ALL, *project_audiences, *([UNFILED] if includes_unfiled else [])}

@@ -1,4 +1,4 @@
-"""Parse a memory entry's file, in the format that icarus reads and writes."""
+"""Parse a memory entry's file, in the format of the icarus memory plugin."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Detect once whether `~/fabric` is a memory folder or only has that name."""
+"""Detect once whether `~/fabric` is a memory folder, or an unrelated folder of that name."""
 
 from __future__ import annotations
 

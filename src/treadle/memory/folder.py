@@ -51,7 +51,7 @@ def is_cold(name: bytes) -> bool:
 
 
 def short_hash(text: str) -> str:
-    """Return a cheap hash that distinguishes paths. Hooks cannot afford to import a real one."""
+    """Return a cheap hash that distinguishes paths. Importing hashlib is too slow for hooks."""
     return f"{int.from_bytes(os.fsencode(text)) % (10**18 + 3):016x}"
 
 
@@ -73,7 +73,7 @@ class Folder:
         return os.path.lexists(self.path)
 
     def sync(self, timeout: float, *, deadline: float | None = None, force: bool = False) -> None:
-        """Fetch what has changed, if the folder is a copy.
+        """Fetch the latest changes, if the folder is a copy of a team's memory.
 
         `deadline` is a `time.monotonic` value. `force` compares every file, even if nothing should
         have changed.
@@ -107,20 +107,20 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError):
             return None
         modified = status.st_mtime_ns
-        # FAT counts in two seconds.
+        # FAT's times have a resolution of two seconds.
         tick = _CLOCK_TICK_NS if modified % _SECOND_NS else 2 * _SECOND_NS
         if -tick < time.time_ns() - modified < tick:
             return TOO_RECENT
         return hash(STAT_FIELDS(status))
 
-    def find_changed(self, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
+    def find_changed(self, signatures: Iterable[tuple[bytes, int]]) -> list[bytes]:
         """Return the names, of these (name, signature) pairs, whose signature has changed."""
         changed, prefix, folder_fd = [], self._prefix, None
         with suppress(OSError):  # as on Windows
             folder_fd = os.open(prefix, os.O_RDONLY)  # saves walking the path each time
             prefix = b""
         try:
-            for name, signature in known:  # runs thousands of times, so makes few calls
+            for name, signature in signatures:  # runs thousands of times, so makes few calls
                 try:
                     if hash(STAT_FIELDS(os.lstat(prefix + name, dir_fd=folder_fd))) != signature:
                         changed.append(name)
@@ -148,17 +148,17 @@ class Folder:
 
     def names(self) -> set[bytes]:
         """List the top level and `cold`. Other subfolders, such as Obsidian's, are not read."""
-        found = set(os.listdir(self._prefix)) if os.path.lexists(self.path) else set()
+        names = set(os.listdir(self._prefix)) if os.path.lexists(self.path) else set()
         if os.path.isdir(self._prefix + COLD):
-            found.update(COLD + name for name in os.listdir(self._prefix + COLD))
-        return found
+            names.update(COLD + name for name in os.listdir(self._prefix + COLD))
+        return names
 
     def read(self, name: bytes) -> Entry:
         """Read and parse an entry.
 
         Raises `BadInput`, whose message is meant to follow the file's name.
         """
-        # Hooks around a tool seldom read one.
+        # Imported late, since tool-call hooks seldom read an entry.
         from treadle.memory.entries import Entry, unreadable_entry_error
 
         try:

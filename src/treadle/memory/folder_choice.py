@@ -30,7 +30,7 @@ def _load_choice(home: Home) -> str:
 
 def _has_file(folder: Folder, is_wanted: Callable[[bytes], bool]) -> bool:
     with os.scandir(os.fsencode(folder.path)) as top:  # lazy: the first file usually decides
-        if any(is_wanted(each.name) for each in top):
+        if any(is_wanted(file.name) for file in top):
             return True
     return any(map(is_wanted, folder.names()))
 
@@ -57,32 +57,36 @@ def default_folder(home: Home) -> Folder:
 
     Entries in the other candidate folder stay readable.
     """
-    choice, own = _load_choice(home), Folder(home.memory)
+    choice, home_folder = _load_choice(home), Folder(home.memory)
     if choice == OWN:
-        return own
+        return home_folder
     if choice == BOTH:
-        return _pair_with(own, fabric_path(), entries_only=True)
+        return _pair_with(home_folder, fabric_path(), entries_only=True)
     if _is_still_memory(fabric_folder := Folder(fabric_path())):
         return _pair_with(fabric_folder, home.memory)
-    own.warning = (
+    home_folder.warning = (
         f"{fabric_folder.path} held your memory, and is now missing or holds something else. "
-        f"Until it is back, entries go to {own.path}. "
+        f"Until it is back, entries go to {home_folder.path}. "
         f"If it has gone for good, delete {record_path(home)}."
     )
-    return own
+    return home_folder
 
 
 def choose_folder(
-    home: Home, personal: Config, shared: Config, checkout: Checkout | None
+    home: Home, personal_settings: Config, checkout_settings: Config, checkout: Checkout | None
 ) -> Folder:
     """Return the folder that the settings or `FABRIC_DIR` name, or else the default.
 
-    `shared` are the checkout's settings, which override the `personal` ones.
+    The checkout's settings override the personal ones.
     """
-    if checkout and "memory.dir" in shared:
-        return Folder(os.path.join(checkout.main_root(), os.path.expanduser(shared["memory.dir"])))
-    if "memory.dir" in personal:
-        return Folder(os.path.join(home.folder, os.path.expanduser(personal["memory.dir"])))
+    if checkout and "memory.dir" in checkout_settings:
+        return Folder(
+            os.path.join(checkout.main_root(), os.path.expanduser(checkout_settings["memory.dir"]))
+        )
+    if "memory.dir" in personal_settings:
+        return Folder(
+            os.path.join(home.folder, os.path.expanduser(personal_settings["memory.dir"]))
+        )
     if named := os.environ.get("FABRIC_DIR"):
         return Folder(os.path.expanduser(named))
     return default_folder(home)

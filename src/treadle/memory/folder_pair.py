@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from treadle.memory.entries import Entry
 
 _RANDOM_SUFFIX = rb"-[0-9a-f]{4}\.md\Z"
-"""How the names that icarus and Treadle generate end. Only copies share such a name."""
+"""The ending of the names that icarus and Treadle generate. Only copies share such a name."""
 
 
 class FolderPair(Folder):
@@ -40,10 +40,10 @@ class FolderPair(Folder):
     def exists(self) -> bool:
         return True
 
-    def find_changed(self, known: Iterable[tuple[bytes, int]]) -> list[bytes]:
+    def find_changed(self, signatures: Iterable[tuple[bytes, int]]) -> list[bytes]:
         return [
             name
-            for name, old_signature in known
+            for name, old_signature in signatures
             if old_signature == TOO_RECENT or self.signature(name) != old_signature
         ]
 

@@ -26,7 +26,7 @@ _ESCAPED_CHARACTERS = dict(
 
 
 class FrontMatter:
-    """Where a header is in a text. Its own lines are `text[start:stop]`."""
+    """The position of a header in a text. Without its `---` lines, it is `text[start:stop]`."""
 
     def __init__(self, opening: re.Match[str], closing: re.Match[str] | None) -> None:
         self.newline = opening[1]
@@ -64,9 +64,9 @@ def _unquote(text: str) -> str:
         return "" if text in ("~", "null") else text
     if text[0] == "'":
         return match[1][1:-1].replace("''", "'")
-    halves = re.sub(_ESCAPE, _unescape, match[1][1:-1]).encode("utf-16", "surrogatepass")
-    # Joins an emoji's two halves.
-    return escape_surrogates(halves.decode("utf-16", "surrogatepass"))
+    utf16 = re.sub(_ESCAPE, _unescape, match[1][1:-1]).encode("utf-16", "surrogatepass")
+    # Join surrogate pairs.
+    return escape_surrogates(utf16.decode("utf-16", "surrogatepass"))
 
 
 def _fold_lines(lines: list[str]) -> str:
@@ -162,7 +162,7 @@ class Header:
         return ""
 
     def word(self, *keys: str) -> str:
-        """Return a value that is a name or keyword, after which `#` does start a comment."""
+        """Return a value that is a name or keyword, without any `#` comment after it."""
         return self.text(*keys).partition(" #")[0][:200]
 
     def items(self, key: str) -> list[str]:
@@ -172,12 +172,12 @@ class Header:
             return []
         if not first and rest[0][0] == "-":
             blocks = re.split(r"\n-(?: +|(?=\n)|$)", "".join(f"\n{line}" for line in rest))
-            found = [_fold_lines(block.split("\n")) for block in blocks]
+            values = [_fold_lines(block.split("\n")) for block in blocks]
         else:
             text = _fold_lines([first, *rest])
             text = text[1:].rpartition("]")[0] if text[0] == "[" and "]" in text else text
-            found = re.findall(rf"\s*((?:{_QUOTED})(?=\s*(?:,|$))|[^,]+)", text)
-        return [item for each in found if (item := _unquote(each.strip()))]
+            values = re.findall(rf"\s*((?:{_QUOTED})(?=\s*(?:,|$))|[^,]+)", text)
+        return [item for value in values if (item := _unquote(value.strip()))]
 
     def nested(self, key: str) -> Header:
         """Return the keys under this one, whether they are indented or in braces."""

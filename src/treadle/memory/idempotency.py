@@ -24,7 +24,7 @@ class KeyRecord:
     """The record of one keyed request. It names the entry, and holds none of its text."""
 
     def __init__(self, scope: MemoryScope, caller: str, key: str, request: list[object]) -> None:
-        """`request` is the operation's name followed by its arguments."""
+        """Locate the record. `request` is the operation's name followed by its arguments."""
         self._home, self._key = scope.home, key
         self._folder = _keys_folder(scope)
         name = _digest(scope.folder.path, scope.project, caller.lower(), request[0], key)

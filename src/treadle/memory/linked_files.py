@@ -47,7 +47,7 @@ def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, 
     """
     from treadle.claims import touches
 
-    found: list[str] = []
+    paths: list[str] = []
     for path in typed:
         try:
             spellings = touches.affected_paths(path, checkout, os.path.realpath(cwd))
@@ -56,31 +56,31 @@ def ties_of(typed: list[str], checkout: Checkout | None, cwd: str) -> dict[str, 
         last = os.path.join(checkout.root, spellings[-1]) if checkout and spellings else ""
         if not os.path.exists(last):
             raise NotFound("no_such_file", f"There is no {path!r}.", _PATH_HINT)
-        found += spellings
-    return fingerprints_of(checkout, found)
+        paths += spellings
+    return fingerprints_of(checkout, paths)
 
 
-def _cache_fingerprints(scope: MemoryScope, found: dict[str, str | None]) -> None:
+def _cache_fingerprints(scope: MemoryScope, fingerprints: dict[str, str | None]) -> None:
     """Validate fingerprints, and cache them in the scope."""
-    for path, digest in found.items():  # they may come from a remote client
+    for path, digest in fingerprints.items():  # they may come from a remote client
         if escape_surrogates(path) != path or not re.fullmatch("([0-9a-f]{16})?", digest or ""):
             raise BadInput(
                 "invalid_path", f"{path[:80]!r} cannot be linked to an entry.", _PATH_HINT
             )
-    scope.fingerprints |= found
+    scope.fingerprints |= fingerprints
 
 
 def resolve_paths(scope: MemoryScope, typed: list[str], cwd: str) -> list[str]:
     """Resolve typed paths to repository paths, and cache their fingerprints."""
-    found = scope.context.client.call(ties_of, typed, scope.checkout, cwd)
-    _cache_fingerprints(scope, found)
-    return list(found)
+    fingerprints = scope.context.client.call(ties_of, typed, scope.checkout, cwd)
+    _cache_fingerprints(scope, fingerprints)
+    return list(fingerprints)
 
 
 def _load_fingerprints(scope: MemoryScope, paths: Iterable[str]) -> None:
     if unknown := sorted({*paths} - scope.fingerprints.keys()):
-        found = scope.context.client.call(fingerprints_of, scope.checkout, unknown)
-        _cache_fingerprints(scope, dict.fromkeys(unknown) | found)
+        fingerprints = scope.context.client.call(fingerprints_of, scope.checkout, unknown)
+        _cache_fingerprints(scope, dict.fromkeys(unknown) | fingerprints)
 
 
 def artifact_hashes(scope: MemoryScope, paths: list[str]) -> list[str]:
@@ -89,7 +89,7 @@ def artifact_hashes(scope: MemoryScope, paths: list[str]) -> list[str]:
     Each item names its file, so that editing only one of the two lists is safe.
     """
     _load_fingerprints(scope, paths)
-    return [f"{found} {path}" for path in paths if (found := scope.fingerprints[path])]
+    return [f"{digest} {path}" for path in paths if (digest := scope.fingerprints[path])]
 
 
 def are_available(scope: MemoryScope, entry: Entry) -> bool:

@@ -32,15 +32,15 @@ def find_exact_text(index: Index, text: str) -> Iterator[tuple[Row, list[tuple[i
     It searches the files themselves, ignores case, and yields the newest first.
     """
     wanted = _casefold(text)
-    for each in index.select("1 ORDER BY at DESC, num DESC"):
-        for row, entry in index.read_entries([each]):
+    for candidate in index.select("1 ORDER BY at DESC, num DESC"):
+        for row, entry in index.read_entries([candidate]):
             lines = [(n, line) for n, line in entry.numbered_lines() if wanted in _casefold(line)]
             if lines:
                 yield row, lines
 
 
 def find_by_full_ref(index: Index, text: str) -> list[Row]:
-    """Return the entries whose whole `agent:id` is the text, as a query may be."""
+    """Return the entries whose whole `agent:id` is the text, since a query may be a ref."""
     return index.select("ref = ?", text.strip().lower())
 
 
@@ -77,12 +77,12 @@ def resolve_ref(index: Index, ref: str | bytes) -> tuple[Row, Entry]:
             f"{ref!r} fits {len(rows)} entries: {files}.",
             "Give the name of the file that you mean.",
         )
-    found = index.read_entries(rows)
-    if not found:
+    entries = index.read_entries(rows)
+    if not entries:
         raise NotFound(
             "no_such_entry",
             f"There is no entry {ref!r} in {index.folder.label}.",
             "Find its agent:id with `treadle memory recall WORDS`.",
             'Find its ref with memory_recall(query="...").',
         )
-    return found[0]
+    return entries[0]

@@ -16,7 +16,7 @@ HANDOFF, REVIEW, TICKET, PROPOSAL = KINDS = ("handoff", "review", "ticket", "pro
 class Addressee:
     """The names by which entries can be addressed to a caller.
 
-    `names` starts with its own. Its `host`'s name counts only in its own project.
+    `names` starts with the caller's own name. `host` counts only within the caller's project.
     """
 
     def __init__(self, scope: MemoryScope, actor: Actor, author: str | None = None) -> None:
@@ -41,7 +41,7 @@ def find_pending(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:
     Handoffs come first, then reviews, tickets and proposals, each newest first.
     """
     names = [*addressee.names, addressee.host]
-    found: dict[int, tuple[str, Row]] = {}
+    pending_by_num: dict[int, tuple[str, Row]] = {}
     for column in ("assignee", "reviewed"):
         for row in index.select(f"{column} IN {placeholders(names)} AND is_active", *names):
             is_for_host = row[column] not in addressee.names
@@ -50,13 +50,15 @@ def find_pending(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:
             if column == "assignee" and not row["is_open"]:
                 continue
             if column == "assignee" and row["customer"]:
-                found[row["num"]] = TICKET, row
+                pending_by_num[row["num"]] = TICKET, row
             elif row["agent"] not in addressee.names[:1]:
-                found[row["num"]] = HANDOFF if column == "assignee" else REVIEW, row
+                pending_by_num[row["num"]] = HANDOFF if column == "assignee" else REVIEW, row
     if addressee.is_operator:
-        found |= {row["num"]: (PROPOSAL, row) for row, _ in find_proposals(index)}
-    current = [(kind, row) for kind, row in found.values() if revisions.is_current(index, row)]
-    return sorted(current, key=lambda each: (KINDS.index(each[0]), -each[1]["at"], -each[1]["num"]))
+        pending_by_num |= {row["num"]: (PROPOSAL, row) for row, _ in find_proposals(index)}
+    current = [
+        (kind, row) for kind, row in pending_by_num.values() if revisions.is_current(index, row)
+    ]
+    return sorted(current, key=lambda pair: (KINDS.index(pair[0]), -pair[1]["at"], -pair[1]["num"]))
 
 
 def find_automatic(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:

@@ -18,14 +18,14 @@ def _direct_revisions(index: Index, row: Row) -> list[Row]:
 
 def _chain_from(index: Index, row: Row) -> list[Row]:
     """Return the entry and all its descendants, each before its revisions, newest first."""
-    found: dict[int, Row] = {}
+    chain: dict[int, Row] = {}
     stack = [row]
     while stack:
         row = stack.pop()
-        if row["num"] not in found:
-            found[row["num"]] = row
+        if row["num"] not in chain:
+            chain[row["num"]] = row
             stack += reversed(_direct_revisions(index, row))
-    return list(found.values())
+    return list(chain.values())
 
 
 def _find_root(index: Index, row: Row) -> Row:
@@ -40,7 +40,7 @@ def _latest_by_operator(index: Index, chain: list[Row]) -> Row | None:
     for row in chain:
         if row["by_operator"] and not row["is_retired"]:
             later = _chain_from(index, row)[1:]
-            if not any(each["by_operator"] for each in later):
+            if not any(other["by_operator"] for other in later):
                 return row
     return None
 
@@ -54,7 +54,7 @@ def find_current(index: Index, row: Row) -> Row | None:
     """Return the entry or the one that supersedes it; None if its chain is retired."""
     chain = _chain_from(index, row)
     # Files edited by hand can revise each other in a circle, which must not hide them all.
-    leaves = _leaves(chain) or sorted(chain, key=lambda each: (-each["at"], -each["num"]))
+    leaves = _leaves(chain) or sorted(chain, key=lambda other: (-other["at"], -other["num"]))
     return _latest_by_operator(index, chain) or next(
         (end for end in leaves if not end["is_retired"]), None
     )
@@ -63,11 +63,11 @@ def find_current(index: Index, row: Row) -> Row | None:
 def find_current_many(index: Index, nums: list[int]) -> dict[int, Row | None]:
     """Return `find_current` for each entry. Most have no revision, and need no more queries."""
     sql = """
-        SELECT *, is_retired OR EXISTS (SELECT 1 FROM entries WHERE revises = own.ref) AS may_yield
+        SELECT *, is_retired OR EXISTS (SELECT 1 FROM entries WHERE revises = own.ref) AS may_be_old
         FROM entries AS own WHERE reason IS NULL AND num IN (SELECT value FROM json_each(?))
     """
     rows = index.db.execute(sql, [str(nums)]).fetchall()
-    return {row["num"]: find_current(index, row) if row["may_yield"] else row for row in rows}
+    return {row["num"]: find_current(index, row) if row["may_be_old"] else row for row in rows}
 
 
 def is_current(index: Index, row: Row) -> bool:
@@ -89,6 +89,8 @@ def find_proposal_target(index: Index, row: Row) -> Row | None:
 def find_competing(index: Index, row: Row) -> list[Row]:
     """Return the other current entries of this entry's chain, with the operator's last."""
     others = [
-        each for each in _chain_from(index, _find_root(index, row)) if each["num"] != row["num"]
+        other for other in _chain_from(index, _find_root(index, row)) if other["num"] != row["num"]
     ]
-    return sorted((r for r in others if is_current(index, r)), key=lambda each: each["by_operator"])
+    return sorted(
+        (r for r in others if is_current(index, r)), key=lambda other: other["by_operator"]
+    )

@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 
 
 def _hub_users_folder(
-    context: RequestContext, personal: Config, db: Database, project: str
+    context: RequestContext, personal_settings: Config, db: Database, project: str
 ) -> Folder:
     """Return the hub user's folder for the project. A token sees only that project's part."""
     from treadle.projects import resolve_on_hub
 
     location = resolve_on_hub.for_caller_without_files(db, project, context.home.folder)
-    folder = folder_choice.choose_folder(context.home, personal, location.config, location.checkout)
+    folder = folder_choice.choose_folder(
+        context.home, personal_settings, location.config, location.checkout
+    )
     if context.limiting_token:
         folder.visible_project, folder.label = project, f"the hub's memory of {project}"
         folder.warning = ""  # it names paths on the hub
@@ -35,16 +37,20 @@ def _hub_users_folder(
 
 
 def _shared_folder(
-    context: RequestContext, personal: Config, db: Database, project: str
+    context: RequestContext, personal_settings: Config, db: Database, project: str
 ) -> Folder | None:
     """Return the team's or the hub's folder, or None if the caller's own settings decide."""
     if team_folder.keeps_memory_in_store(db, project):
         return team_folder.TeamFolder(context.home, db, project)
-    return None if context.is_local_user else _hub_users_folder(context, personal, db, project)
+    return (
+        None
+        if context.is_local_user
+        else _hub_users_folder(context, personal_settings, db, project)
+    )
 
 
 def _project_name_of(folder: str | None) -> str:
-    """Return the project name that icarus would give a folder."""
+    """Return the project name that the icarus memory plugin would give a folder."""
     if not folder or folder == os.path.realpath(os.path.expanduser("~")):
         return "unknown"
     return escape_surrogates(os.path.basename(folder)) or "unknown"
@@ -71,15 +77,15 @@ def _available_name(name: str, ids: list[str]) -> str:
 class MemoryScope:
     """The memory folder, settings and project names that apply to one caller.
 
-    `shared` are the checkout's settings, which override the `personal` ones. `is_private` selects
-    the person's own folder, even if the project uses a team's memory.
+    The checkout's settings override the personal ones. `is_private` selects the person's own
+    folder, even if the project uses a team's memory.
     """
 
     def __init__(
         self,
         context: RequestContext,
-        personal: Config,
-        shared: Config,
+        personal_settings: Config,
+        checkout_settings: Config,
         checkout: Checkout | None,
         location: ProjectLocation | None,
         db: Database | None,
@@ -89,13 +95,15 @@ class MemoryScope:
         cwd: str | None = None,
         is_private: bool = False,
     ) -> None:
-        settings = personal | shared
+        settings = personal_settings | checkout_settings
         self.context = context
         self.home = context.home
-        named = Folder(folder) if folder else None
+        chosen_folder = Folder(folder) if folder else None
         if location and db and not (folder or is_private):
-            named = _shared_folder(context, personal, db, location.project)
-        self.folder = named or folder_choice.choose_folder(context.home, personal, shared, checkout)
+            chosen_folder = _shared_folder(context, personal_settings, db, location.project)
+        self.folder = chosen_folder or folder_choice.choose_folder(
+            context.home, personal_settings, checkout_settings, checkout
+        )
         is_team = isinstance(self.folder, team_folder.TeamFolder)
         self.is_shared = is_team or bool(self.folder.visible_project)
         self.is_hosted = self.is_shared or not context.is_local_user
@@ -111,16 +119,19 @@ class MemoryScope:
         """The fingerprints of the linked files that have been checked so far, by path."""
         self.repository = location.repository if location else ""
         names = [project or settings.get("memory.project") or os.environ.get("FABRIC_PROJECT_ID")]
-        is_by_name = not (location or names[0] or shared.get("id"))
+        is_by_name = not (location or names[0] or checkout_settings.get("id"))
         if location and self.is_shared:
             names = [location.project]
         elif location:
             names.append(location.project)
-            # icarus files entries under the folder's name.
+            # The icarus plugin files entries under the folder's name.
             if location.repository != location.project and not _is_name_ambiguous(db, location):
                 names.append(location.repository)
         elif checkout and not project:
-            names += [shared.get("id"), _available_name(checkout.name(), _project_ids(db))]
+            names += [
+                checkout_settings.get("id"),
+                _available_name(checkout.name(), _project_ids(db)),
+            ]
         self.project: str | None = next(filter(None, names), None)
         """The caller's project; None outside any repository."""
         self.project_label = self.project or _project_name_of(cwd)
@@ -128,7 +139,9 @@ class MemoryScope:
         """Qualifies `project_label` where that is only a folder's name."""
         self._project_names = {name.lower() for name in names if name}
         self._db, self._location = db, location
-        self._is_project_folder = bool(folder or self.is_shared or "memory.dir" in shared)
+        self._is_project_folder = bool(
+            folder or self.is_shared or "memory.dir" in checkout_settings
+        )
         self._audiences: set[str] | None = None
 
     def audiences(self) -> set[str]:
@@ -144,7 +157,7 @@ class MemoryScope:
             if self._db and self._location:
                 sql = "SELECT origin, common FROM clones WHERE project = ?"
                 clones = self._db.query(sql, self._location.project)
-                projects = [each for each in projects if each != self._location.project]
+                projects = [id for id in projects if id != self._location.project]
             self._audiences = audience.caller_audiences(
                 self._project_names,
                 {self.source_hash, *audience.clone_source_hashes(clones)},
@@ -164,8 +177,10 @@ class MemoryScope:
 
         Neither can make an agent the operator.
         """
-        is_barred = (self._default_author or "").lower() == OPERATOR and actor.kind != OPERATOR
-        return None if is_barred else self._default_author
+        would_impersonate_operator = (
+            self._default_author or ""
+        ).lower() == OPERATOR and actor.kind != OPERATOR
+        return None if would_impersonate_operator else self._default_author
 
     def is_own_project(self, project: str) -> bool:
         """Return False only if `project` names a project other than the caller's.
@@ -175,7 +190,7 @@ class MemoryScope:
         return not project or not self._project_names or project.lower() in self._project_names
 
     def has_files_of(self, project: str, repository: str) -> bool:
-        """Return whether paths in an entry from there refer to the caller's files."""
+        """Return whether an entry of this project and repository is about the caller's files."""
         if repository and self.repository and repository != self.repository:
             return False
         if self._project_names:

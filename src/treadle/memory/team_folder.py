@@ -34,8 +34,7 @@ def _memory_version(db: Database, project: str) -> int:
 def keeps_memory_in_store(db: Database, project: str) -> bool:
     """Return whether the project's memory is in the store, not in a person's folder.
 
-    On PostgreSQL, it is from the project's first token on. It also is in a backup of such a
-    project.
+    That holds on PostgreSQL once the project has had a token, and in a backup of such a project.
     """
     if _memory_version(db, project):
         return True
@@ -46,7 +45,7 @@ def keeps_memory_in_store(db: Database, project: str) -> bool:
 
 
 class TeamFolder(Folder):
-    """This machine's copy of a team's memory.
+    """The local copy of a team's memory.
 
     Writes are only staged here. `commit` stores them, and `sync` copies them back.
     """
@@ -111,11 +110,11 @@ class TeamFolder(Folder):
         return False
 
     def _write_file(self, path: str, data: bytes, version: int) -> None:
-        draft = os.path.join(self.path, ".draft")
-        with open(draft, "wb") as file:
+        temporary = os.path.join(self.path, ".draft")
+        with open(temporary, "wb") as file:
             file.write(data)
-        os.utime(draft, ns=(version * _MILLISECOND_NS,) * 2)
-        os.replace(draft, path)
+        os.utime(temporary, ns=(version * _MILLISECOND_NS,) * 2)
+        os.replace(temporary, path)
 
     def _copy_from_store(self, deadline: float | None) -> None:
         db, project = self._db, self._project
@@ -125,11 +124,11 @@ class TeamFolder(Folder):
         rows = db.query(sql, project)
         for name in filter(is_markdown, self.names() - {row["name"].encode() for row in rows}):
             os.remove(self.path_of(name))
-        wanted = [row["name"] for row in rows if not self._has_copy(**row)]
-        for start in range(0, len(wanted), BATCH_SIZE):
+        outdated = [row["name"] for row in rows if not self._has_copy(**row)]
+        for start in range(0, len(outdated), BATCH_SIZE):
             if start and deadline is not None and time.monotonic() > deadline:
                 return
-            names = wanted[start : start + BATCH_SIZE]
+            names = outdated[start : start + BATCH_SIZE]
             sql = f"SELECT * FROM memory_files WHERE project = ? AND name IN {placeholders(names)}"
             for row in db.query(sql, project, *names):
                 path = self.path_of(row["name"].encode())

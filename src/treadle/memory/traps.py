@@ -34,7 +34,7 @@ def find_for_paths(index: Index, paths: list[str]) -> list[Row]:
     rows = _indexed_traps(index, paths)
     if not rows:
         return []
-    from treadle.memory import revisions  # most edits meet no trap
+    from treadle.memory import revisions  # imported late, since most files have no trap
 
     if not refresh.refresh_rows(index, rows):
         rows = _indexed_traps(index, paths)

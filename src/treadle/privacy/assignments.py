@@ -70,7 +70,7 @@ def _name_end(lower: str, end: int) -> int:
 
 
 def _may_be_assigned(rest: str) -> bool:
-    """Test cheaply, so that plain sentences about tokens and keys compile no pattern."""
+    """Return whether an assignment may follow. It spares plain prose the slow pattern."""
     rest = rest.lstrip("\\\"'`*]")
     if rest.lstrip(" \t").startswith((":", "=", ">")):
         return True
@@ -152,7 +152,7 @@ def _classify_name(name: str) -> tuple[str, bool]:
         return "password", "_" in name and (name.isupper() or words[0] in ("db", "smtp"))
     if last.endswith("secret"):
         return "secret", True
-    if last.endswith("token"):  # so do parsers and models have tokens
+    if last.endswith("token"):  # parsers and models have tokens too
         named = joined.removesuffix("token").endswith(
             (*_SECRET_KEY_PREFIXES, "refresh", "bot", "bearer")
         )
@@ -178,7 +178,7 @@ def _is_reference(value: str, name: str, *, bare: bool) -> bool:
 
 
 def _is_mixed(value: str, min_length: int) -> bool:
-    """Return whether it mixes letters with digits or symbols, unlike a word or technical term."""
+    """Return whether a value mixes letters with digits or symbols, unlike a word or jargon."""
     return (
         len(value) >= min_length
         and " " not in value

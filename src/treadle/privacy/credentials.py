@@ -14,7 +14,7 @@ _PLACEHOLDER_HOST = (
 
 
 def _is_fixture(text: str, start: int, end: int) -> bool:
-    """Return whether it is a short or wordy password for no real host, as in tests."""
+    """Return whether a finding is a weak password for no real host, as tests use."""
     is_weak = end - start < 10 or values.looks_like_words(text[start:end])
     return is_weak and (
         text[end : end + 1] != "@" or bool(re.match(_PLACEHOLDER_HOST, text[end : end + 300]))
@@ -26,7 +26,7 @@ def find_in_code(text: str) -> Iterator[tuple[str, str]]:
 
     It may load Kingfisher, which is slow.
     """
-    from treadle.privacy import kingfisher  # hooks only mask
+    from treadle.privacy import kingfisher  # imported late, since hooks only call `mask`
 
     for start, end, kind in findings.search(text, rules.find, kingfisher.find):
         has_body = re.search(r"[A-Za-z\d+/]{32}", text[start:end])
@@ -39,7 +39,7 @@ def require_none(name: str, text: str) -> None:
 
     Call it outside a transaction: the first key-like word that a process meets loads Kingfisher.
     """
-    from treadle.privacy import kingfisher  # hooks only mask
+    from treadle.privacy import kingfisher  # imported late, since hooks only call `mask`
 
     found = findings.search(text, rules.find) or findings.search(text, kingfisher.find)
     if found:
@@ -83,5 +83,7 @@ def mask(text: str, allowed: Callable[[], Collection[str]] = tuple) -> str:
     if len(text) <= _MAX_CACHED_LENGTH and _is_clean(text):
         return text
     if (found := findings.search(text, rules.find)) and (allowed_values := allowed()):
-        found = [each for each in found if text[each[0] : each[1]] not in allowed_values]
+        found = [
+            finding for finding in found if text[finding[0] : finding[1]] not in allowed_values
+        ]
     return findings.mask(text, found)

@@ -28,7 +28,7 @@ _POSIX_REST = _REST.replace("[^", r"[^\\")
 
 
 def may_hold_path(text: str) -> bool:
-    """Test cheaply for an absolute path. It is never false for text that holds one."""
+    """Return whether the text may hold an absolute path. It is quick, and misses none."""
     if "\\" in text:
         return True
     if "/" not in text:
@@ -42,13 +42,13 @@ def may_hold_path(text: str) -> bool:
     )
 
 
-def make_relative(text: str, own: Iterable[str], others: Iterable[str] = ()) -> str:
+def make_relative(text: str, own_roots: Iterable[str], other_roots: Iterable[str] = ()) -> str:
     """Make each absolute path inside one of these roots relative to it.
 
-    A root itself, and a path in one of the `others`, keep the root's name: `<shop>`, `<old>/a.py`.
+    A root itself, and a path in one of `other_roots`, keep the root's name: `<shop>`, `<old>/a.py`.
     """
-    is_own = {root.rstrip("/\\"): False for root in others}
-    is_own |= {root.rstrip("/\\"): True for root in own}
+    is_own = {root.rstrip("/\\"): False for root in other_roots}
+    is_own |= {root.rstrip("/\\"): True for root in own_roots}
     for root in sorted(filter(None, is_own), key=len, reverse=True):
         name = "<" + root.replace("\\", "/").rpartition("/")[2] + ">"
         windows = not root.startswith("/") or root.startswith("//")
@@ -170,7 +170,7 @@ def _path_end(text: str, start: int, end: int) -> int:
 
 
 def _is_file_path(path: str, before: str) -> bool:
-    """Return whether it is a path on a disk, and not a URL route that looks the same."""
+    """Return whether `path` is a path on a disk, and not a URL route that looks the same."""
     first, *others = path.strip("/").split("/")
     if not others or path in ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"):
         return False  # a slash command, a short route, or the same on every machine
@@ -179,7 +179,7 @@ def _is_file_path(path: str, before: str) -> bool:
     if first in _SYSTEM_FOLDERS:
         return True
     if before[-1:] == ">" or before[-1:].isalnum() or before[-1:] == "<":
-        return False  # it may go on from <repo> or from a name outside ASCII
+        return False  # it may be the rest of a path that starts with <repo> or a non-ASCII name
     if first in _WEB_FOLDERS or "*" in path or any(part[:1] in (":", "{", "[") for part in others):
         return False
     stem, _, extension = others[-1].partition(":")[0].rpartition(".")

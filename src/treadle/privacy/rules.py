@@ -1,4 +1,4 @@
-"""Our own rules for finding credentials, which are cheap enough for hooks.
+"""The built-in rules for finding credentials, which are cheap enough for hooks.
 
 Compiling a pattern costs far more than running it, so each is guarded by a test for a keyword.
 """
@@ -64,8 +64,8 @@ def _find_in_headers(text: str) -> Iterator[Finding]:
         if values.is_placeholder(value) or text.startswith(("...", "…", "("), match.end()):
             continue
         if values.looks_like_words(value):
-            found = in_header and any(map(str.isdigit, value))
+            is_credential = in_header and any(map(str.isdigit, value))
         else:
-            found = in_header or len(value) >= 12
-        if found:
+            is_credential = in_header or len(value) >= 12
+        if is_credential:
             yield match.start(2), match.end(2), "authorization header"

@@ -36,7 +36,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def looks_like_words(value: str) -> bool:
-    """Return whether it reads as a name: words and small numbers, however they are joined."""
+    """Return whether a value is only words and small numbers, however they are joined."""
     return not looks_random(value) and all(
         len(piece) <= 6 or re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,15}+(?![a-z]))+)|[A-Z]{2,15}", piece)
         for piece in re.findall(r"[A-Za-z\d]+", value)

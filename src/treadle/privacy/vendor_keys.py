@@ -10,7 +10,7 @@ _MIN_KEY_LENGTH = 20
 _LONG_WORD, _WORDS_AS_X = b"x" * _MIN_KEY_LENGTH, (b" " * 33).ljust(256, b"x")
 _ANY_TAIL = r"[\w-]{16,}"
 _ALPHANUMERIC_TAIL = r"[A-Za-z\d]{30,}"
-# Kind, prefixes, the rest. A rest that can fail after a repeat bounds it, to keep time linear.
+# Each is (kind, prefixes, pattern of the rest). Repeats that can backtrack are bounded, for speed.
 _KEYS = (
     ("AWS access key id", "AKIA ASIA", r"[A-Z\d]{16}(?![A-Za-z\d])"),
     ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{16,}"),

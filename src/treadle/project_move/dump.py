@@ -12,21 +12,21 @@ from treadle.store.database import Database, batched, placeholders
 
 def project_actors(db: Database, project: str) -> list[Actor]:
     """Return every actor that the project names, except the operator, whom every store has."""
-    named: set[str] = set()
+    actor_ids: set[str] = set()
     for table, column in tables.actor_columns():
         sql = f"SELECT DISTINCT {column} FROM {table} WHERE project = ?"
         if table == "messages":  # not those who were only written to in other projects
             sql += " AND to_project = project"
-        named.update(db.column(sql, project))
-    ids = sorted(named - {None, OPERATOR})
+        actor_ids.update(db.column(sql, project))
+    ids = sorted(actor_ids - {None, OPERATOR})
     batches = (actors.by_ids(db, batch) for batch in batched(ids))
-    return [found[each] for found in batches for each in sorted(found)]
+    return [actors_by_id[id] for actors_by_id in batches for id in sorted(actors_by_id)]
 
 
 def _actor_rows(db: Database, project: str) -> Iterator[tuple[MovedTable, ArchiveRow]]:
     """Yield the rows of actors and their sessions.
 
-    `seen_at` is sent as the time since, because the two stores have different clocks.
+    `seen_at` is sent as the idle time, because the two stores have different clocks.
     """
     all_actors = project_actors(db, project)
     for actor in all_actors:
@@ -37,8 +37,8 @@ def _actor_rows(db: Database, project: str) -> Iterator[tuple[MovedTable, Archiv
     ids = [actor.id for actor in all_actors if actor.kind != RUN]
     for batch in batched(ids):
         sql = f"SELECT * FROM sessions WHERE actor IN {placeholders(batch)}"
-        for found in db.query(sql, *batch):
-            yield SESSIONS, dict(found)
+        for session in db.query(sql, *batch):
+            yield SESSIONS, dict(session)
 
 
 def _mailbox_rows(db: Database, project: str) -> Iterator[tuple[MovedTable, ArchiveRow]]:

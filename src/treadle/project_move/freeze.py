@@ -53,8 +53,8 @@ def freeze_project(db: Database, project: str, url: str) -> None:
     with db.write(project):
         require_idle(db, project)
         if moved_to_url(db, project) is None:
-            own = system.find_process(os.getpid())
-            mover = own.identity if own else "|0|"
+            process = system.find_process(os.getpid())
+            mover = process.identity if process else "|0|"
             db.update("projects", {"id": project}, moved_to=url, mover=mover)
 
 

@@ -22,7 +22,7 @@ def find_completed_move(db: Database, project: str, store: str, head: str) -> di
     for event in journal.select(db, project, "kind = ?", moved_projects.MOVE_EVENT):
         if (event.data.get("store"), event.data.get("head")) == (store, head):
             renames = journal.select(db, project, "kind = ? AND seq > ?", _RENAME_EVENT, event.seq)
-            return {each.data["was"]: each.data["handle"] for each in renames}
+            return {rename.data["was"]: rename.data["handle"] for rename in renames}
     return None
 
 
@@ -55,7 +55,7 @@ def _delete_empty_project(db: Database, project: str) -> int:
     return int(number or (db.value("SELECT MAX(number) FROM projects") or 0) + 1)
 
 
-def _free_handle(db: Database, source: Database, actor: ArchiveRow) -> str:
+def _unused_handle(db: Database, source: Database, actor: ArchiveRow) -> str:
     """Return an unused handle, such as `claude-1.ana` for `claude-1`.
 
     It keeps the old one as its start, so that the actor's past in the journal is recognisable.
@@ -76,17 +76,17 @@ def _register_actors(db: Database, source: Database, project: str, operator: Aut
     db.lock("handles")
     for row in select_rows(source, "SELECT * FROM actors ORDER BY folded"):
         old_handle = row["handle"]
-        if known := actors.by_ids(db, [row["id"]]).get(row["id"]):
-            if known.owner != row["owner"]:
+        if existing := actors.by_ids(db, [row["id"]]).get(row["id"]):
+            if existing.owner != row["owner"]:
                 raise Refused(
                     "actor_taken",
                     f"The agent {old_handle} is on the hub already, as another owner's.",
                     "Nothing was moved. Move the projects of one store with tokens of one owner.",
                 )
-            row["handle"] = known.handle
+            row["handle"] = existing.handle
         else:
             if actors.by_handle(db, old_handle):
-                row["handle"] = _free_handle(db, source, row)
+                row["handle"] = _unused_handle(db, source, row)
             db.insert("actors", **row | {"folded": row["handle"].lower()})
         if row["handle"] != old_handle:
             journal.append(

@@ -39,7 +39,7 @@ def counts(db: Database, project: str) -> dict[str, int]:
 
 
 def count_mail_left(db: Database, project: str) -> tuple[int, int]:
-    """Count the messages that stay with other projects' threads, and those still awaited."""
+    """Count the messages that stay behind, in shared threads, and those still open or unread."""
     left = f"FROM messages WHERE ? IN (project, to_project) AND id NOT IN ({OWN_MAIL_SQL})"
     is_open = (
         "id IN (SELECT message FROM requests WHERE state IN ('open', 'accepted')) OR"
@@ -59,9 +59,9 @@ def _all_texts(db: Database, project: str) -> Iterator[tuple[str, str]]:
             event = journal.Event(row)
         except journal.CORRUPT_ROW_ERRORS:
             raise archive.invalid_archive_error(f"event {row['seq']} cannot be read") from None
-        about = task_id(event.task) if event.task else event.kind
+        subject = task_id(event.task) if event.task else event.kind
         for name, text in event.texts.items():
-            yield f"the {name} of {about} (event {event.seq})", text
+            yield f"the {name} of {subject} (event {event.seq})", text
     for table, key, column, where in _OTHER_TEXT_COLUMNS:
         for row in db.query(f"SELECT {key}, {column} FROM {table} WHERE project = ?", project):
             yield where.format(row[key]), row[column] or ""
@@ -78,5 +78,5 @@ def find_credentials(db: Database, project: str) -> Iterator[tuple[str, str]]:
             text = text.replace(value, MARKER)
         try:
             credentials.require_none(where, text)
-        except Refused as found:
-            yield where, str(found.details["kind"])
+        except Refused as refusal:
+            yield where, str(refusal.details["kind"])

@@ -1,4 +1,4 @@
-"""Which tables and columns move with a project, and which stay. All are named here."""
+"""The full list of the tables and columns that move with a project, and of those that stay."""
 
 from collections.abc import Iterator
 

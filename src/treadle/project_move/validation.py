@@ -1,7 +1,7 @@
-"""Unpack an archive into a scratch store, and validate it there, where it blocks nobody.
+"""Unpack an archive into a scratch store, and validate it without locking the hub's store.
 
 Whoever has a token can send anything. An archive that passes names no other project, no actor or
-message from outside itself, and no path that the hub would take for its own.
+message from outside itself, and no path that the hub would mistake for one on its own disk.
 """
 
 import json
@@ -113,16 +113,16 @@ def _prepare_row(
 def _require_self_contained(db: Database) -> None:
     """Require each id to lead to a row of the archive itself.
 
-    The actor '' is the clock, which writes some mail.
+    The actor '' is Treadle itself ("the clock"), which writes some mail.
     """
-    known = {
+    id_queries = {
         "actors": f"SELECT id FROM actors UNION VALUES ('{OPERATOR}'), ('')",
         "messages": "SELECT id FROM messages",
     }
     for table in tables.MOVED_TABLES.values():
         for kind, columns in (("actors", table.actors), ("messages", table.messages)):
             for column in columns:
-                is_foreign = f"{column} IS NOT NULL AND {column} NOT IN ({known[kind]})"
+                is_foreign = f"{column} IS NOT NULL AND {column} NOT IN ({id_queries[kind]})"
                 if db.one(f"SELECT 1 FROM {table.name} WHERE {is_foreign}"):
                     raise invalid_archive_error(
                         f"{table.name}.{column} names {kind} that are not the project's"

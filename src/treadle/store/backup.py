@@ -71,9 +71,9 @@ def write_backup(db: Database | None, path: str, extra: Iterable[BackupFile] | N
     """Save one consistent snapshot while others keep writing. `path` appears only when whole."""
     parent = os.path.realpath(os.path.dirname(path))
     with files.temporary_folder(parent, hidden=True) as folder:
-        draft = os.path.join(folder, "backup.db")
+        temporary = os.path.join(folder, "backup.db")
         try:
-            copy = Sqlite.open(draft, True, LOCK_TIMEOUT)
+            copy = Sqlite.open(temporary, True, LOCK_TIMEOUT)
             assert copy is not None
             with closing(copy):
                 if db:
@@ -86,11 +86,11 @@ def write_backup(db: Database | None, path: str, extra: Iterable[BackupFile] | N
                         copy.run_many("INSERT INTO backup_files VALUES (?, ?, ?, ?)", extra)
                 copy.run("PRAGMA journal_mode = DELETE")  # one file, readable on read-only media
         except DiskFull as error:
-            if error.path != draft:
+            if error.path != temporary:
                 raise
             message = f"The backup cannot be written to {parent}. That disk is full or failing."
             raise Unavailable("disk_full", message, "Give a path on another disk.") from error
-        os.replace(draft, path)
+        os.replace(temporary, path)
     with suppress(OSError):  # some network disks cannot
         system.fsync_folder(parent)
 

@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 VERSION = 10
 """The number of the last file in `migrations/`."""
 BASELINE = 9
-"""The number of the first, and the oldest format that can be opened."""
+"""The number of the first migration, which is the oldest format that can be opened."""
 
 BATCH_SIZE = 200
 LOCK_TIMEOUT = 15.0
 """The seconds that a writer waits for the lock, by default."""
 SHORT_TIMEOUT = 0.25
-"""The seconds that a reader waits to write something that it can do without."""
+"""The seconds that a reader waits for the lock to make an optional write."""
 WHOLE_STORE = ""
 """Used in place of a project id when a transaction changes what no one project owns."""
 
@@ -62,7 +62,7 @@ def store_newer_error() -> Unavailable:
 
 
 class TooOld(Unavailable):
-    """The refusal of a store from before the baseline."""
+    """The error for a store whose format is older than `BASELINE`."""
 
     def __init__(self, version: int) -> None:
         super().__init__(
@@ -72,6 +72,10 @@ class TooOld(Unavailable):
             "To start over, point TREADLE_HOME or TREADLE_DATABASE_URL somewhere empty.",
         )
         self.version = version
+
+
+class DryRunRollback(Exception):
+    """The exception that ends a dry run, to roll back its transaction."""
 
 
 class Database:
@@ -88,7 +92,7 @@ class Database:
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self.idle_transaction_timeout = timeout * 4
-        """The seconds after which a server ends a transaction whose writer has gone quiet."""
+        """The seconds after which a server ends a transaction whose writer is idle."""
         self.subscribers: list[Callable[[Any], None]] = []
         """Called with each `board.changes.TaskChange` that is saved on this connection."""
 

@@ -75,8 +75,8 @@ def find_remaining(db: Database, value: str) -> Iterator[tuple[str | None, str]]
     for table in sorted(set(db.tables()) - {"search"}):
         for rows in db.batches(f"SELECT * FROM {table}"):
             for row in map(dict, rows):
-                found = (name for name, cell in row.items() if _cell_has_value(cell, redactor))
-                yield from ((row.get("project"), f"{table}.{name}") for name in found)
+                columns = (name for name, cell in row.items() if _cell_has_value(cell, redactor))
+                yield from ((row.get("project"), f"{table}.{name}") for name in columns)
 
 
 def compact(db: Database) -> bool:

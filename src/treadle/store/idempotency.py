@@ -32,7 +32,7 @@ class KeyedRequest:
         self._digest = digest(key, json.dumps(arguments, sort_keys=True))
 
     def earlier_result(self) -> Any:
-        """Return the stored result, or None. Only its `repeated`, if it has one, is changed.
+        """Return the stored result, or None. Its `repeated` flag, if it has one, is updated.
 
         Raises if the key was used with other arguments.
         """

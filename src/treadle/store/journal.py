@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Author:
-    """Who an event is by: an actor's id and handle, and the name of the token that it used."""
+    """An event's author: an actor's id and handle, and the name of the token that it used."""
 
     def __init__(self, id: str, handle: str, token: str | None = None) -> None:
         self.id, self.handle, self.token = id, handle, token
@@ -93,7 +93,7 @@ class Batch:
     def __init__(
         self, db: Database, project: str, encode: Callable[[Any], str] = _encode_compact
     ) -> None:
-        """A caller with many events may pass a faster encoder than hooks can afford to load."""
+        """Start a batch. `encode` may be a faster encoder, which hooks have no time to load."""
         sql = "SELECT id, head_seq, head_hash, moved_to, mover FROM projects WHERE id = ?"
         (head,) = db.query(sql, project)
         moved_projects.require_not_moved(head)  # it may have moved since the caller found it
@@ -218,8 +218,8 @@ def select(db: Database, project: str, clause: str, *parameters: object) -> list
 
 
 def get(db: Database, project: str, seq: int | None) -> Event | None:
-    found = select(db, project, "seq = ?", seq) if seq else []
-    return found[0] if found else None
+    events = select(db, project, "seq = ?", seq) if seq else []
+    return events[0] if events else None
 
 
 def task_events(db: Database, project: str, task: int) -> list[Event]:
@@ -229,7 +229,7 @@ def task_events(db: Database, project: str, task: int) -> list[Event]:
 def fast_json_parser() -> Callable[[str], Any]:
     """Return a fast JSON parser for reading a whole journal.
 
-    That repays loading a library that hooks do without.
+    It loads msgspec, which is too slow to import in a hook.
     """
     import msgspec
 
@@ -238,7 +238,7 @@ def fast_json_parser() -> Callable[[str], Any]:
     def parse(text: str) -> Any:
         try:
             return decode(text)
-        except msgspec.DecodeError:  # it is the stricter, about NaN for one
+        except msgspec.DecodeError:  # msgspec is stricter, for example about NaN
             return json.loads(text)
 
     return parse
@@ -270,7 +270,7 @@ def verify(
 
 
 def _shows_redaction(event: Event, current_hash: str) -> bool:
-    """Return whether all that differs from the original has the marker, which readers see.
+    """Return whether every part that differs from the original shows the redaction marker.
 
     Whoever can write the store can append a redaction, so that alone must not justify a rewrite.
     """

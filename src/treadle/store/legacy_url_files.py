@@ -14,7 +14,7 @@ _MAX_DEADLINE_SECONDS = 7 * 24 * 3600
 def _files_in_use(runs: str) -> set[str]:
     """Return the files that a worker may still read.
 
-    It named each in a `ticket-*` file before it wrote it.
+    A worker recorded each file's name in a `ticket-*` file before writing the file.
     """
     names = set()
     for pointer in glob.glob(os.path.join(glob.escape(runs), "*", "R-*", "ticket-*")):

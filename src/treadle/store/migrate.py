@@ -26,7 +26,7 @@ def apply(db: Database, target: int) -> None:
             db.read_identity()  # another process may have got here first
             if db.version >= target:
                 return
-            # A new store appears whole, or a racing process would take it for an old one.
+            # A new store appears whole, or a racing process would mistake it for an old one.
             first, reached = (db.version + 1, db.version + 1) if db.version else (BASELINE, target)
             for version in range(first, reached + 1):
                 for statement in _statements(version, db.engine):

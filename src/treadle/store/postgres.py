@@ -206,7 +206,7 @@ class Postgres(Database):
         return self.long_lock("treadle upgrade")
 
     def update_statistics(self, *tables: str) -> None:
-        # Until autovacuum runs, it would plan for a project of one row, in nested loops.
+        # Until autovacuum runs, the planner would assume one row, and choose nested loops.
         self.run(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
     def _rewrite(self, table: str) -> bool:
@@ -214,11 +214,11 @@ class Postgres(Database):
 
         VACUUM cannot run in a transaction, so it could only wait under a session's `lock_timeout`.
         """
-        file = "SELECT pg_relation_filenode(CAST(? AS regclass))"
-        before, deadline = self.value(file, table), time.monotonic() + self.timeout
+        file_id_sql = "SELECT pg_relation_filenode(CAST(? AS regclass))"
+        before, deadline = self.value(file_id_sql, table), time.monotonic() + self.timeout
         while True:
             self.run(f"VACUUM (FULL, SKIP_LOCKED) {table}")  # a plain one leaves the old bytes
-            if self.value(file, table) != before:
+            if self.value(file_id_sql, table) != before:
                 return True
             if time.monotonic() > deadline:
                 return False

@@ -100,7 +100,7 @@ def _needs_to_write(error: sqlite3.Error) -> bool:
 
 def _acquire_write_lock(path: str, timeout: float) -> int:
     # SQLite's own retries starve some writers, and so does a single lock that the last writer
-    # can win straight back. Holding the gate while waiting makes everyone else queue behind.
+    # can win straight back. Holding `.gate` while waiting makes all other writers queue.
     deadline = time.monotonic() + timeout
     try:
         with system.locked(f"{path}.gate", timeout):
@@ -118,22 +118,22 @@ def _remove(*paths: str) -> None:
 def _create_database(path: str, timeout: float) -> None:
     """Create the database file with its header, so that an empty file can only be damaged."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    lock_fd, draft = _acquire_write_lock(path, timeout), f"{path}.new"
+    lock_fd, temporary = _acquire_write_lock(path, timeout), f"{path}.new"
     try:
         if os.path.exists(path):
             return
-        # A process that still has an earlier store open keeps these alive, and they describe it.
+        # These may belong to an earlier store, which some process still has open.
         _remove(f"{path}-wal", f"{path}-shm")
-        os.close(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
-        connection = sqlite3.connect(draft)
+        os.close(os.open(temporary, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
+        connection = sqlite3.connect(temporary)
         try:
             connection.execute("PRAGMA journal_mode = WAL")
         finally:
             connection.close()
-        os.replace(draft, path)
+        os.replace(temporary, path)
     finally:
         with suppress(OSError):
-            _remove(draft, f"{draft}-journal")
+            _remove(temporary, f"{temporary}-journal")
         os.close(lock_fd)
 
 

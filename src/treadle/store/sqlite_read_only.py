@@ -1,7 +1,7 @@
 """Read a SQLite store on a disk that is full or read-only.
 
 SQLite's readers share an index of the write-ahead log, a file that the first of them has to write.
-A reader that cannot does without it, and keeps Treadle's writers waiting while it reads: the disk
+A reader that cannot write it reads without it, and blocks Treadle's writers meanwhile: the disk
 may be read-only to this process alone, as in a sandbox.
 """
 

@@ -98,8 +98,8 @@ def folder(tmp_path):
 @needs_samples
 def test_the_sample_has_the_ready_tasks_that_backlog_md_lists():
     parsed = read(backlog, backlog.find(str(SAMPLES / "backlog-md")))
-    stages = Counter(record.stage for record in parsed.records)
-    assert stages == {"done": 577, "cancelled": 45, "waiting": 37, "parked": 15}
+    categories = Counter(record.stage for record in parsed.records)
+    assert categories == {"done": 577, "cancelled": 45, "waiting": 37, "parked": 15}
     assert len({id.lower() for id in by_id(parsed)}) == 674
     assert Counter(r.code for r in parsed.skipped) == {"milestone": 6, "not_a_task": 4}
     waiting = {record.id for record in parsed.records if record.stage == "waiting"}
@@ -172,8 +172,8 @@ def test_the_subfolder_decides_whether_a_task_is_open(folder):
         folder.task(f"TASK-{number}", more=f"dependencies: [{other}]\nassignee: ana")
     parsed = folder.read()
     tasks = by_id(parsed)
-    stages = [tasks[id].stage for id in ("TASK-1", "TASK-2", "TASK-3", "DRAFT-1", "DRAFT-2")]
-    assert stages == ["done", "cancelled", "done", "parked", "cancelled"]
+    categories = [tasks[id].stage for id in ("TASK-1", "TASK-2", "TASK-3", "DRAFT-1", "DRAFT-2")]
+    assert categories == ["done", "cancelled", "done", "parked", "cancelled"]
     assert ready(parsed) == {"TASK-11", "TASK-13"}
     assert (tasks["TASK-1"].number, tasks["DRAFT-1"].number) == (1, None)
     assert not parsed.claims_waiting

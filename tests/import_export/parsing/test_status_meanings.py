@@ -111,5 +111,5 @@ def test_a_flag_overrides_a_name_through_a_hub_too(team):
 
 
 def test_no_name_has_two_meanings():
-    for stage, names in STATUS_NAMES.items():
-        assert {status_meanings.stage_by_name(name) for name in names.split(",")} == {stage}
+    for category, names in STATUS_NAMES.items():
+        assert {status_meanings.category_by_name(name) for name in names.split(",")} == {category}

@@ -1,1 +1,1 @@
-"""One reader for each tool's files. A reader knows that tool's rules, and nothing of a store."""
+"""Readers of each tool's files. A reader knows its format's rules, and never uses the store."""

@@ -19,13 +19,13 @@ from treadle.import_export.parsing.markdown_files import (
 from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.parsing.status_meanings import (
     StatusMeanings,
+    category_by_name,
     normalize_status,
-    stage_by_name,
 )
-from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord
+from treadle.import_export.records import ImportIssue, ParsedBoard, StatusCategory, TaskRecord
 
 _TASK_FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
-"""The folders of tasks, in the order in which their tasks have a right to an id."""
+"""The folders of tasks, in order of precedence when tasks share an id."""
 _MILESTONE_FOLDERS = ("milestones", "archive/milestones")
 _DOCUMENT_FOLDERS = ("docs", "decisions")
 _SUBFOLDER_NAMES = {
@@ -54,18 +54,18 @@ def _find_config(folder: str) -> str | None:
 
 
 def _is_board(folder: str) -> bool:
-    own_name = os.path.basename(folder).lower()
-    if own_name == "archive" and not _find_config(folder):
+    folder_name = os.path.basename(folder).lower()
+    if folder_name == "archive" and not _find_config(folder):
         return False
     subfolders = [child_path(folder, *subfolder.split("/")) for subfolder in _TASK_FOLDERS]
-    if any(_TASK_FILE.fullmatch(name) for each in subfolders for name in list_folder(each)):
+    if any(_TASK_FILE.fullmatch(name) for path in subfolders for name in list_folder(path)):
         return True
-    is_named = own_name in ("backlog", ".backlog")
+    is_named = folder_name in ("backlog", ".backlog")
     return is_named and bool(_find_config(folder) or os.path.isdir(subfolders[0]))
 
 
 def _configured_folders(root: str) -> list[str]:
-    """Return the folder that a repository's own settings name, unless it lies outside."""
+    """Return the folder that a repository's own settings name, if it is in the repository."""
     name = _read_settings(os.path.join(root, _ROOT_CONFIG)).take_text("backlog_directory")
     folder = os.path.abspath(os.path.join(root, name))
     is_inside = "\0" not in name and folder.startswith(os.path.join(os.path.abspath(root), ""))
@@ -75,17 +75,19 @@ def _configured_folders(root: str) -> list[str]:
 def find(path: str) -> str | None:
     """Return the Backlog.md folder at, in or around a path, if there is one."""
     name = os.path.basename(path).lower()
-    inside = []
+    inner_folders = []
     if os.path.isdir(path) or name == _ROOT_CONFIG:
         root = next(candidate_folders(path, ()))
-        inside = [
+        inner_folders = [
             *_configured_folders(root),
             child_path(root, "backlog"),
             child_path(root, ".backlog"),
         ]
     elif not (_TASK_FILE.fullmatch(name) or name in _CONFIGS):
         return None
-    return next(filter(_is_board, [*inside, *candidate_folders(path, _SUBFOLDER_NAMES)]), None)
+    return next(
+        filter(_is_board, [*inner_folders, *candidate_folders(path, _SUBFOLDER_NAMES)]), None
+    )
 
 
 def _find_root_config(folder: str) -> str:
@@ -98,7 +100,7 @@ def _find_root_config(folder: str) -> str:
 
 
 class _ConfiguredStatuses:
-    """The stages of a board's statuses, inferred from their names and order.
+    """The categories of a board's statuses, inferred from their names and order.
 
     Backlog.md knows only where tasks start, and that the last status is final.
     """
@@ -107,24 +109,30 @@ class _ConfiguredStatuses:
         names = settings.take_list("statuses") or ["To Do", "In Progress", "Done"]
         self.default, self._meanings = settings.take_text("default_status") or names[0], meanings
         self.spellings = {normalize_status(name): name for name in (*names, self.default)}
-        stages = {normalize_status(name): meanings.known_stage(name) for name in names}
-        stages[normalize_status(self.default)] = meanings.known_stage(self.default) or "waiting"
-        started = [at for at, stage in enumerate(stages.values()) if stage in ("active", "review")]
-        for at, name in enumerate(stages):
-            is_doubtful = stages[name] == "waiting" and name != normalize_status(self.default)
-            if started and at > started[0] and (is_doubtful or stages[name] is None):
+        categories = {normalize_status(name): meanings.known_category(name) for name in names}
+        categories[normalize_status(self.default)] = (
+            meanings.known_category(self.default) or "waiting"
+        )
+        started = [
+            at
+            for at, category in enumerate(categories.values())
+            if category in ("active", "review")
+        ]
+        for at, name in enumerate(categories):
+            is_doubtful = categories[name] == "waiting" and name != normalize_status(self.default)
+            if started and at > started[0] and (is_doubtful or categories[name] is None):
                 # After work has begun, `Ready` may be ready to ship.
-                stages[name] = "active" if at < started[-1] else None
+                categories[name] = "active" if at < started[-1] else None
         final = normalize_status(names[-1])
-        others = {stage for name, stage in stages.items() if name != final}
+        others = {category for name, category in categories.items() if name != final}
         # After a status that may mean done, the last may as well mean cancelled.
-        if others.isdisjoint(("done", None)) and stages[final] in (None, "active", "review"):
-            stages[final] = "done"
-        self._stages = stages
+        if others.isdisjoint(("done", None)) and categories[final] in (None, "active", "review"):
+            categories[final] = "done"
+        self._categories = categories
 
-    def stage(self, status: str) -> Stage:
-        inferred = self._stages.get(normalize_status(status), stage_by_name(status))
-        return self._meanings.task_stage(status, inferred)
+    def category(self, status: str) -> StatusCategory:
+        inferred = self._categories.get(normalize_status(status), category_by_name(status))
+        return self._meanings.task_category(status, inferred)
 
 
 class _Reader:
@@ -144,12 +152,12 @@ class _Reader:
         reason = "A milestone is not a task. Its tasks have its title in a label."
         self.parsed.skipped.append(ImportIssue("milestone", reason, id or None, path))
 
-    def _status(self, given: str, subfolder: str) -> tuple[str, Stage]:
+    def _status(self, written_status: str, subfolder: str) -> tuple[str, StatusCategory]:
         if subfolder == "drafts":
             return "Draft", "parked"
-        stage = self.statuses.stage(given)
-        if stage in ("done", "cancelled") or subfolder == "tasks":
-            return given, stage
+        category = self.statuses.category(written_status)
+        if category in ("done", "cancelled") or subfolder == "tasks":
+            return written_status, category
         return ("Done", "done") if subfolder == "completed" else ("Archived", "cancelled")
 
     def _labels(self, fields: HeaderFields, status: str, subfolder: str) -> tuple[str, ...]:
@@ -167,40 +175,45 @@ class _Reader:
 
     def read_task(self, path: str, subfolder: str) -> TaskRecord:
         document, warnings = markdown_files.read_file(path, _LIST_KEYS), self.parsed.warnings
-        fields, name = document.fields, _TASK_FILE.fullmatch(os.path.basename(path))
-        id = fields.take_text("id") or (name[1] if name else "")
-        title = fields.take_text("title") or (name[2] if name else "")
+        fields, name_match = document.fields, _TASK_FILE.fullmatch(os.path.basename(path))
+        id = fields.take_text("id") or (name_match[1] if name_match else "")
+        title = fields.take_text("title") or (name_match[2] if name_match else "")
         if not (id and title):
             raise UnusableFile(f"{path}:1", f"its header has no `{'title' if id else 'id'}`")
 
-        def time(text: str) -> int | None:
+        def parse_time(text: str) -> int | None:
             return read_date(text, warnings, id, path, day_first=True)
 
-        given = fields.take_text("status") or self.statuses.default
-        given = self.statuses.spellings.get(normalize_status(given), given)
+        written_status = fields.take_text("status") or self.statuses.default
+        written_status = self.statuses.spellings.get(
+            normalize_status(written_status), written_status
+        )
         assignees = fields.take_list("assignee")
         if assignees[1:]:
             fields.put_back("assignees", ", ".join(assignees))
-        fields.take("ordinal")  # where a card was dragged to
+        fields.take("ordinal")  # discard the card's position in its column
         text, comments = backlog_body.split_comments(document)
         record = TaskRecord(
             id,
             path,
             title,
-            *self._status(given, subfolder),
+            *self._status(written_status, subfolder),
             priority=fields.take_priority(warnings, id, path),
-            labels=self._labels(fields, given, subfolder),
+            labels=self._labels(fields, written_status, subfolder),
             author=fields.take_text("reporter").lstrip("@") or None,
             assignee=assignees[0].lstrip("@") or None if assignees else None,
-            created=time(fields.take_text("created_date")),
-            updated=time(fields.take_text("updated_date")),
+            created=parse_time(fields.take_text("created_date")),
+            updated=parse_time(fields.take_text("updated_date")),
             parent=fields.take_text("parent_task_id") or None,
             after=tuple(fields.take_list("dependencies")),
             history=tuple(
                 TaskHistoryEntry(
-                    "note", time(each.created) or 0, each.author.lstrip("@"), note=each.text
+                    "note",
+                    parse_time(comment.created) or 0,
+                    comment.author.lstrip("@"),
+                    note=comment.text,
                 )
-                for each in comments
+                for comment in comments
             ),
         )
         record.body = join_paragraphs([text, fields.format_remaining()])
@@ -208,16 +221,17 @@ class _Reader:
 
 
 def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
-    found = [
+    """Parse a Backlog.md folder."""
+    files = [
         (file, subfolder)
         for subfolder in _MILESTONE_FOLDERS + _TASK_FOLDERS
         for file in list_markdown(child_path(path, *subfolder.split("/")))
     ]
-    markdown_files.require_total_size(path, [file for file, _ in found])
+    markdown_files.require_total_size(path, [file for file, _ in files])
     reader = _Reader(path, meanings)
-    parsed, subfolders = reader.parsed, dict(found)
-    for done, (file, subfolder) in enumerate(found):
-        progress("Reading", done, len(found))
+    parsed, subfolders = reader.parsed, dict(files)
+    for done, (file, subfolder) in enumerate(files):
+        progress("Reading", done, len(files))
         try:
             if os.path.basename(file).lower() == "readme.md":
                 raise UnusableFile(file, "it describes its folder", "not_a_task")
@@ -234,7 +248,7 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
     ranked = sorted(
         parsed.records, key=lambda r: (_TASK_FOLDERS.index(subfolders[r.where]), r.created or 0)
     )
-    archived = {file for file, subfolder in found if subfolder.startswith("archive/")}
+    archived = {file for file, subfolder in files if subfolder.startswith("archive/")}
     IdResolver(ranked, archived, reader.prefix).resolve(parsed.warnings)
     parsed.records.sort(key=lambda record: (record.created or 0, record.id.lower()))
     return parsed

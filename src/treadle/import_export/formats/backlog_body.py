@@ -40,30 +40,30 @@ def _parse_ruled_comments(text: str) -> list[Comment]:
 
     A rule that no metadata follows is part of the text.
     """
-    found: list[tuple[dict[str, str], list[str]]] = []
+    comments: list[tuple[dict[str, str], list[str]]] = []
     parts = iter(_HORIZONTAL_RULE.split(text))
     for part in parts:
         metadata, rest = _split_metadata(part)
         if not rest.strip():
-            found.append((metadata, [next(parts, "")]))
-        elif found:
-            found[-1][1].append(part)
+            comments.append((metadata, [next(parts, "")]))
+        elif comments:
+            comments[-1][1].append(part)
         else:
-            found.append((metadata, [rest]))
-    return [_build_comment(metadata, "---".join(texts)) for metadata, texts in found]
+            comments.append((metadata, [rest]))
+    return [_build_comment(metadata, "---".join(texts)) for metadata, texts in comments]
 
 
 def _parse_comments(text: str) -> list[Comment]:
     """Parse comments of both forms, which a block may mix."""
-    found, at, is_open = [], 0, False
+    comments, at, is_open = [], 0, False
     for marker in _MARKER.finditer(text):
         if marker[1].upper() == "COMMENT":
             part = text[at : marker.start()]
-            found += (
+            comments += (
                 [_build_comment(*_split_metadata(part))] if is_open else _parse_ruled_comments(part)
             )
             at, is_open = marker.end(), marker[2].upper() == "BEGIN"
-    return [comment for comment in found + _parse_ruled_comments(text[at:]) if comment.text]
+    return [comment for comment in comments + _parse_ruled_comments(text[at:]) if comment.text]
 
 
 def _without_heading(before: str, heading: str) -> str:
@@ -84,21 +84,21 @@ def split_comments(document: markdown_files.MarkdownFile) -> tuple[str, list[Com
             f"{document.path}:{line}", f"{markers[-1][1][:64]} begins and never ends"
         )
     last_end = {m[1].upper(): m.start() for m in markers if m[2].upper() == "END"}
-    inside, at = None, 0
+    open_section, at = None, 0
     for marker in markers:
         name, begins = marker[1].upper(), marker[2].upper() == "BEGIN"
-        if inside not in (None, name):
+        if open_section not in (None, name):
             continue
         text, at = body[at : marker.start()], marker.end()
-        if inside == "COMMENTS":
+        if open_section == "COMMENTS":
             comments += _parse_comments(text)
-        elif inside == "COMMENT":
+        elif open_section == "COMMENT":
             comments.append(_build_comment(*_split_metadata(text)))
         elif name.startswith("COMMENT"):
             kept.append(_without_heading(text, "## comments"))
         else:
             kept.append(text)
-        inside = name if begins and last_end.get(name, 0) > marker.start() else None
+        open_section = name if begins and last_end.get(name, 0) > marker.start() else None
     text = trim_blank_lines("".join([*kept, body[at:]]))
     first, _, rest = text.partition("\n")
     has_heading = first.strip().lower() == "## description"

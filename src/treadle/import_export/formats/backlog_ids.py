@@ -29,7 +29,10 @@ class IdResolver:
     """Resolves the ids and references of one board's records."""
 
     def __init__(self, records: list[TaskRecord], archived: set[str], prefix: str) -> None:
-        """Of `records` with one id, the first keeps it. `archived` holds archived ones' files."""
+        """Index the records. Of those that share an id, the first keeps it.
+
+        `archived` holds the paths of the archived records.
+        """
         self._archived = archived
         self._records_by_key: defaultdict[IdKey, list[TaskRecord]] = defaultdict(list)
         for record in records:
@@ -46,33 +49,37 @@ class IdResolver:
         return []
 
     def _prefer_same_archive_state(
-        self, found: list[TaskRecord], referrer: TaskRecord
+        self, candidates: list[TaskRecord], referrer: TaskRecord
     ) -> list[str]:
         """Return the ids that a task may mean: archived ones if it is archived, else live ones."""
         is_archived = referrer.where in self._archived
-        alike = [other for other in found if (other.where in self._archived) == is_archived]
-        return [other.id for other in alike or found]
+        alike = [other for other in candidates if (other.where in self._archived) == is_archived]
+        return [other.id for other in alike or candidates]
 
     def _blockers(self, key: IdKey, referrer: TaskRecord) -> list[str]:
-        found = existing_at(self._records_with(key), referrer.updated or referrer.created)
-        return self._prefer_same_archive_state(found, referrer)
+        candidates = existing_at(self._records_with(key), referrer.updated or referrer.created)
+        return self._prefer_same_archive_state(candidates, referrer)
 
     def _parents(self, key: IdKey, child: TaskRecord) -> list[str]:
         """Return the tasks that had the id when the child was created.
 
-        An archived task gives its id up.
+        An archived task's id may be reused.
         """
-        found = [t for t in existing_at(self._records_with(key), child.created) if t is not child]
+        candidates = [
+            t for t in existing_at(self._records_with(key), child.created) if t is not child
+        ]
         if child.created:
-            made = [t.created for t in found if t.created and t.created < child.created]
-            reused_at = max(made, default=0)
-            found = [
+            earlier_times = [
+                t.created for t in candidates if t.created and t.created < child.created
+            ]
+            reused_at = max(earlier_times, default=0)
+            candidates = [
                 candidate
-                for candidate in found
+                for candidate in candidates
                 if candidate.where not in self._archived
                 or (candidate.created or reused_at) >= reused_at
             ]
-        return self._prefer_same_archive_state(found, child)
+        return self._prefer_same_archive_state(candidates, child)
 
     def _set_aliases(self, key: IdKey, record: TaskRecord) -> None:
         prefix, number = key
@@ -96,11 +103,15 @@ class IdResolver:
             parent_key = (
                 _parse_id(record.parent) if record.parent else (key[0], key[1].rpartition(".")[0])
             )
-            found = self._parents(parent_key, record)
-            record.parent = found[0] if found else record.parent
-            if found[1:]:
-                duplicate_ids.drop_ambiguous_parent(record, found, warnings)
-        after = (id for to in record.after for id in self._blockers(_parse_id(to), record) or [to])
+            candidates = self._parents(parent_key, record)
+            record.parent = candidates[0] if candidates else record.parent
+            if candidates[1:]:
+                duplicate_ids.drop_ambiguous_parent(record, candidates, warnings)
+        after = (
+            id
+            for blocker in record.after
+            for id in self._blockers(_parse_id(blocker), record) or [blocker]
+        )
         record.after = tuple(dict.fromkeys(after))
 
     def resolve(self, warnings: list[ImportIssue]) -> None:

@@ -26,13 +26,19 @@ from treadle.import_export.parsing.json_fields import (
     read_date,
 )
 from treadle.import_export.parsing.source_files import invalid_import_error
-from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
-from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord, Tombstone
+from treadle.import_export.parsing.status_meanings import StatusMeanings, category_by_name
+from treadle.import_export.records import (
+    ImportIssue,
+    ParsedBoard,
+    StatusCategory,
+    TaskRecord,
+    Tombstone,
+)
 from treadle.platform import system
 
 _FILE_NAMES = ("issues.jsonl", "beads.jsonl")
 _EXPORT_HINT = "Run `bd export -o FILE` and import that file."
-_STATUSES: dict[str, tuple[str, Stage]] = {
+_STATUSES: dict[str, tuple[str, StatusCategory]] = {
     "": ("open", "waiting"),
     "open": ("open", "waiting"),
     "inprogress": ("in_progress", "active"),
@@ -62,12 +68,12 @@ _USED_KEYS = {
 def _is_beads(line: Any) -> bool:
     if not isinstance(line, dict):
         return False
-    found = normalize_keys(line)
+    fields = normalize_keys(line)
     return (
-        "issuetype" in found
-        or as_text(found.get("_type")).lower() in ("issue", "memory")
-        or as_text(found.get("_schema")).startswith("beads")
-        or (isinstance(found.get("id"), str) and "title" in found and "state" not in found)
+        "issuetype" in fields
+        or as_text(fields.get("_type")).lower() in ("issue", "memory")
+        or as_text(fields.get("_schema")).startswith("beads")
+        or (isinstance(fields.get("id"), str) and "title" in fields and "state" not in fields)
     )
 
 
@@ -75,11 +81,15 @@ def find(path: str) -> str | None:
     """Return the beads file at or near a path, or else a `.beads` folder, or None."""
     if os.path.isdir(path):
         here = Path(os.path.abspath(path))
-        own = [str(folder) for folder in (here, *here.parents) if folder.name == ".beads"]
-        own.append(os.path.join(path, ".beads"))
-        found = (os.path.join(folder, name) for folder in (path, *own) for name in _FILE_NAMES)
+        beads_folders = [str(folder) for folder in (here, *here.parents) if folder.name == ".beads"]
+        beads_folders.append(os.path.join(path, ".beads"))
+        candidates = (
+            os.path.join(folder, name) for folder in (path, *beads_folders) for name in _FILE_NAMES
+        )
         # A `.beads` folder with no export is found too, so that `read` can say what to do.
-        return next(filter(os.path.isfile, found), None) or next(filter(os.path.isdir, own), None)
+        return next(filter(os.path.isfile, candidates), None) or next(
+            filter(os.path.isdir, beads_folders), None
+        )
     if os.path.basename(path).lower() in _FILE_NAMES:
         return path
     first = json_text.read_start(path).partition("\n")[0]
@@ -107,60 +117,60 @@ def _parse_edge(written: Any) -> BeadsEdge:
     return BeadsEdge(kind, target, any_child, as_flag(gate.get("also_blocks")))
 
 
-def _parse_edges(found: dict[str, Any]) -> tuple[BeadsEdge, ...]:
-    edges = [_parse_edge(written) for written in as_list(found.get("dependencies"))]
-    parent = as_text(found.get("parent"))
+def _parse_edges(fields: dict[str, Any]) -> tuple[BeadsEdge, ...]:
+    edges = [_parse_edge(written) for written in as_list(fields.get("dependencies"))]
+    parent = as_text(fields.get("parent"))
     if parent and all(edge.kind != "parent-child" for edge in edges):
         edges.append(BeadsEdge("parent-child", parent))
     return tuple(edge for edge in edges if edge.target)
 
 
 def _parse_history(
-    found: dict[str, Any], record: TaskRecord, warnings: list[ImportIssue]
+    fields: dict[str, Any], record: TaskRecord, warnings: list[ImportIssue]
 ) -> tuple[TaskHistoryEntry, ...]:
-    def when(value: object) -> int:
+    def parse_time(value: object) -> int:
         return read_date(value, warnings, record.id, record.where) or 0
 
-    steps, status = [], "open"
-    if started := when(found.get("startedat")):
-        steps.append(TaskHistoryEntry("move", started, before=status, after="in_progress"))
+    entries, status = [], "open"
+    if started := parse_time(fields.get("startedat")):
+        entries.append(TaskHistoryEntry("move", started, before=status, after="in_progress"))
         status = "in_progress"
-    if closed := when(found.get("closedat")):
-        steps.append(TaskHistoryEntry("move", closed, before=status, after="closed"))
-    for written in as_list(found.get("comments")):
+    if closed := parse_time(fields.get("closedat")):
+        entries.append(TaskHistoryEntry("move", closed, before=status, after="closed"))
+    for written in as_list(fields.get("comments")):
         comment = normalize_keys(written) if isinstance(written, dict) else {"text": written}
         if note := as_text(comment.get("text") or comment.get("body")):
             author = as_text(comment.get("author"))
-            steps.append(
-                TaskHistoryEntry("note", when(comment.get("createdat")), author, note=note)
+            entries.append(
+                TaskHistoryEntry("note", parse_time(comment.get("createdat")), author, note=note)
             )
-    return tuple(sorted(steps, key=lambda step: step.at))
+    return tuple(sorted(entries, key=lambda entry: entry.at))
 
 
 def _parse_person(value: object) -> str | None:
     return sys.intern(as_text(value)) or None
 
 
-def _skip_reason(found: dict[str, Any], record: TaskRecord) -> tuple[str, str] | None:
+def _skip_reason(fields: dict[str, Any], record: TaskRecord) -> tuple[str, str] | None:
     if record.status == "tombstone":
         return "deleted", "It was deleted in beads."
-    if as_flag(found.get("ephemeral")) or as_flag(found.get("wisp")):
+    if as_flag(fields.get("ephemeral")) or as_flag(fields.get("wisp")):
         return "ephemeral", "It is ephemeral: beads does not keep it either."
     return None
 
 
 def _park_if_not_ready(
-    issue: BeadsIssue, found: dict[str, Any], kind: str, warnings: list[ImportIssue]
+    issue: BeadsIssue, fields: dict[str, Any], kind: str, warnings: list[ImportIssue]
 ) -> None:
     """Park what `bd ready` leaves out although its status is `open`."""
     record = issue.record
-    until = read_date(found.get("deferuntil"), warnings, record.id, record.where)
+    until = read_date(fields.get("deferuntil"), warnings, record.id, record.where)
     issue.deferred = until > system.now() if until else record.status == "deferred"
     if record.status == "deferred" and not issue.deferred:
         record.status, record.stage = _STATUSES["open"]
-    if as_flag(found.get("pinned")):
+    if as_flag(fields.get("pinned")):
         issue.park("pinned")
-    elif as_flag(found.get("istemplate")):
+    elif as_flag(fields.get("istemplate")):
         issue.park("template")
     elif normalize_key(kind) in _NON_WORK_TYPES:
         issue.park("not_work")
@@ -172,37 +182,37 @@ def _park_if_not_ready(
 
 
 def _parse_issue(
-    line: dict[str, Any], found: dict[str, Any], where: str, meanings: StatusMeanings
+    line: dict[str, Any], fields: dict[str, Any], where: str, meanings: StatusMeanings
 ) -> BeadsIssue:
-    id, warnings = as_text(found["id"]), list[ImportIssue]()
-    written = as_text(found.get("status"))
-    status, stage = _STATUSES.get(normalize_key(written)) or (written.lower(), None)
-    record = TaskRecord(id, where, as_text(found.get("title")) or id, status, "parked")
-    skip_reason = _skip_reason(found, record)
+    id, warnings = as_text(fields["id"]), list[ImportIssue]()
+    written = as_text(fields.get("status"))
+    status, category = _STATUSES.get(normalize_key(written)) or (written.lower(), None)
+    record = TaskRecord(id, where, as_text(fields.get("title")) or id, status, "parked")
+    skip_reason = _skip_reason(fields, record)
     if skip_reason:
-        record.stage = stage or meanings.known_stage(written) or "parked"
+        record.stage = category or meanings.known_category(written) or "parked"
     else:
-        record.stage = meanings.task_stage(written, stage or stage_by_name(written))
-    record.created = read_date(found.get("createdat"), warnings, id, where)
-    record.updated = read_date(found.get("updatedat"), warnings, id, where)
+        record.stage = meanings.task_category(written, category or category_by_name(written))
+    record.created = read_date(fields.get("createdat"), warnings, id, where)
+    record.updated = read_date(fields.get("updatedat"), warnings, id, where)
     if status == "tombstone":
-        deleted = read_date(found.get("deletedat"), warnings, id, where)
+        deleted = read_date(fields.get("deletedat"), warnings, id, where)
         record.updated = max(record.updated or 0, deleted or 0) or None
-    issue = BeadsIssue(record, _parse_edges(found), skip_reason)
-    kind = as_text(found.get("issuetype")).lower()
-    _park_if_not_ready(issue, found, kind, warnings)
+    issue = BeadsIssue(record, _parse_edges(fields), skip_reason)
+    kind = as_text(fields.get("issuetype")).lower()
+    _park_if_not_ready(issue, fields, kind, warnings)
     if issue.skip_reason:
         return issue
-    labels = as_names(found.get("labels"))
+    labels = as_names(fields.get("labels"))
     if kind not in ("", "task"):
         labels.append(f"type:{kind}")
     record.labels = tuple(map(sys.intern, labels))
     record.body = json_fields.build_body(line, _HEADINGS, _USED_KEYS)
     # Some versions of beads leave out a priority of 0.
-    record.priority = parse_priority(found.get("priority", 0), warnings, id, where)
-    record.author = _parse_person(found.get("createdby"))
-    record.assignee = _parse_person(found.get("assignee"))
-    record.history = _parse_history(found, record, warnings)
+    record.priority = parse_priority(fields.get("priority", 0), warnings, id, where)
+    record.author = _parse_person(fields.get("createdby"))
+    record.assignee = _parse_person(fields.get("assignee"))
+    record.history = _parse_history(fields, record, warnings)
     issue.warnings = tuple(warnings)
     return issue
 
@@ -240,8 +250,8 @@ def _retarget_edges(
     """Point the issue's edges at each issue with a shared id that they may mean."""
     record, edges = issue.record, []
     for edge in issue.edges:
-        found = existing_at(shared.get(edge.target.lower(), []), record.updated)
-        ids = [candidate.id for candidate in found if candidate is not record] or [edge.target]
+        candidates = existing_at(shared.get(edge.target.lower(), []), record.updated)
+        ids = [candidate.id for candidate in candidates if candidate is not record] or [edge.target]
         if edge.kind == "parent-child" and ids[1:]:
             duplicate_ids.drop_ambiguous_parent(record, ids, warnings)
         else:
@@ -250,16 +260,18 @@ def _retarget_edges(
 
 
 def _make_ids_unique(
-    lines: dict[str, list[BeadsIssue]], warnings: list[ImportIssue]
+    issues_by_id: dict[str, list[BeadsIssue]], warnings: list[ImportIssue]
 ) -> dict[str, BeadsIssue]:
     """Return the issues by lower-case id. Of those that share one, the oldest keeps it."""
-    shared, taken = dict[str, list[TaskRecord]](), set(lines)
-    for key, same_id in lines.items():
+    shared, taken = dict[str, list[TaskRecord]](), set(issues_by_id)
+    for key, same_id in issues_by_id.items():
         if same_id[1:]:
             shared[key] = sorted((issue.record for issue in same_id), key=lambda r: r.created or 0)
             for record in shared[key][1:]:
                 duplicate_ids.give_unique_id(record, shared[key][0], taken, warnings)
-    issues = {issue.record.id.lower(): issue for same_id in lines.values() for issue in same_id}
+    issues = {
+        issue.record.id.lower(): issue for same_id in issues_by_id.values() for issue in same_id
+    }
     for issue in issues.values() if shared else ():
         _retarget_edges(issue, shared, warnings)
     return issues
@@ -269,30 +281,31 @@ def _read_issues(
     parsed: ParsedBoard, progress: source_files.Progress, meanings: StatusMeanings
 ) -> dict[str, BeadsIssue]:
     path, skipped = parsed.path, parsed.skipped
-    lines: dict[str, list[BeadsIssue]] = {}
-    first = True
+    issues_by_id: dict[str, list[BeadsIssue]] = {}
+    is_first_line = True
     for number, text in source_files.read_lines(path, progress):
         if text.startswith("["):
             cause = "it is a list, not one issue a line"
             raise invalid_import_error(f"{path}:{number}", cause, _EXPORT_HINT)
         line, where = json_text.parse_line(text, path, number), f"{path}:{number}"
-        if not isinstance(line, dict) or (first and not _is_beads(line)):
+        if not isinstance(line, dict) or (is_first_line and not _is_beads(line)):
             raise invalid_import_error(where, "it is not a beads issue", _EXPORT_HINT)
-        first, found = False, normalize_keys(line)
-        if as_text(found.get("_type")).lower() == "memory":
+        is_first_line, fields = False, normalize_keys(line)
+        if as_text(fields.get("_type")).lower() == "memory":
             reason = "It is a memory, not an issue. Keep it with `treadle memory write`."
-            skipped.append(ImportIssue("not_a_task", reason, as_text(found.get("key")), where))
-        elif id := as_text(found.get("id")):
-            issue = _parse_issue(line, found, where, meanings)
-            _keep_newest(lines.setdefault(id.lower(), []), issue, skipped)
-        elif "_schema" not in found:
+            skipped.append(ImportIssue("not_a_task", reason, as_text(fields.get("key")), where))
+        elif id := as_text(fields.get("id")):
+            issue = _parse_issue(line, fields, where, meanings)
+            _keep_newest(issues_by_id.setdefault(id.lower(), []), issue, skipped)
+        elif "_schema" not in fields:
             skipped.append(ImportIssue("no_id", "It has no id.", None, where))
-    if first:
+    if is_first_line:
         raise invalid_import_error(f"{path}:1", "it is empty", _EXPORT_HINT)
-    return _make_ids_unique(lines, parsed.warnings)
+    return _make_ids_unique(issues_by_id, parsed.warnings)
 
 
 def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
+    """Parse beads' `issues.jsonl`."""
     if os.path.isdir(path):
         raise invalid_import_error(path, "it holds no issues.jsonl", _EXPORT_HINT)
     parsed = ParsedBoard("beads", path)

@@ -15,7 +15,7 @@ _LINK_LABELS = {
     "conditional-blocks": "if-fails",
     "parent-child": "child-of",
 }
-"""beads' own names for these would read backwards in a list."""
+"""Labels for the links in a body, where beads' own names would suggest the opposite direction."""
 _MAX_ANCESTORS = 50
 _MAX_IMPLIED = 200
 
@@ -47,18 +47,18 @@ class BeadsIssue(Struct, gc=False):
 
     @property
     def is_live(self) -> bool:
-        """Whether it can block, or be blocked. Only the status counts, not the `pinned` flag."""
+        """Whether the issue can block or be blocked, by its status and not its `pinned` flag."""
         return self.is_parked_by_us or (self.record.is_open and self.record.status != "pinned")
 
 
 def _first_distinct(keys: Iterable[str]) -> list[str]:
-    """Return the distinct keys, stopping at one more than may be kept."""
-    found: dict[str, None] = {}
+    """Return the distinct keys, stopping once there are more than `_MAX_IMPLIED`."""
+    distinct: dict[str, None] = {}
     for key in keys:
-        found[key] = None
-        if len(found) > _MAX_IMPLIED:
+        distinct[key] = None
+        if len(distinct) > _MAX_IMPLIED:
             break
-    return list(found)
+    return list(distinct)
 
 
 class _Graph:
@@ -87,15 +87,15 @@ class _Graph:
         self.warnings.append(ImportIssue(code, reason, record.id, record.where))
 
     def ancestors(self, key: str) -> list[str]:
-        """Return the ancestors whose blockers it inherits: a closed parent passes none down."""
-        found = [key]
-        for child in found:
+        """Return the ancestors whose blockers an issue inherits. Closed parents pass on none."""
+        lineage = [key]
+        for child in lineage:
             for parent in self.parents.get(child, ()):
-                if len(found) > _MAX_ANCESTORS:
-                    return found[1:]
-                if parent not in found and self.issues[parent].is_live:
-                    found.append(parent)
-        return found[1:]
+                if len(lineage) > _MAX_ANCESTORS:
+                    return lineage[1:]
+                if parent not in lineage and self.issues[parent].is_live:
+                    lineage.append(parent)
+        return lineage[1:]
 
     def edge_blockers(self, edge: BeadsEdge) -> Iterator[str]:
         """Yield the unfinished issues that block an edge's owner through that edge."""
@@ -122,15 +122,15 @@ class _Graph:
 
     def all_blockers(self, key: str) -> list[str]:
         """Return all that blocks a live issue: its own blockers, then its ancestors'."""
-        found = chain(self.blockers(key), *map(self.inherited_blockers, self.ancestors(key)))
-        blockers = _first_distinct(found)
+        candidates = chain(self.blockers(key), *map(self.inherited_blockers, self.ancestors(key)))
+        blockers = _first_distinct(candidates)
         if len(blockers) > _MAX_IMPLIED:
             reason = f"It waits for over {_MAX_IMPLIED} issues, and some were left out."
             self.warn(key, "too_many", reason)
         return [blocker for blocker in blockers[:_MAX_IMPLIED] if blocker != key]
 
     def warn_if_different(self, key: str, edge: BeadsEdge) -> None:
-        """Warn of an edge that means something else here."""
+        """Warn of an edge that has a different meaning in Treadle."""
         if edge.kind == "conditional-blocks":
             reason = f"It is meant for when {edge.target} fails, but is ready once that is done."
             self.warn(key, "conditional_edge", reason)
@@ -144,11 +144,11 @@ class _Graph:
         blockers = [self.issues[blocker] for blocker in self.all_blockers(key)]
         parents = (self.issues[parent] for parent in self.parents.get(key, ()))
         if issue.record.stage == "waiting":
-            if absent := next((one for one in blockers if one.skip_reason), None):
+            if skipped := next((other for other in blockers if other.skip_reason), None):
                 issue.park("blocked")
-                reason = f"It waits for {absent.record.id}, which is skipped, so it is `blocked`."
+                reason = f"It waits for {skipped.record.id}, which is skipped, so it is `blocked`."
                 self.warn(key, "held", reason)
-            elif parent := next((one for one in parents if one.deferred), None):
+            elif parent := next((other for other in parents if other.deferred), None):
                 issue.park("deferred")
                 self.warn(key, "held", f"It is `deferred`, as its parent {parent.record.id} is.")
         for edge in issue.edges:

@@ -24,17 +24,17 @@ from treadle.import_export.parsing.markdown_files import (
     list_markdown,
     trim_blank_lines,
 )
-from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
-from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord
-from treadle.import_export.status_mapping import is_status_id, stage_in
+from treadle.import_export.parsing.status_meanings import StatusMeanings, category_by_name
+from treadle.import_export.records import ImportIssue, ParsedBoard, StatusCategory, TaskRecord
+from treadle.import_export.status_mapping import category_in, is_status_id
 from treadle.util.files import read_settings
 
 TASK_FILE = re.compile(r"(T-([0-9]{4,}))\.md", re.IGNORECASE)
 COUNTER_FILE = "counter.json"
 EXPORT_KEY = "treadle"
 """The header key for a history that the `history` key cannot hold in full."""
-STEP_KEYS = {"before": "from", "after": "to", "assignee": "assignee", "why": "reason"}
-STEP_KEYS |= {"former": "former", "handoff": "handoff"}
+HISTORY_KEYS = {"before": "from", "after": "to", "assignee": "assignee", "why": "reason"}
+HISTORY_KEYS |= {"former": "former", "handoff": "handoff"}
 
 _SPACE = r"(?:[^\S\n]|\ufeff)"  # JavaScript counts a byte order mark as a space
 _COMMENT_MARKER = re.compile(
@@ -88,12 +88,12 @@ def find(path: str) -> str | None:
     """Return the kanban folder at, in or around a path, if there is one."""
     name = os.path.basename(path).lower()
     if os.path.isdir(path):
-        inside = [child_path(path, ".pi", "kanban"), child_path(path, "kanban")]
+        inner_folders = [child_path(path, ".pi", "kanban"), child_path(path, "kanban")]
     elif TASK_FILE.fullmatch(name) or name in (*WORKFLOW_NAMES, COUNTER_FILE):
-        inside = []
+        inner_folders = []
     else:
         return None
-    return next(filter(_is_board, [*inside, *candidate_folders(path, ["tasks"])]), None)
+    return next(filter(_is_board, [*inner_folders, *candidate_folders(path, ["tasks"])]), None)
 
 
 def read_workflow(folder: str) -> dict[str, Any] | None:
@@ -126,55 +126,58 @@ def _take_field(header: HeaderFields, field: Field) -> Any:
     return _parse_int(text or "") if isinstance(field, Number) else text
 
 
-def _wrap_in_list(given: object) -> list[object]:
-    return given if isinstance(given, list) else [given] if given else []
+def _wrap_in_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value] if value else []
 
 
-def _parse_step(
-    entry: object, time: Callable[[str], int | None]
+def _parse_history_entry(
+    item: object, parse_time: Callable[[str], int | None]
 ) -> tuple[TaskHistoryEntry, int | None]:
-    """Return a history entry's step, and the time of the comment that is its note.
+    """Parse an item of a header's history, and return it with the time of its comment.
 
-    The step has no action if `entry` is not a step.
+    The entry has no action if the item is not a valid one.
     """
-    item = HeaderFields(entry if isinstance(entry, dict) else {})
-    step = TaskHistoryEntry(
-        item.take_text("action").lower(), time(item.take_text("at")) or 0, item.take_text("by")
+    fields = HeaderFields(item if isinstance(item, dict) else {})
+    entry = TaskHistoryEntry(
+        fields.take_text("action").lower(),
+        parse_time(fields.take_text("at")) or 0,
+        fields.take_text("by"),
     )
-    for name, key in STEP_KEYS.items():
-        setattr(step, name, item.take_text(key) or None)
-    step.fields, step.rev = tuple(item.take_list("fields")), _parse_int(item.take_text("rev")) or 0
-    step.forced = as_flag(item.take_text("forced")) and step.action == "unassign"
-    return step, time(item.take_text("comment"))
+    for name, key in HISTORY_KEYS.items():
+        setattr(entry, name, fields.take_text(key) or None)
+    entry.fields, entry.rev = (
+        tuple(fields.take_list("fields")),
+        _parse_int(fields.take_text("rev")) or 0,
+    )
+    entry.forced = as_flag(fields.take_text("forced")) and entry.action == "unassign"
+    return entry, parse_time(fields.take_text("comment"))
 
 
 def _parse_history(
-    fields: HeaderFields, comments: list[TaskHistoryEntry], time: Callable[[str], int | None]
+    fields: HeaderFields, comments: list[TaskHistoryEntry], parse_time: Callable[[str], int | None]
 ) -> list[TaskHistoryEntry]:
     """Return the task's history, with its comments merged in.
 
-    The steps that Treadle exported replace the first entries. The folder's tool only appends.
+    The entries that Treadle exported replace the first items. pi-minimal-kanban only appends.
     """
-    given = fields.take(EXPORT_KEY)
-    exported = HeaderFields(given if isinstance(given, dict) else {})
-    entries = _wrap_in_list(fields.take("history"))[
-        _parse_int(exported.take_text("entries")) or 0 :
-    ]
+    exported_value = fields.take(EXPORT_KEY)
+    exported = HeaderFields(exported_value if isinstance(exported_value, dict) else {})
+    items = _wrap_in_list(fields.take("history"))[_parse_int(exported.take_text("entries")) or 0 :]
     unclaimed: defaultdict[int | None, list[int]] = defaultdict(list)
     for index in reversed(range(len(comments))):
         unclaimed[comments[index].at].append(index)
-    remaining, steps, others = dict(enumerate(comments)), [], []
-    for entry in _wrap_in_list(exported.take("steps")) + entries:
-        step, commented = _parse_step(entry, time)
-        if not step.action:
-            others.append(entry)
+    remaining, entries, unparsed = dict(enumerate(comments)), [], []
+    for item in _wrap_in_list(exported.take("steps")) + items:
+        entry, comment_at = _parse_history_entry(item, parse_time)
+        if not entry.action:
+            unparsed.append(item)
             continue
-        if unclaimed[commented]:
-            step.note = remaining.pop(unclaimed[commented].pop()).note
-        if step.note is not None or commented is None or step.action not in ("note", "handoff"):
-            steps.append(step)
-    fields.put_back("history", others)
-    return list(heapq.merge(steps, remaining.values(), key=lambda step: step.at))
+        if unclaimed[comment_at]:
+            entry.note = remaining.pop(unclaimed[comment_at].pop()).note
+        if entry.note is not None or comment_at is None or entry.action not in ("note", "handoff"):
+            entries.append(entry)
+    fields.put_back("history", unparsed)
+    return list(heapq.merge(entries, remaining.values(), key=lambda entry: entry.at))
 
 
 def read_task(path: str, warnings: list[ImportIssue]) -> TaskRecord:
@@ -184,37 +187,37 @@ def read_task(path: str, warnings: list[ImportIssue]) -> TaskRecord:
         raise UnusableFile(path, "its name is not like T-0001.md", "not_a_task")
     document, id = markdown_files.read_file(path), name[1].upper()
     fields = document.fields
-    needed = {key: fields.take_text(key) for key in ("id", "title", "status")}
-    if needed["id"].upper() not in ("", id):
-        cause = f"its header has the id {needed['id'][:64]!r}, which differs from its name"
+    required = {key: fields.take_text(key) for key in ("id", "title", "status")}
+    if required["id"].upper() not in ("", id):
+        cause = f"its header has the id {required['id'][:64]!r}, which differs from its name"
         raise UnusableFile(path, cause, "id_mismatch")
-    if missing := [key for key, value in needed.items() if not value]:
+    if missing := [key for key, value in required.items() if not value]:
         raise UnusableFile(f"{path}:1", f"its header has no `{missing[0]}`")
 
-    def time(text: str) -> int | None:
+    def parse_time(text: str) -> int | None:
         return read_date(text, warnings, id, path)
 
     description, *parts = _COMMENT_MARKER.split(document.body)
     comments = [
-        TaskHistoryEntry("note", time(at) or 0, by, note=_unescape_markers(text))
+        TaskHistoryEntry("note", parse_time(at) or 0, by, note=_unescape_markers(text))
         for at, by, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     ]
-    past = _parse_history(fields, comments, time)
+    history = _parse_history(fields, comments, parse_time)
     record = TaskRecord(
-        needed["id"],
+        required["id"],
         path,
-        needed["title"],
-        needed["status"],
+        required["title"],
+        required["status"],
         "parked",
         priority=fields.take_priority(warnings, id, path),
         labels=tuple(fields.take_list("labels")),
-        author=next((step.by for step in past if step.action == "create"), "") or None,
+        author=next((entry.by for entry in history if entry.action == "create"), "") or None,
         assignee=fields.take_text("assignee") or None,
-        created=time(fields.take_text("created")),
-        updated=time(fields.take_text("updated")),
+        created=parse_time(fields.take_text("created")),
+        updated=parse_time(fields.take_text("updated")),
         parent=fields.take_text("parent").upper() or None,
         after=tuple(other.upper() for other in fields.take_list("after")),
-        history=tuple(past),
+        history=tuple(history),
         aliases=tuple(fields.take_list("aliases")),
         number=_parse_int(name[2].lstrip("0")),
         rev=_parse_int(fields.take_text("rev")),
@@ -224,15 +227,15 @@ def read_task(path: str, warnings: list[ImportIssue]) -> TaskRecord:
     return record
 
 
-def _declared_stage(status: str, workflow: Workflow) -> Stage:
-    """Return the stage of a status that the workflow declares.
+def _declared_category(status: str, workflow: Workflow) -> StatusCategory:
+    """Return the category of a status that the workflow declares.
 
-    That tool has no failure statuses, and of a plain list of statuses only the last is closed.
+    pi-minimal-kanban has no failure statuses, and of a plain list only the last status is closed.
     """
-    stage = stage_in(workflow, status)
-    named = stage_by_name(status) or stage_by_name(workflow.labels[status])
-    is_vague = stage in ("done", "parked") and not workflow.failures
-    return named if is_vague and named in ("done", "cancelled") else stage
+    category = category_in(workflow, status)
+    named = category_by_name(status) or category_by_name(workflow.labels[status])
+    is_vague = category in ("done", "parked") and not workflow.failures
+    return named if is_vague and named in ("done", "cancelled") else category
 
 
 def _respell_statuses(record: TaskRecord, workflow: Workflow) -> None:
@@ -243,35 +246,36 @@ def _respell_statuses(record: TaskRecord, workflow: Workflow) -> None:
         return status if status in workflow.labels else spellings.get(status.lower(), status)
 
     record.status = spelled(record.status)
-    for step in record.history:
-        step.before = step.before and spelled(step.before)
-        step.after = step.after and spelled(step.after)
+    for entry in record.history:
+        entry.before = entry.before and spelled(entry.before)
+        entry.after = entry.after and spelled(entry.after)
 
 
-def _undeclared_stage(
+def _undeclared_category(
     record: TaskRecord, meanings: StatusMeanings, warnings: list[ImportIssue], is_drifted: bool
-) -> Stage:
-    """Return the stage of a status that the workflow does not declare.
+) -> StatusCategory:
+    """Return the category of a status that the workflow does not declare.
 
-    `is_drifted` says that its tool too would call the status drifted, as the folder has a workflow.
+    `is_drifted` means that the folder has a workflow, so pi-minimal-kanban reports drift too.
     """
     status = record.status
-    is_closed = stage_by_name(status) in ("done", "cancelled")
-    if meanings.mapped_stage(status) or is_closed or not is_drifted:
-        return meanings.task_stage(status, stage_by_name(status))
+    is_closed = category_by_name(status) in ("done", "cancelled")
+    if meanings.mapped_category(status) or is_closed or not is_drifted:
+        return meanings.task_category(status, category_by_name(status))
     reason = f"Its status {status[:64]!r} is not in the folder's workflow."
     warnings.append(ImportIssue("drifted", reason, record.id, record.where))
     return "parked"
 
 
 def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
+    """Parse a `.pi/kanban` folder."""
     parsed = ParsedBoard("kanban", path, claims_waiting=True)
     paths = task_files(path)
     parsed.workflow = read_workflow(path)
     has_workflow = parsed.workflow is not None
     if parsed.workflow is None:
         parsed.workflow = workflow_file.parse(_DEFAULT_WORKFLOW, WORKFLOW_NAMES[0])
-        reason = "The folder has no workflow file, so its tool's default was assumed."
+        reason = "The folder has no workflow file, so pi-minimal-kanban's default was assumed."
         parsed.warnings.append(ImportIssue("no_workflow", reason, where=path))
     workflow = Workflow(parsed.workflow)
     for done, file in enumerate(paths):
@@ -284,11 +288,11 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
             continue
         _respell_statuses(record, workflow)
         if record.status in workflow.labels:
-            stage = _declared_stage(record.status, workflow)
-            record.stage = meanings.task_stage(record.status, stage)
+            category = _declared_category(record.status, workflow)
+            record.stage = meanings.task_category(record.status, category)
         else:
             is_drifted = has_workflow and is_status_id(record.status)
-            record.stage = _undeclared_stage(record, meanings, parsed.warnings, is_drifted)
+            record.stage = _undeclared_category(record, meanings, parsed.warnings, is_drifted)
         parsed.records.append(record)
     markdown_files.require_a_task(parsed)
     return parsed

@@ -32,9 +32,9 @@ def _check_stale_claim(
 ) -> Iterator[KanbanFinding]:
     if task.assignee and task.status not in workflow.terminal:
         starts = (
-            step.at
-            for step in reversed(task.history)
-            if step.at and step.assignee == task.assignee and step.action != "unassign"
+            entry.at
+            for entry in reversed(task.history)
+            if entry.at and entry.assignee == task.assignee and entry.action != "unassign"
         )
         held_for = system.now() - next(starts, task.updated or system.now())
         if 0 < stale_after < held_for:
@@ -43,25 +43,27 @@ def _check_stale_claim(
 
 
 def _check_forced_assignments(task: TaskRecord) -> Iterator[KanbanFinding]:
-    if found := [step for step in task.history if step.action == "force-assign" and not step.why]:
-        first = f", the first by {found[0].by[:64]}" if found[0].by else ""
-        message = f"It has {plural(len(found), 'forced assignment')} with no reason{first}."
+    if forced := [
+        entry for entry in task.history if entry.action == "force-assign" and not entry.why
+    ]:
+        first = f", the first by {forced[0].by[:64]}" if forced[0].by else ""
+        message = f"It has {plural(len(forced), 'forced assignment')} with no reason{first}."
         yield "unannotated_forced", task.id, message
 
 
 def _check_counter(folder: str, highest: int) -> Iterator[KanbanFinding]:
     """Report a counter that is too low.
 
-    Its tool uses the files' names when the counter is absent or unreadable.
+    pi-minimal-kanban uses the files' names when the counter is absent or unreadable.
     """
     path = os.path.join(folder, kanban.COUNTER_FILE)
     try:
         counter = json.loads(read_settings(path) or "") if os.path.isfile(path) else None
     except (BadInput, ValueError, RecursionError):
         return
-    upcoming = counter.get("next") if isinstance(counter, dict) else None
-    if type(upcoming) is int and highest and upcoming <= highest:
-        message = f"{path} has {upcoming} as the next number. Raise it to {highest + 1}."
+    next_number = counter.get("next") if isinstance(counter, dict) else None
+    if type(next_number) is int and highest and next_number <= highest:
+        message = f"{path} has {next_number} as the next number. Raise it to {highest + 1}."
         yield "counter_low", None, message
 
 
@@ -69,7 +71,7 @@ class KanbanReport:
     """The problems and warnings of a kanban folder."""
 
     def __init__(self, path: str, stale_after: int) -> None:
-        """Claims older than `stale_after` milliseconds are stale; 0 turns that off."""
+        """Check the folder. A claim is stale after `stale_after` milliseconds, or never if 0."""
         self.problems: list[KanbanFinding] = []
         self.warnings: list[KanbanFinding] = []
         folder = kanban.find(path) or path

@@ -1,6 +1,6 @@
 """Export a board as a `.pi/kanban` folder.
 
-What that format has no field for goes in keys that its tool preserves.
+Data that the format has no field for goes in extra keys, which pi-minimal-kanban preserves.
 """
 
 import json
@@ -31,7 +31,7 @@ else:
 
 
 class _Dumper(_Base):
-    """A dumper that quotes what YAML 1.2, which that tool reads, would not take for text."""
+    """A dumper that quotes what YAML 1.2, pi-minimal-kanban's dialect, would not read as text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
@@ -81,37 +81,41 @@ def _format_workflow(board: Board) -> str:
     return _dump_yaml(definition)
 
 
-def _commenter(step: TaskHistoryEntry) -> str:
-    return re.sub(r"[\s\ufeff]+", "-", step.by) or "unknown"
+def _commenter(entry: TaskHistoryEntry) -> str:
+    return re.sub(r"[\s\ufeff]+", "-", entry.by) or "unknown"
 
 
-def _is_lossless(step: TaskHistoryEntry, entries: list[dict[str, object]]) -> bool:
-    """Return whether that tool's entries and comments hold everything in the step."""
-    if step.fields or step.former or step.handoff:
+def _is_lossless(entry: TaskHistoryEntry, items: list[dict[str, object]]) -> bool:
+    """Return whether kanban's history items and comments hold everything in the entry."""
+    if entry.fields or entry.former or entry.handoff:
         return False
-    if step.note is None:
-        return step.action in _KANBAN_ACTIONS and [e["action"] for e in entries] == [step.action]
-    is_plain = step.action == "note" and not (entries or step.why)
-    return is_plain and step.at > 0 and step.by == _commenter(step)
+    if entry.note is None:
+        return entry.action in _KANBAN_ACTIONS and [e["action"] for e in items] == [entry.action]
+    is_plain = entry.action == "note" and not (items or entry.why)
+    return is_plain and entry.at > 0 and entry.by == _commenter(entry)
 
 
-def _reads_back_in_order(past: list[TaskHistoryEntry], rev: int) -> bool:
-    """Return whether an import would restore the steps' order and revisions.
+def _reads_back_in_order(task_history: list[TaskHistoryEntry], rev: int) -> bool:
+    """Return whether an import would restore the entries' order and revisions.
 
-    It merges comments into the history by their times, and counts the steps.
+    It merges comments into the history by their times, and counts the entries.
     """
-    sort_keys = [(step.at, step.note is not None) for step in past]
-    is_counted = all(step.rev == min(count, rev) for count, step in enumerate(past, 1))
+    sort_keys = [(entry.at, entry.note is not None) for entry in task_history]
+    is_counted = all(entry.rev == min(count, rev) for count, entry in enumerate(task_history, 1))
     return is_counted and sort_keys == sorted(sort_keys)
 
 
-def _full_step(step: TaskHistoryEntry, commented: str) -> _FlowMapping:
-    values: dict[str, object] = {"at": iso_timestamp(step.at) if step.at else None}
-    values |= {"action": step.action, "by": step.by}
-    values |= {key: getattr(step, name) for name, key in kanban.STEP_KEYS.items()}
-    values |= {"fields": list(step.fields), "forced": step.forced or None, "rev": step.rev or None}
+def _full_entry(entry: TaskHistoryEntry, comment_at: str) -> _FlowMapping:
+    values: dict[str, object] = {"at": iso_timestamp(entry.at) if entry.at else None}
+    values |= {"action": entry.action, "by": entry.by}
+    values |= {key: getattr(entry, name) for name, key in kanban.HISTORY_KEYS.items()}
+    values |= {
+        "fields": list(entry.fields),
+        "forced": entry.forced or None,
+        "rev": entry.rev or None,
+    }
     return _FlowMapping(
-        _without_empty(values | {"comment": None if step.note is None else commented})
+        _without_empty(values | {"comment": None if entry.note is None else comment_at})
     )
 
 
@@ -126,18 +130,23 @@ def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -
 
 
 def _format_task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
-    past = history.load(board, task.num)
-    entries, steps, comments, is_lossless = [], [], [], _reads_back_in_order(past, task.rev)
-    for step in past:
-        step.why = step.why and mask(step.why)
-        step.note = step.note and mask(step.note)
-        at = iso_timestamp(step.at or task.created_at)
-        entries += (own := kanban_history.to_entries(step, board.workflow.active))
-        steps.append(_full_step(step, at))
-        is_lossless = is_lossless and _is_lossless(step, own)
-        if step.note is not None:
-            marker = f"<!-- kanban:comment at={at} by={_commenter(step)} -->"
-            comments.append(f"{marker}\n{_format_prose(step.note)}")
+    task_history = history.load(board, task.num)
+    items, full_entries, comments, is_lossless = (
+        [],
+        [],
+        [],
+        _reads_back_in_order(task_history, task.rev),
+    )
+    for entry in task_history:
+        entry.why = entry.why and mask(entry.why)
+        entry.note = entry.note and mask(entry.note)
+        at = iso_timestamp(entry.at or task.created_at)
+        items += (entry_items := kanban_history.to_entries(entry, board.workflow.active))
+        full_entries.append(_full_entry(entry, at))
+        is_lossless = is_lossless and _is_lossless(entry, entry_items)
+        if entry.note is not None:
+            marker = f"<!-- kanban:comment at={at} by={_commenter(entry)} -->"
+            comments.append(f"{marker}\n{_format_prose(entry.note)}")
     names = aliases.for_task(board.db, board.project, task.num)
     header = {
         "id": task.id,
@@ -147,14 +156,14 @@ def _format_task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
         "created": iso_timestamp(task.created_at),
         "updated": iso_timestamp(task.updated_at),
         "rev": task.rev,
-        "history": entries,
+        "history": items,
         "priority": None if task.priority == DEFAULT_PRIORITY else task.priority,
         "labels": [*map(mask, task.labels)],
         "parent": task.parent and task_id(task.parent),
         "after": [task_id(num) for num in task.after],
         **{field.name: _header_value(task, field, mask) for field in fields.FIELDS},
         "aliases": [name for name in names if name != task.id],
-        kanban.EXPORT_KEY: None if is_lossless else {"entries": len(entries), "steps": steps},
+        kanban.EXPORT_KEY: None if is_lossless else {"entries": len(items), "steps": full_entries},
     }
     parts = [
         f"---\n{_dump_yaml(_without_empty(header))}---",
@@ -175,7 +184,7 @@ def export_files(board: Board, mask: Callable[[str], str]) -> Iterator[tuple[str
 
 
 def write_folder(contents: Iterable[tuple[str, str]], folder: str) -> int:
-    """Create the folder whole, where there is none or an empty one. Returns its task count."""
+    """Write the export to a new or empty folder, and return its number of tasks."""
     folder = os.path.realpath(folder)
     if os.path.exists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise Refused(
@@ -184,17 +193,17 @@ def write_folder(contents: Iterable[tuple[str, str]], folder: str) -> int:
             "Name a new folder, such as .pi/kanban, or move this one away.",
         )
     os.makedirs(parent := os.path.dirname(folder), exist_ok=True)
-    with files.temporary_path(parent) as draft:
-        os.makedirs(os.path.join(draft, "tasks"))
+    with files.temporary_path(parent) as temporary:
+        os.makedirs(os.path.join(temporary, "tasks"))
         for path, text in contents:
             if not _VALID_PATH.fullmatch(path):  # it may have come from a hub
                 message = f"{path[:80]!r} is not a file of a kanban folder."
                 raise BadInput("invalid_argument", message, "Check the hub's version.")
-            with open(os.path.join(draft, path), "wb") as file:
+            with open(os.path.join(temporary, path), "wb") as file:
                 file.write(text.encode())
         if os.path.isdir(folder):  # it may be somebody's working directory
-            for name in os.listdir(draft):
-                os.rename(os.path.join(draft, name), os.path.join(folder, name))
+            for name in os.listdir(temporary):
+                os.rename(os.path.join(temporary, name), os.path.join(folder, name))
         else:
-            os.rename(draft, folder)
+            os.rename(temporary, folder)
     return len(os.listdir(os.path.join(folder, "tasks")))

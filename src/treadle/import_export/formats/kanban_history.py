@@ -1,4 +1,4 @@
-"""A task's history as the kanban tool would write it, for exports and for its toolset."""
+"""A task's history as pi-minimal-kanban would write it, for exports and the kanban toolset."""
 
 from collections.abc import Container, Iterator
 
@@ -9,35 +9,38 @@ from treadle.util.text import iso_timestamp
 KanbanHistoryItem = dict[str, object]
 
 
-def _actions(step: TaskHistoryEntry, active: Container[str]) -> Iterator[KanbanHistoryItem]:
-    holder, former = step.assignee, step.former
-    is_forced = step.forced or bool(step.why and former not in (None, step.by))
-    if step.action == "unassign":
+def _actions(entry: TaskHistoryEntry, active: Container[str]) -> Iterator[KanbanHistoryItem]:
+    holder, former = entry.assignee, entry.former
+    is_forced = entry.forced or bool(entry.why and former not in (None, entry.by))
+    if entry.action == "unassign":
         holder, former = None, former or holder
-    if step.action == "create":
-        yield {"action": "create", "to": step.after}
-    elif step.after:
-        if is_forced and former and (step.before in active or step.after in active):
-            yield {"action": "force-assign", "assignee": step.by, "forced": True}
-            holder, former = (None if holder == step.by else holder), (None if holder else step.by)
+    if entry.action == "create":
+        yield {"action": "create", "to": entry.after}
+    elif entry.after:
+        if is_forced and former and (entry.before in active or entry.after in active):
+            yield {"action": "force-assign", "assignee": entry.by, "forced": True}
+            holder, former = (
+                (None if holder == entry.by else holder),
+                (None if holder else entry.by),
+            )
         is_forced = False
-        yield {"action": "move", "from": step.before, "to": step.after}
-    is_takeover = holder and (is_forced or (step.why and holder != step.by))
-    if step.action == "force-assign" or is_takeover:
+        yield {"action": "move", "from": entry.before, "to": entry.after}
+    is_takeover = holder and (is_forced or (entry.why and holder != entry.by))
+    if entry.action == "force-assign" or is_takeover:
         yield {"action": "force-assign", "assignee": holder, "forced": True}
     elif holder:
         yield {"action": "assign", "assignee": holder}
-    elif former or step.action == "unassign":
+    elif former or entry.action == "unassign":
         yield {"action": "unassign", "assignee": former, "forced": is_forced}
 
 
-def to_entries(step: TaskHistoryEntry, active: Container[str]) -> list[KanbanHistoryItem]:
-    """Convert one step of ours to that tool's history entries, of which it makes up to three.
+def to_entries(entry: TaskHistoryEntry, active: Container[str]) -> list[KanbanHistoryItem]:
+    """Convert one history entry to at most three of pi-minimal-kanban's history items.
 
-    `active` are the statuses with that flag.
+    `active` holds the statuses that the workflow flags as active.
     """
-    start = {"at": step.at and iso_timestamp(step.at), "action": None, "by": step.by}
-    found = [start | action for action in _actions(step, active)]
-    if found:
-        found[0]["reason"] = step.why and credentials.mask(step.why)
-    return [{key: value for key, value in item.items() if value} for item in found]
+    base = {"at": entry.at and iso_timestamp(entry.at), "action": None, "by": entry.by}
+    items = [base | action for action in _actions(entry, active)]
+    if items:
+        items[0]["reason"] = entry.why and credentials.mask(entry.why)
+    return [{key: value for key, value in item.items() if value} for item in items]

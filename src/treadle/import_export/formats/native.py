@@ -16,7 +16,7 @@ from treadle.import_export.parsing import json_text, source_files
 from treadle.import_export.parsing.source_files import invalid_import_error
 from treadle.import_export.parsing.status_meanings import StatusMeanings
 from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
-from treadle.import_export.status_mapping import stage_in
+from treadle.import_export.status_mapping import category_in
 from treadle.util import dates
 
 FORMAT: Final = "treadle"
@@ -24,8 +24,8 @@ VERSION = 1
 DEFAULT_FILE_NAME = "treadle.jsonl"
 """The export's file name when only a folder is given."""
 TIME_KEYS = ("at", "created", "updated", "since", "expires", "deadline")
-STEP_FIELDS_BY_KEY = {"from": "before", "to": "after"}
-"""The keys of a step of history, and the fields that they stand for."""
+HISTORY_FIELDS_BY_KEY = {"from": "before", "to": "after"}
+"""The keys of a history entry, and the fields that they stand for."""
 _EXPORT_AGAIN_HINT = "Export the project again."
 _SKIP_REASONS = {
     "run": "A run stays where its branch, logs and verdicts are. `treadle backup` keeps runs.",
@@ -38,7 +38,7 @@ def is_export(path: str) -> bool:
     patterns = (
         rf'"{key}"\s*:\s*"{value}"' for key, value in (("type", "project"), ("format", FORMAT))
     )
-    return first.startswith("{") and all(re.search(mark, first) for mark in patterns)
+    return first.startswith("{") and all(re.search(pattern, first) for pattern in patterns)
 
 
 def find(path: str) -> str | None:
@@ -46,10 +46,10 @@ def find(path: str) -> str | None:
     if not os.path.isdir(path):
         return path if is_export(path) else None
     names = sorted(name for name in os.listdir(path) if name.lower().endswith(".jsonl"))
-    found = [each for name in names if is_export(each := os.path.join(path, name))]
-    if len(found) > 1:
-        raise source_files.ambiguous_import_error(path, found)
-    return found[0] if found else None
+    exports = [file for name in names if is_export(file := os.path.join(path, name))]
+    if len(exports) > 1:
+        raise source_files.ambiguous_import_error(path, exports)
+    return exports[0] if exports else None
 
 
 def _parse_times(value: Any, where: str) -> Any:
@@ -69,10 +69,12 @@ def _parse_times(value: Any, where: str) -> Any:
 
 
 def _parse_task(line: dict[str, Any], workflow: Workflow) -> TaskRecord:
-    steps = msgspec.convert(line.get("history", []), list[dict[str, Any]])
-    line["past"] = [{STEP_FIELDS_BY_KEY.get(key, key): step[key] for key in step} for step in steps]
+    entries = msgspec.convert(line.get("history", []), list[dict[str, Any]])
+    line["past"] = [
+        {HISTORY_FIELDS_BY_KEY.get(key, key): entry[key] for key in entry} for entry in entries
+    ]
     record = msgspec.convert(line | {"stage": "waiting"}, TaskRecord)
-    record.stage, record.number = stage_in(workflow, record.status), task_number(record.id)
+    record.stage, record.number = category_in(workflow, record.status), task_number(record.id)
     return record
 
 
@@ -112,6 +114,7 @@ def _add_line(parsed: ParsedBoard, workflow: Workflow, line: dict[str, Any], whe
 
 
 def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
+    """Parse one of Treadle's own exports."""
     lines = source_files.read_lines(path, progress)
     number, text = next(lines, (1, "null"))
     parsed = _parse_first_line(path, f"{path}:{number}", json_text.parse_line(text, path, number))
@@ -126,5 +129,5 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
         cause = 'the export is cut short: its last line should be {"type":"end"}'
         raise invalid_import_error(f"{path}:{number}", cause, _EXPORT_AGAIN_HINT)
     for record in parsed.records:
-        record.stage = meanings.task_stage(record.status, record.stage)
+        record.stage = meanings.task_category(record.status, record.stage)
     return parsed

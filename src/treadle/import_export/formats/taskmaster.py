@@ -19,11 +19,11 @@ from treadle.import_export.parsing.json_fields import (
 )
 from treadle.import_export.parsing.json_text import LocatedDict
 from treadle.import_export.parsing.source_files import invalid_import_error
-from treadle.import_export.parsing.status_meanings import StatusMeanings, stage_by_name
-from treadle.import_export.records import ImportIssue, ParsedBoard, Stage, TaskRecord
+from treadle.import_export.parsing.status_meanings import StatusMeanings, category_by_name
+from treadle.import_export.records import ImportIssue, ParsedBoard, StatusCategory, TaskRecord
 
 _USUAL_PATHS = (".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json")
-_STATUSES: dict[str, tuple[str, Stage]] = {
+_STATUSES: dict[str, tuple[str, StatusCategory]] = {
     "": ("pending", "waiting"),
     "pending": ("pending", "waiting"),
     "inprogress": ("in-progress", "active"),
@@ -64,13 +64,15 @@ def find(path: str) -> str | None:
         named = os.path.basename(path).lower() == "tasks.json"
         return path if named or _looks_like_taskmaster(path) else None
     here = Path(os.path.abspath(path))
-    roots = [str(one.parent) for one in (here, *here.parents) if one.name == ".taskmaster"]
-    for found in (
+    roots = [str(folder.parent) for folder in (here, *here.parents) if folder.name == ".taskmaster"]
+    for candidate in (
         os.path.join(root, relative) for root in (path, *roots) for relative in _USUAL_PATHS
     ):
         # Editors keep a tasks.json too.
-        if _looks_like_taskmaster(found) or (".taskmaster" in found and os.path.isfile(found)):
-            return found
+        if _looks_like_taskmaster(candidate) or (
+            ".taskmaster" in candidate and os.path.isfile(candidate)
+        ):
+            return candidate
     return None
 
 
@@ -81,7 +83,7 @@ def _parse_id(value: object) -> str:
 
 def _parse_dependencies(value: object) -> list[str]:
     written = as_names(value) if isinstance(value, str) else as_list(value)
-    return [id for one in written if (id := _parse_id(one))]
+    return [id for item in written if (id := _parse_id(item))]
 
 
 class _Tag:
@@ -109,43 +111,45 @@ class _Tag:
 
     def register(self, record: TaskRecord) -> None:
         """Give the record a unique id, and index it under each address that may mean it."""
-        wanted, key = record.id, self.address(record).lower()
+        original, key = record.id, self.address(record).lower()
         for address in {key, original_id("taskmaster", key)}:
             self.addresses.setdefault(address, []).append(record)
-        self.taken[wanted.lower()] += 1
+        self.taken[original.lower()] += 1
         while self.taken[record.id.lower()] > 1:
             record.id = f"{record.id}-{self.taken[record.id.lower()]}"
             self.taken[record.id.lower()] += 1
-        if record.id != wanted:
+        if record.id != original:
             self.addresses.setdefault(self.address(record).lower(), []).append(record)
-            self.warn(record, "duplicate_id", f"The id {wanted} repeats, so this is {record.id}.")
+            self.warn(record, "duplicate_id", f"The id {original} repeats, so this is {record.id}.")
 
     def add(self, task: LocatedDict, position: int, parent: TaskRecord | None) -> TaskRecord:
-        found, warnings = normalize_keys(task), self.parsed.warnings
-        own = _parse_id(found.get("id")) or f"item{position}"
+        fields, warnings = normalize_keys(task), self.parsed.warnings
+        local_id = _parse_id(fields.get("id")) or f"item{position}"
         parent_prefix = f"{self.address(parent)}." if parent else ""
-        own = own.removeprefix(original_id("taskmaster", parent_prefix))
-        id, where = self.prefix + parent_prefix + own, f"{self.parsed.path}:{task.line}"
-        written = as_text(found.get("status"))
-        status, stage = _STATUSES.get(normalize_key(written)) or (written.lower(), None)
-        stage = self.meanings.task_stage(written, stage or stage_by_name(written))
-        record = TaskRecord(id, where, as_text(found.get("title")) or f"Task {id}", status, stage)
+        local_id = local_id.removeprefix(original_id("taskmaster", parent_prefix))
+        id, where = self.prefix + parent_prefix + local_id, f"{self.parsed.path}:{task.line}"
+        written = as_text(fields.get("status"))
+        status, category = _STATUSES.get(normalize_key(written)) or (written.lower(), None)
+        category = self.meanings.task_category(written, category or category_by_name(written))
+        record = TaskRecord(
+            id, where, as_text(fields.get("title")) or f"Task {id}", status, category
+        )
         self.register(record)
         record.body = json_fields.build_body(task, _HEADINGS, _USED_KEYS)
-        record.priority = parse_priority(found.get("priority"), warnings, record.id, where)
-        record.labels = (*as_names(found.get("tags")), *([self.name] if self.name else []))
-        record.assignee = as_text(found.get("assignee")) or None
-        record.created = read_date(found.get("createdat"), warnings, record.id, where)
-        record.updated = read_date(found.get("updatedat"), warnings, record.id, where)
+        record.priority = parse_priority(fields.get("priority"), warnings, record.id, where)
+        record.labels = (*as_names(fields.get("tags")), *([self.name] if self.name else []))
+        record.assignee = as_text(fields.get("assignee")) or None
+        record.created = read_date(fields.get("createdat"), warnings, record.id, where)
+        record.updated = read_date(fields.get("updatedat"), warnings, record.id, where)
         if parent:
             record.parent = parent.id
             record.priority = parent.priority if record.priority is None else record.priority
-        if self.is_only_tag or not self.name:  # the id has the tag even so, as others may join it
+        if self.is_only_tag or not self.name:  # the id keeps the tag: more tags may be added
             bare = self.address(record)
             record.aliases = (bare,) if self.name else ()
             record.number = int(bare) if re.fullmatch("[1-9][0-9]{0,8}", bare) else None
         self.parsed.records.append(record)
-        self.added.append((record, parent, _parse_dependencies(found.get("dependencies"))))
+        self.added.append((record, parent, _parse_dependencies(fields.get("dependencies"))))
         return record
 
     def add_all(self, tasks: object, line: int, parent: TaskRecord | None = None) -> None:
@@ -161,19 +165,19 @@ class _Tag:
     def resolve(self, written: str, record: TaskRecord, parent: TaskRecord | None) -> list[str]:
         """Return the ids that a dependency may mean.
 
-        A subtask's bare number is a sibling, or failing that a task. Of tasks that share the
-        address, it means its siblings, or else may mean any.
+        A subtask's bare number is a sibling, or failing that a task. If several tasks share
+        the address, its siblings are preferred; otherwise all are returned.
         """
-        tried = [f"{self.address(parent)}.{written}", written] if parent else [written]
+        addresses = [f"{self.address(parent)}.{written}", written] if parent else [written]
         if "." in written:
-            tried.reverse()
-        named = [self.addresses.get(address.lower(), []) for address in tried]
-        for found in named:
-            others = [one for one in found if one is not record]
-            siblings = [one for one in others if parent and one.parent == parent.id]
+            addresses.reverse()
+        matches = [self.addresses.get(address.lower(), []) for address in addresses]
+        for records in matches:
+            others = [other for other in records if other is not record]
+            siblings = [other for other in others if parent and other.parent == parent.id]
             if others:
-                return [one.id for one in siblings or others][:_MAX_INHERITED]
-        return [record.id if any(named) else self.prefix + tried[0]]
+                return [other.id for other in siblings or others][:_MAX_INHERITED]
+        return [record.id if any(matches) else self.prefix + addresses[0]]
 
     def inherit_from_parent(
         self, record: TaskRecord, parent: TaskRecord, by_id: dict[str, TaskRecord]
@@ -200,7 +204,9 @@ class _Tag:
         by_id = {record.id: record for record, _, _ in self.added}
         unstarted: dict[str, TaskRecord] = {}
         for record, parent, written in self.added:
-            after = (id for each in written for id in self.resolve(each, record, parent))
+            after = (
+                id for dependency in written for id in self.resolve(dependency, record, parent)
+            )
             record.after = tuple(dict.fromkeys(after))
             if record.stage != "waiting":
                 continue
@@ -248,8 +254,8 @@ def _find_tags(top: Any, parsed: ParsedBoard) -> list[tuple[str, LocatedDict]]:
 
 
 def _saved_times(tag: LocatedDict, parsed: ParsedBoard) -> list[int]:
-    found = normalize_keys(tag)
-    metadata = found.get("metadata") or found.get("meta")
+    fields = normalize_keys(tag)
+    metadata = fields.get("metadata") or fields.get("meta")
     if not isinstance(metadata, LocatedDict):
         return []
     where, values = f"{parsed.path}:{metadata.line}", normalize_keys(metadata)
@@ -261,6 +267,7 @@ def _saved_times(tag: LocatedDict, parsed: ParsedBoard) -> list[int]:
 
 
 def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -> ParsedBoard:
+    """Parse Task Master's `tasks.json`."""
     parsed = ParsedBoard("taskmaster", path, missing_blocks=True)
     tags = _find_tags(json_text.parse_document(source_files.read_text(path), path), parsed)
     taken: Counter[str] = Counter()

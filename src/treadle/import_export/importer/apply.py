@@ -22,7 +22,7 @@ _MAX_PRESERVED_NUMBER = 999_999
 
 
 class ImportCounts(Struct):
-    """What an import changed. Skipped records and warnings are added to the parsed board."""
+    """The counts of an import's changes. Skipped records and warnings go in the parsed board."""
 
     created: int = 0
     updated: int = 0
@@ -58,15 +58,17 @@ class _Importer:
         )
         self.ledger = Ledger(board, parsed)
         self.deletions = Deletions(board, parsed, self.ledger)
-        relations.repair_relations(parsed, self.ledger.earlier)
+        relations.repair_relations(parsed, self.ledger.earlier_numbers)
         statuses = StatusMapper(board, parsed, self.is_empty)
         self.cancelled_status = (
             statuses.map_status("cancelled", "cancelled") if self.deletions.to_cancel else ""
         )
         self.counts = ImportCounts(statuses=statuses.save_workflow(board))
-        self.known = self.ledger.known
-        self.new_records = [record for record in parsed.records if record.id not in self.known]
-        numbers = self.ledger.earlier | {id.lower(): e.task for id, e in self.known.items()}
+        self.matched = self.ledger.matched
+        self.new_records = [record for record in parsed.records if record.id not in self.matched]
+        numbers = self.ledger.earlier_numbers | {
+            id.lower(): e.task for id, e in self.matched.items()
+        }
         self.builder = TaskBuilder(
             board, parsed, statuses, numbers | _assign_numbers(board, self.new_records)
         )
@@ -75,9 +77,11 @@ class _Importer:
     def _warn_of_taken_ids(self, allocator: bulk_insert.AliasAllocator) -> None:
         if allocator.displaced:
             record, task, alias = allocator.displaced[0]
-            now = f"{task.id}, or {alias}" if alias else task.id
+            new_name = f"{task.id}, or {alias}" if alias else task.id
             count = plural(len(allocator.displaced), "old id")
-            reason = f"Other tasks here go by {count}. For example, {record.id} is now {now}."
+            reason = (
+                f"Other tasks here already use {count}. For example, {record.id} is now {new_name}."
+            )
             self.parsed.warnings.append(ImportIssue("id_taken", reason))
 
     def create_tasks(self) -> None:
@@ -118,16 +122,16 @@ class _Importer:
         merge = TaskMerge(
             self.board, record, theirs, old_entry, new_entry, self.parsed.allows_secrets
         )
-        new_steps = merge.new_steps(self.builder)
-        is_older = merge.is_older(new_steps)
-        if is_older and not (merge.changed or new_steps):
+        new_history = merge.new_history(self.builder)
+        is_older = merge.is_older(new_history)
+        if is_older and not (merge.changed or new_history):
             self.counts.unchanged += 1
             return old_entry
         if is_older:
             self._skip(record, *OLDER_ISSUE)
             return old_entry
         try:
-            has_changed = merge.apply(new_steps)
+            has_changed = merge.apply(new_history)
         except Refused as error:
             self._skip(record, error.code, error.message)
             return old_entry
@@ -138,9 +142,11 @@ class _Importer:
 
     def update_tasks(self) -> None:
         records, entries = self.parsed.records, []
-        known = (record for record in records if record.id in self.known)
-        for count, record in enumerate(known, len(self.new_records) + 1):
-            if (entry := self._update_task(record, self.known[record.id])) != self.known[record.id]:
+        matched_records = (record for record in records if record.id in self.matched)
+        for count, record in enumerate(matched_records, len(self.new_records) + 1):
+            if (entry := self._update_task(record, self.matched[record.id])) != self.matched[
+                record.id
+            ]:
                 entries.append(entry)
             if count % _BATCH_SIZE == 0 or count == len(records):
                 self.progress("Importing", count, len(records))
@@ -148,7 +154,7 @@ class _Importer:
 
 
 def import_board(board: Board, parsed: ParsedBoard, progress: Progress) -> ImportCounts:
-    """Import a parsed board, which must have been through `normalization`."""
+    """Import a parsed board, which `normalize_board` must have processed."""
     if board.actor.kind == RUN:
         message = "A run may add tasks and leave notes, but not import a board."
         raise Refused("run_owns_task", message, "Leave your work in the files.")

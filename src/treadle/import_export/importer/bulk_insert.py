@@ -65,12 +65,12 @@ def _task_row(board: Board, task: Task, body: str) -> list[object]:
 
 def _append_events(board: Board, format: str, new_tasks: list[NewTask]) -> None:
     batch, author = journal.Batch(board.db, board.project, _to_json), board.author
-    for record, task, past in new_tasks:
+    for record, task, task_history in new_tasks:
         state = task.state()
         del state["title"]
         times = {"created_at": task.created_at, "updated_at": task.updated_at}
         data = {"rev": task.rev, "set": state, "times": times, history.IMPORT: format}
-        texts = {"title": task.title, "body": record.body, "past": history.encode(past)}
+        texts = {"title": task.title, "body": record.body, "past": history.encode(task_history)}
         batch.add(author, f"task.{history.IMPORT}", data, texts, task.num)
     batch.flush()
 
@@ -100,8 +100,8 @@ def insert_tasks(
     search.index_new(
         board,
         [
-            (task, [record.body, *aliases[task.num], *(s.note for s in past if s.note)])
-            for record, task, past in new_tasks
+            (task, [record.body, *aliases[task.num], *(e.note for e in task_history if e.note)])
+            for record, task, task_history in new_tasks
         ],
     )
 

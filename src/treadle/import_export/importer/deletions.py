@@ -31,8 +31,8 @@ def _may_hide_a_task(skipped: ImportIssue) -> bool:
 class Deletions:
     """The deletions of one import.
 
-    The constructor removes deleted records from the parsed board and from the ledger's `known`, and
-    finds the tasks to cancel.
+    The constructor removes deleted records from the parsed board and from the ledger's `matched`,
+    and finds the tasks to cancel.
     """
 
     def __init__(self, board: Board, parsed: ParsedBoard, ledger: Ledger) -> None:
@@ -40,7 +40,7 @@ class Deletions:
         self._absence_means_deleted = parsed.missing != "keep" and parsed.format != "treadle"
         self._deleted: dict[int, tuple[LedgerEntry, str]] = {}
         """For each task that this import marks as deleted, its ledger entry and the reason."""
-        present = {entry.task for entry in ledger.known.values()}
+        present = {entry.task for entry in ledger.matched.values()}
         self._apply_tombstones(present)
         if self._absence_means_deleted:
             self._find_missing(present)
@@ -58,7 +58,7 @@ class Deletions:
     ) -> bool:
         """Return whether a tombstone is for the same-id record made at `created` on `board`."""
         return tombstone.created == created or (
-            tombstone_board == board and bool(self._ledger.known)
+            tombstone_board == board and bool(self._ledger.matched)
         )
 
     def _apply_tombstones(self, present: set[int]) -> None:
@@ -69,7 +69,7 @@ class Deletions:
             " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (project, format, board, id)"
             " DO UPDATE SET created = excluded.created, at = excluded.at"
             " WHERE tombstones.at < excluded.at",
-            [(*key, ledger.board_number, s.id, s.created, s.at) for s in self._parsed.tombstones],
+            [(*key, ledger.board_number, t.id, t.created, t.at) for t in self._parsed.tombstones],
         )
         for tombstone in self._parsed.tombstones:
             for entry in ledger.entries.get(tombstone.id, ()):
@@ -84,10 +84,10 @@ class Deletions:
         ledger, skipped = self._ledger, self._parsed.skipped
         if ledger.is_behind or any(map(_may_hide_a_task, skipped)):
             return
-        named = {r.id.lower() for r in skipped if r.id and r.code != "deleted"}
+        skipped_ids = {r.id.lower() for r in skipped if r.id and r.code != "deleted"}
         for entry in ledger.source_entries():
             is_later = ledger.is_ahead or entry.saved < ledger.saved
-            is_absent = entry.task not in present and entry.id not in named
+            is_absent = entry.task not in present and entry.id not in skipped_ids
             if entry.gone is None and is_later and is_absent:
                 self._deleted.setdefault(
                     entry.task, (replace(entry, gone=ledger.saved), _ABSENT_REASON)
@@ -100,7 +100,7 @@ class Deletions:
         tasks = [task for task in board.get_many(absent) if not self._was_changed_here(task)]
         ids = [self._deleted[task.num][0].id for task in tasks if not board.is_closed(task)]
         omits_closed = len(ids) < len(tasks) and all(record.is_open for record in parsed.records)
-        is_partial = self._ledger.is_branch or omits_closed or len(ids) > len(self._ledger.known)
+        is_partial = self._ledger.is_branch or omits_closed or len(ids) > len(self._ledger.matched)
         if parsed.missing or not (ids and is_partial):
             return
         problem = f"lacks {plural(len(ids), 'open task')} that earlier files of its source had"
@@ -133,7 +133,7 @@ class Deletions:
             matches = self._tombstone_matches(tombstone, board, record.created, ledger.board_number)
             if matches and tombstone.deletes_version(record.updated or record.created or 0):
                 return _TOMBSTONE_REASON
-        entry = ledger.known.get(record.id)
+        entry = ledger.matched.get(record.id)
         if entry and entry.gone is None:
             return None
         is_earlier = ledger.is_behind and not (ledger.is_branch and self._parsed.missing is None)
@@ -147,30 +147,33 @@ class Deletions:
         for row in self._board.db.query(sql, self._board.project, parsed.format):
             tombstone = Tombstone(row["id"], row["created"], row["at"])
             tombstones.setdefault(tombstone.id, []).append((row["board"], tombstone))
-        dropped, unseen = [], []
+        dropped, never_imported = [], []
         for record in parsed.records:
             if reason := self._deletion_reason(record, tombstones.get(record.id.lower(), [])):
                 parsed.skipped.append(ImportIssue("deleted", reason, record.id, record.where))
                 dropped.append(record)
-                if reason != _TOMBSTONE_REASON and record.id not in ledger.known and record.is_open:
-                    unseen.append(record.id)
+                if (
+                    reason != _TOMBSTONE_REASON
+                    and record.id not in ledger.matched
+                    and record.is_open
+                ):
+                    never_imported.append(record.id)
             else:
                 kept.append(record)
-        if parsed.missing is None and len(unseen) > max(_MAX_DOUBTFUL_TASKS, len(ledger.known)):
-            problem = (
-                f"has {plural(len(unseen), 'open task')} that a later file of its source lacks"
-            )
-            raise self._many_missing_error(problem, unseen)
+        count = len(never_imported)
+        if parsed.missing is None and count > max(_MAX_DOUBTFUL_TASKS, len(ledger.matched)):
+            problem = f"has {plural(count, 'open task')} that a later file of its source lacks"
+            raise self._many_missing_error(problem, never_imported)
         parsed.records = kept
         for record in dropped:
-            if entry := ledger.known.pop(record.id, None):
-                ledger.earlier[record.id.lower()] = entry.task
-            else:  # its id may have passed to another task, which is not the one meant
-                ledger.earlier.pop(record.id.lower(), None)
+            if entry := ledger.matched.pop(record.id, None):
+                ledger.earlier_numbers[record.id.lower()] = entry.task
+            else:  # its id may now belong to another task, which references do not mean
+                ledger.earlier_numbers.pop(record.id.lower(), None)
 
     def _was_changed_here(self, task: Task) -> bool:
-        here, imported = ledger.field_digests(task, ""), self._deleted[task.num][0].digests()
-        return any(here[name] != imported[name] for name in ledger.STATE_FIELDS)
+        current, imported = ledger.field_digests(task, ""), self._deleted[task.num][0].digests()
+        return any(current[name] != imported[name] for name in ledger.STATE_FIELDS)
 
     def _forget_ids(self) -> None:
         """Forget the old ids of tasks that were cancelled as deleted.
@@ -178,13 +181,19 @@ class Deletions:
         A reference to one then names nothing, as if it had never been imported.
         """
         ledger, workflow = self._ledger, self._board.workflow
-        before = [e.task for found in ledger.entries.values() for e in found if e.gone is not None]
+        deleted_before = [
+            e.task for entries in ledger.entries.values() for e in entries if e.gone is not None
+        ]
         cancelled = {
-            task.num for task in self._board.get_many(before) if task.status in workflow.failures
+            task.num
+            for task in self._board.get_many(deleted_before)
+            if task.status in workflow.failures
         }
         cancelled |= {task.num for task in self.to_cancel}
         if cancelled:
-            ledger.earlier = {id: num for id, num in ledger.earlier.items() if num not in cancelled}
+            ledger.earlier_numbers = {
+                id: num for id, num in ledger.earlier_numbers.items() if num not in cancelled
+            }
 
     def _warn(self, code: str, task: Task, outcome: str) -> None:
         entry, reason = self._deleted[task.num]

@@ -94,35 +94,38 @@ class _MessageImporter:
         last = db.value("SELECT MAX(place) FROM messages WHERE thread = ? AND place > 0", thread)
         columns = {"id": id, "thread": thread, "to_project": self.project, "to_actor": to and to.id}
         address = f"@{to.handle}" if to else f"project:{self.project}"
-        more = {
+        details = {
             "kind": message.kind,
             "to": address,
             "reply_to": self._message_ids.get(message.reply_to),
         }
-        seq, sender = self._append_event(message, "mail.send", {**columns, **more})
+        seq, sender = self._append_event(message, "mail.send", {**columns, **details})
         position = 0 if thread == id else (last or 0) + 1
         key = {"project": self.project, "seq": seq, "place": position, "at": message.at}
         request = message.request
-        until = message.is_open * (request.deadline if request else sending.NO_EXPIRY)
-        db.insert("messages", **columns, **key, sender=sender, open_until=until)
+        open_until = message.is_open * (request.deadline if request else sending.NO_EXPIRY)
+        db.insert("messages", **columns, **key, sender=sender, open_until=open_until)
         if request:
-            ends = {"message": id, "project": self.project, "to_project": self.project}
+            request_key = {"message": id, "project": self.project, "to_project": self.project}
             state = {"state": request.state, "deadline": request.deadline}
-            taken = {"accepted_by": request.accepted_by, "task": self._task_number(request.task)}
-            db.insert("requests", **ends, **state, **taken)
+            acceptance = {
+                "accepted_by": request.accepted_by,
+                "task": self._task_number(request.task),
+            }
+            db.insert("requests", **request_key, **state, **acceptance)
         self._deliver(id, message)
         self._redact(id, message)
         return True
 
     def _redact(self, id: str, message: MessageRecord) -> None:
-        """Remove its text here too, if the export has it as redacted."""
+        """Redact the stored message if it is redacted in the export."""
         event = messages.by_ids(self.db, [id])[0].event if message.body is None else None
         if event and event.redacted_by is None:
             journal.redact(self.db, self.board.author, event)
 
     def add_notice(self, notice: NoticeRecord) -> bool:
-        for known in notices.list_active(self.db, self.project, 100, "e.at = ?", notice.at):
-            if _has_same_texts(known.event, notice):
+        for existing in notices.list_active(self.db, self.project, 100, "e.at = ?", notice.at):
+            if _has_same_texts(existing.event, notice):
                 return False
         seq, _ = self._append_event(notice, "notice.post", {"expires_at": notice.expires})
         self.db.insert("notices", project=self.project, seq=seq, expires_at=notice.expires)
@@ -131,15 +134,15 @@ class _MessageImporter:
     def add_operator_request(self, request: OperatorRequestRecord) -> bool:
         """Add a question or a request for approval. A granted approval arrives expired."""
         db, kind = self.db, QUESTION if request.effect is None else operator_requests.EFFECT
-        for known in operator_requests.select(
+        for existing in operator_requests.select(
             self.board, "p.kind = ? AND e.at = ?", kind, request.at
         ):
-            if _has_same_texts(known.event, request):
+            if _has_same_texts(existing.event, request):
                 return False
         num = operator_requests.next_number(self.board, kind)
         blocks = sorted({task for id in request.blocks if (task := self._task_number(id))})
-        about = {"blocks": blocks} if kind == QUESTION else {"effect": request.effect}
-        seq, actor = self._append_event(request, f"{kind}.open", {"num": num, **about})
+        details = {"blocks": blocks} if kind == QUESTION else {"effect": request.effect}
+        seq, actor = self._append_event(request, f"{kind}.open", {"num": num, **details})
         chosen = request.chosen and request.chosen - 1
         is_granted = request.state == "approved"
         columns = {"reply": self._message_ids.get(request.reply), "chosen": chosen}
@@ -159,9 +162,9 @@ class _MessageImporter:
 def add_all(board: Board, parsed: ParsedBoard, builder: TaskBuilder) -> int:
     """Import all message records, and return how many were new. Only the operator may."""
     if board.actor.kind != OPERATOR:
-        reason = "Only the operator can import what others said. Ask the user to import it again."
+        reason = "Only the operator can import others' messages. Ask the user to import it again."
         parsed.skipped += [
-            ImportIssue("operator_only", reason, s.id, s.where) for s in parsed.messages
+            ImportIssue("operator_only", reason, m.id, m.where) for m in parsed.messages
         ]
         return 0
     if parsed.messages:

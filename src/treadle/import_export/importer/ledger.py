@@ -1,7 +1,7 @@
 """The ledger of earlier imports.
 
-It matches records to the tasks that they already are, and decides which source a parsed board is a
-version of, and whether it is a later one.
+It matches records to existing tasks, and decides which source a parsed board is a version of, and
+whether that version is a later one.
 """
 
 import struct
@@ -66,8 +66,8 @@ class LedgerEntry(msgspec.Struct, gc=False):
 
     def with_state_of(self, task: Task) -> "LedgerEntry":
         """Return a copy with the digests of the task's present status and assignee."""
-        now = field_digests(task, "")
-        fields = self.digests() | {name: now[name] for name in STATE_FIELDS}
+        current = field_digests(task, "")
+        fields = self.digests() | {name: current[name] for name in STATE_FIELDS}
         return msgspec.structs.replace(self, fields=_trim_digests("".join(fields.values())))
 
 
@@ -145,7 +145,7 @@ _MATCH_TESTS: tuple[Callable[[TaskRecord, LedgerEntry], bool], ...] = (
     _is_similar,
     lambda record, entry: _has_same_id(record, entry) and not (record.created and entry.created),
 )
-"""Tests of whether a record is an entry's, the surest first.
+"""Tests of whether a record matches an entry, the most reliable first.
 
 Tasks that share an id may swap suffixes from one file to the next.
 """
@@ -154,21 +154,21 @@ Tasks that share an id may swap suffixes from one file to the next.
 def _match_earlier_imports(
     format: str, records: list[TaskRecord], entries: dict[str, list[LedgerEntry]], board: int
 ) -> dict[str, LedgerEntry]:
-    """Match records to that board's entries, and return those by record id.
+    """Match records to the entries of `board`, and return the entries by record id.
 
     `entries` is keyed by the id that the tool wrote.
     """
-    found: dict[str, LedgerEntry] = {}
+    matched: dict[str, LedgerEntry] = {}
     taken: set[int] = set()
     for matches in _MATCH_TESTS if entries else ():
         for record in records:
             for entry in entries.get(original_id(format, record.id.lower()), ()):
                 if entry.board == board and entry.task not in taken and matches(record, entry):
-                    found[record.id] = entry
+                    matched[record.id] = entry
                     taken.add(entry.task)
                     break
-        records = [record for record in records if record.id not in found]
-    return found
+        records = [record for record in records if record.id not in matched]
+    return matched
 
 
 def _match_existing_tasks(board: Board, format: str, records: list[TaskRecord]) -> dict[str, int]:
@@ -193,7 +193,7 @@ def _match_existing_tasks(board: Board, format: str, records: list[TaskRecord]) 
             ]
             tasks |= dict.fromkeys(task_keys, num)
             titles[num] = title
-    found: dict[str, int] = {}
+    matched: dict[str, int] = {}
     taken: set[int] = set()
     for record in records if tasks else ():
         is_exact = record.created and record.created % 1000  # a date alone identifies nothing
@@ -203,8 +203,8 @@ def _match_existing_tasks(board: Board, format: str, records: list[TaskRecord]) 
         keys.append((record.created, record.title))
         if num := next((tasks[k] for k in keys if k in tasks and tasks[k] not in taken), None):
             taken.add(num)
-            found[record.id] = num
-    return found
+            matched[record.id] = num
+    return matched
 
 
 def _latest_time(times: Iterable[int | None]) -> int:
@@ -244,18 +244,20 @@ class Ledger:
                 id = original_id(parsed.format, row["id"])
                 self.entries.setdefault(id, []).append(LedgerEntry(**dict(row)))
         self.board_number = self._find_board_number(parsed.records)
-        self.earlier = {e.id: e.task for e in self._all_entries() if e.board == self.board_number}
+        self.earlier_numbers = {
+            e.id: e.task for e in self._all_entries() if e.board == self.board_number
+        }
         """The numbers of the tasks imported from this board before, by their ids there."""
-        self.known = self._match_records(parsed.records)
-        """The entries of the records that are tasks already, by record id."""
-        sources = Counter(e.source for e in self.known.values() if e.source is not None)
+        self.matched = self._match_records(parsed.records)
+        """The entries of the records that match existing tasks, by record id."""
+        sources = Counter(e.source for e in self.matched.values() if e.source is not None)
         unused = max((e.source or 0 for e in self._all_entries()), default=0) + 1
         self.source = max(sources, key=sources.__getitem__, default=unused)
         order = self._compare_age(parsed.records)
         self.is_behind, self.is_ahead = order < 0, order > 0
         """Whether the file is older, or newer, than the latest of its source. Maybe neither."""
         self.is_branch = self._contradicts_order(parsed.records)
-        """Whether some record contradicts that order, so neither file grew out of the other."""
+        """Whether some record contradicts that order, so neither file derives from the other."""
 
     def _all_entries(self) -> Iterator[LedgerEntry]:
         return chain.from_iterable(self.entries.values())
@@ -271,20 +273,20 @@ class Ledger:
         """
         shared, similar = Counter[int](), Counter[int]()
         for record in records if self.entries else ():
-            found = self.entries.get(original_id(self._format, record.id.lower()), ())
-            shared.update({entry.board for entry in found})
-            similar.update({entry.board for entry in found if _is_similar(record, entry)})
+            entries = self.entries.get(original_id(self._format, record.id.lower()), ())
+            shared.update({entry.board for entry in entries})
+            similar.update({entry.board for entry in entries if _is_similar(record, entry)})
         for number, count in similar.most_common():
             if count * 2 >= shared[number]:
                 return number
         return next(number for number in range(len(shared) + 1) if number not in shared)
 
     def _match_records(self, records: list[TaskRecord]) -> dict[str, LedgerEntry]:
-        found = _match_earlier_imports(self._format, records, self.entries, self.board_number)
-        rest = [record for record in records if record.id not in found]
-        here = _match_existing_tasks(self._board, self._format, rest)
-        return found | {
-            id: LedgerEntry(num, id.lower(), self.board_number) for id, num in here.items()
+        matched = _match_earlier_imports(self._format, records, self.entries, self.board_number)
+        rest = [record for record in records if record.id not in matched]
+        existing = _match_existing_tasks(self._board, self._format, rest)
+        return matched | {
+            id: LedgerEntry(num, id.lower(), self.board_number) for id, num in existing.items()
         }
 
     def _compare_age(self, records: list[TaskRecord]) -> int:
@@ -292,7 +294,7 @@ class Ledger:
 
         It compares the latest time in each file, or else the work that each has closed.
         """
-        seen = chain(self.source_entries(), self.known.values())
+        seen = chain(self.source_entries(), self.matched.values())
         latest = _latest_time(
             at for entry in seen for at in (entry.saved, entry.created, entry.gone)
         )
@@ -302,15 +304,22 @@ class Ledger:
         moves = {
             (not record.is_open) - (entry.digest("status") in closed)
             for record in records
-            if (entry := self.known.get(record.id)) and entry.fields and entry.gone is None
+            if (entry := self.matched.get(record.id)) and entry.fields and entry.gone is None
         }
         return sum(moves)
 
     def _contradicts_order(self, records: list[TaskRecord]) -> bool:
         for record in records:
-            if (entry := self.known.get(record.id)) and entry.gone is None:
-                now, was = record.updated or record.created, entry.updated or entry.created
-                if now and was and (now > was if self.is_behind else now < was):
+            if (entry := self.matched.get(record.id)) and entry.gone is None:
+                record_at, entry_at = (
+                    record.updated or record.created,
+                    entry.updated or entry.created,
+                )
+                if (
+                    record_at
+                    and entry_at
+                    and (record_at > entry_at if self.is_behind else record_at < entry_at)
+                ):
                     return True
         return False
 

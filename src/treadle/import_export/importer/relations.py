@@ -7,7 +7,7 @@ from treadle.import_export.parsing.normalization import clean_line
 from treadle.import_export.records import ImportIssue, ParsedBoard, TaskRecord
 from treadle.util.text import abbreviate_list
 
-_BLOCKED_NOTE = " It is put aside as `blocked`, as its tool would not offer it."
+_BLOCKED_NOTE = " It is imported as `blocked`, since the source tool would not list it as ready."
 
 
 def _mark_blocked(record: TaskRecord) -> str:

@@ -15,7 +15,7 @@ from treadle.util.text import MINUTE
 
 
 class TaskBuilder:
-    """Builds unsaved tasks and history steps from the records of one import."""
+    """Builds unsaved tasks and history entries from the records of one import."""
 
     def __init__(
         self, board: Board, parsed: ParsedBoard, statuses: StatusMapper, numbers: dict[str, int]
@@ -29,13 +29,13 @@ class TaskBuilder:
     def _set_claim(self, task: Task, record: TaskRecord, name: str) -> None:
         """Give the task to its assignee.
 
-        An assignment that kept nobody away in the source becomes an expired claim, which does not
-        either.
+        An assignment that did not reserve the task in the source becomes an expired claim, so
+        others can still take the task.
         """
         claim, expired_at = record.claim, self.now - (LEASE_MINUTES + 1) * MINUTE
         seen_at = min(task.updated_at, expired_at)
         assigned_at = [
-            step.at for step in record.history if step.assignee == people.display_name(name)
+            entry.at for entry in record.history if entry.assignee == people.display_name(name)
         ]
         task.claimed_at = (assigned_at and assigned_at[-1]) or task.updated_at
         if claim:
@@ -54,7 +54,7 @@ class TaskBuilder:
         status = self._statuses.map_status(record.status, record.stage)
         task = Task.blank(self.numbers[record.id.lower()], record.title, status)
         times = [
-            at for at in (record.created, record.updated, *(s.at for s in record.history)) if at
+            at for at in (record.created, record.updated, *(e.at for e in record.history)) if at
         ]
         task.created_at = record.created or min(times, default=self.now)
         task.updated_at = record.updated or max(times, default=self.now)
@@ -69,37 +69,37 @@ class TaskBuilder:
             self._set_claim(task, record, record.assignee)
         return task
 
-    def build_step(self, step: TaskHistoryEntry, when: int) -> TaskHistoryEntry:
-        """Return the step with our statuses, dated `when` if the source gives no time."""
+    def build_history_entry(self, entry: TaskHistoryEntry, when: int) -> TaskHistoryEntry:
+        """Return the entry with our statuses, dated `when` if the source gives no time."""
         map_status = self._statuses.map_history_status
-        before = step.before and map_status(step.before)
-        after = step.after and map_status(step.after)
-        return replace(step, at=step.at or when, before=before, after=after, task=0)
+        before = entry.before and map_status(entry.before)
+        after = entry.after and map_status(entry.after)
+        return replace(entry, at=entry.at or when, before=before, after=after, task=0)
 
     def implied_assignment(
-        self, record: TaskRecord, past: list[TaskHistoryEntry], when: int
+        self, record: TaskRecord, entries: list[TaskHistoryEntry], when: int
     ) -> list[TaskHistoryEntry]:
-        """Return the step that the record's assignee implies, unless the history names them."""
+        """Return the entry that the record's assignee implies, unless the history names them."""
         name = record.assignee and people.display_name(record.assignee)
-        if not name or any(s.assignee and people.is_same_person(s.assignee, name) for s in past):
+        if not name or any(e.assignee and people.is_same_person(e.assignee, name) for e in entries):
             return []
         return [TaskHistoryEntry("assign", when, people.UNKNOWN, assignee=name)]
 
     def build_history(self, record: TaskRecord, task: Task) -> list[TaskHistoryEntry]:
-        """Return the history with the steps that its author and assignee imply.
+        """Return the history with the entries that its author and assignee imply.
 
-        Each step gets a revision, and so does the task.
+        Each entry gets a revision, and so does the task.
         """
-        past = [self.build_step(step, task.updated_at) for step in record.history]
-        if not any(step.action == "create" for step in past):
-            past.insert(
+        entries = [self.build_history_entry(entry, task.updated_at) for entry in record.history]
+        if not any(entry.action == "create" for entry in entries):
+            entries.insert(
                 0, TaskHistoryEntry("create", task.created_at, people.display_name(record.author))
             )
-        if not any(step.assignee for step in past):
-            past[1:1] = self.implied_assignment(record, past, task.created_at)
+        if not any(entry.assignee for entry in entries):
+            entries[1:1] = self.implied_assignment(record, entries, task.created_at)
         elif not task.holder:
-            past += self.implied_assignment(record, past, task.updated_at)
-        task.rev = record.rev or len(past)
-        for position, step in enumerate(past, 1):
-            step.rev = step.rev or min(position, task.rev)
-        return past
+            entries += self.implied_assignment(record, entries, task.updated_at)
+        task.rev = record.rev or len(entries)
+        for position, entry in enumerate(entries, 1):
+            entry.rev = entry.rev or min(position, task.rev)
+        return entries

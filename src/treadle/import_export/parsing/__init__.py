@@ -1,1 +1,1 @@
-"""What all format readers share: opening files, and cleaning up their records."""
+"""Helpers that the format readers share, to open files and normalise records."""

@@ -10,7 +10,7 @@ _SUFFIXES = {"taskmaster": r"(?<=\d)-\d+(?=\.|$)", "backlog": r"~\d+$", "beads":
 
 
 def original_id(format: str, id: str) -> str:
-    """Return an id as its tool wrote it, without the suffix that its reader added."""
+    """Return an id as the source wrote it, without any suffix added to make it unique."""
     mark = "-" if format == "taskmaster" else "~"
     return re.sub(_SUFFIXES[format], "", id) if mark in id and format in _SUFFIXES else id
 
@@ -32,7 +32,7 @@ def give_unique_id(
 
 
 def existing_at(duplicates: list[TaskRecord], at: int | None) -> list[TaskRecord]:
-    """Leave out those created after `at`, unless all were. A date alone means its whole day."""
+    """Return the records created by `at`, or all if none was. A bare date covers its whole day."""
     if not at:
         return duplicates
     end = at if at % DAY else at + DAY - 1

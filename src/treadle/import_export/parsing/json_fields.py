@@ -52,8 +52,8 @@ def as_list(value: object) -> list[Any]:
 
 def as_names(value: object) -> list[str]:
     """Return the non-empty texts of a list, or of a string with commas."""
-    found = value.split(",") if isinstance(value, str) else as_list(value)
-    return [name for item in found if (name := as_text(item))]
+    items = value.split(",") if isinstance(value, str) else as_list(value)
+    return [name for item in items if (name := as_text(item))]
 
 
 def parse_priority(value: object, warnings: list[ImportIssue], id: str, where: str) -> int | None:
@@ -74,17 +74,17 @@ def read_date(
     *,
     day_first: bool = False,
 ) -> int | None:
-    """Parse a date, and warn of one that is there and cannot be used."""
+    """Parse a date, and warn if it is present but invalid."""
     if not value:
         return None
-    found = dates.parse(value, day_first=day_first)
-    if found is None and (written := str(value).strip()) and not written.startswith(_UNSET_DATE):
+    parsed = dates.parse(value, day_first=day_first)
+    if parsed is None and (written := str(value).strip()) and not written.startswith(_UNSET_DATE):
         reason = (
             f"The date {written[:60]!r} is unreadable or ambiguous, so it was left out."
             " Write it as YYYY-MM-DD."
         )
         warnings.append(ImportIssue("invalid_date", reason, id, where))
-    return found
+    return parsed
 
 
 @lru_cache(maxsize=1024)

@@ -87,8 +87,8 @@ def parse_document(text: str, path: str, first_line: int = 1) -> Any:
         raise invalid_import_error(
             f"{path}:{first_line}", "a number has thousands of digits"
         ) from None
-    for found, line in zip(objects, list(_object_lines(text, path, first_line)), strict=True):
-        found.line = line
+    for json_object, line in zip(objects, list(_object_lines(text, path, first_line)), strict=True):
+        json_object.line = line
     return value
 
 
@@ -98,7 +98,7 @@ def parse_line(text: str, path: str, number: int) -> Any:
         try:
             return _decode(text)
         except msgspec.DecodeError:
-            pass  # the slower decoder says why, and accepts half an emoji
+            pass  # the slower decoder gives a better error, and accepts lone surrogates
     return parse_document(text, path, number)
 
 

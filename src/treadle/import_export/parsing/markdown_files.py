@@ -17,7 +17,7 @@ _MAX_LENIENT_HEADER_LENGTH = 100_000
 
 
 class UnusableFile(Exception):
-    """One file is not a task. It is skipped, and the others are still imported."""
+    """The error for a file that is not a task. It is skipped, and the import continues."""
 
     def __init__(self, where: str, cause: str, code: str = "unreadable_task") -> None:
         super().__init__(f"{where}: {cause}.")
@@ -65,7 +65,7 @@ class HeaderFields:
     def take_matching(self, key: str, pattern: str) -> str | None:
         """Take a value only if it matches the pattern.
 
-        Any other value means something else to whoever wrote it, and is left.
+        Any other value is left, since its author meant something else by the key.
         """
         value = self._values.get(key, (key, None))[1]
         matches = isinstance(value, str) and re.fullmatch(pattern, value)
@@ -123,7 +123,7 @@ def list_markdown(folder: str) -> list[str]:
 
 
 def candidate_folders(path: str, inner: Collection[str]) -> Iterator[str]:
-    """Yield a folder (or a file's), then its parents while it has an `inner` name."""
+    """Yield a folder (or a file's), and then its parent for as long as its name is in `inner`."""
     folder = os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path))
     yield folder
     while os.path.basename(folder).lower() in inner:

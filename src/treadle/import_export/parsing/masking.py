@@ -14,9 +14,18 @@ _NAME_FIELDS = (
     *("id", "status", "author", "assignee", "parent", "after"),
     *("labels", "aliases", *(field.name for field in TEXTS)),
 )
-_STEP_NAME_FIELDS = ("action", "by", "before", "after", "assignee", "former", "handoff", "fields")
+_HISTORY_NAME_FIELDS = (
+    "action",
+    "by",
+    "before",
+    "after",
+    "assignee",
+    "former",
+    "handoff",
+    "fields",
+)
 _MIN_CREDENTIAL_LENGTH = 8
-"""No credential is shorter, with the name that identifies it, as in `pwd=1234`."""
+"""The length of the shortest credential together with its name, as in `pwd=1234`."""
 
 
 def mask(text: str) -> str:
@@ -47,14 +56,14 @@ def _transform_fields(
     owner: object, names: tuple[str, ...], transform: Callable[[str], str]
 ) -> bool:
     """Transform these fields, each a text or a tuple of texts. Returns whether any changed."""
-    found = False
+    changed = False
     for name in names:
         if old := getattr(owner, name):
             new = transform(old) if isinstance(old, str) else tuple(map(transform, old))
             if new != old:
                 setattr(owner, name, new)
-                found = True
-    return found
+                changed = True
+    return changed
 
 
 def _transform_texts(
@@ -68,14 +77,14 @@ def _transform_texts(
         return change_name(path) + where[len(path) :]
 
     def change_record(record: TaskRecord) -> bool:
-        found = _transform_fields(record, ("title", "body"), change)
-        found |= _transform_fields(record, _NAME_FIELDS, change_name)
-        for step in record.history:
-            found |= _transform_fields(step, ("note", "why"), change)
-            found |= _transform_fields(step, _STEP_NAME_FIELDS, change_name)
+        changed = _transform_fields(record, ("title", "body"), change)
+        changed |= _transform_fields(record, _NAME_FIELDS, change_name)
+        for entry in record.history:
+            changed |= _transform_fields(entry, ("note", "why"), change)
+            changed |= _transform_fields(entry, _HISTORY_NAME_FIELDS, change_name)
         if record.claim:
-            found |= _transform_fields(record.claim, ("repository", "touches"), change_name)
-        return found | _transform_fields(record, ("where",), change_origin)
+            changed |= _transform_fields(record.claim, ("repository", "touches"), change_name)
+        return changed | _transform_fields(record, ("where",), change_origin)
 
     parsed.workflow = map_strings(parsed.workflow, change)
     parsed.tombstones = [
@@ -93,18 +102,18 @@ def mask_board(parsed: ParsedBoard) -> None:
 
     Call it before any text is cut or split, which could hide a credential from the rules.
     """
-    for each in _transform_texts(parsed, mask):
+    for record in _transform_texts(parsed, mask):
         reason = "It seems to quote a credential, which is left out."
-        parsed.warnings.append(ImportIssue("credential_withheld", reason, each.id, each.where))
+        parsed.warnings.append(ImportIssue("credential_withheld", reason, record.id, record.where))
 
 
 def find_false_alarms(parsed: ParsedBoard) -> set[str]:
     """Return the values that would be masked whenever the board's texts are shown."""
-    found: set[str] = set()
+    values: set[str] = set()
 
     def collect(text: str) -> str:
-        found.update(credentials.find_values(text))
+        values.update(credentials.find_values(text))
         return text
 
     _transform_texts(parsed, collect)
-    return found
+    return values

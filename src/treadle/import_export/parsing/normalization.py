@@ -21,7 +21,7 @@ _UNTITLED = "(no title)"
 
 
 def clean_text(written: str) -> str:
-    """Return text that both engines accept, with LF line endings."""
+    """Return text that both SQLite and PostgreSQL accept, with LF line endings."""
     if "\r" in written:
         written = normalize_newlines(written).replace("\r", "\n")
     return (written if written.isascii() else escape_surrogates(written)).replace("\0", "\ufffd")
@@ -64,20 +64,20 @@ class _RecordNormalizer:
     def warn(self, code: str, reason: str) -> None:
         self.warnings.append(ImportIssue(code, reason, self.record.id, self.record.where))
 
-    def normalize_step(self, step: TaskHistoryEntry) -> Iterator[TaskHistoryEntry]:
-        step.action, step.by = _clean_word(step.action) or "note", people.display_name(step.by)
-        step.assignee = step.assignee and people.display_name(step.assignee)
-        step.former = step.former and people.display_name(step.former)
-        step.fields = tuple(map(_clean_word, step.fields))
-        step.why = _clean_optional(step.why)
-        step.handoff = step.handoff and clean_line(step.handoff, fields.MAX_HANDOFF_NAME)
-        step.before, step.after = _clean_optional(step.before), _clean_optional(step.after)
+    def normalize_entry(self, entry: TaskHistoryEntry) -> Iterator[TaskHistoryEntry]:
+        entry.action, entry.by = _clean_word(entry.action) or "note", people.display_name(entry.by)
+        entry.assignee = entry.assignee and people.display_name(entry.assignee)
+        entry.former = entry.former and people.display_name(entry.former)
+        entry.fields = tuple(map(_clean_word, entry.fields))
+        entry.why = _clean_optional(entry.why)
+        entry.handoff = entry.handoff and clean_line(entry.handoff, fields.MAX_HANDOFF_NAME)
+        entry.before, entry.after = _clean_optional(entry.before), _clean_optional(entry.after)
         first, *rest = (
-            [*_split_text(clean_text(step.note), fields.MAX_NOTE)] if step.note else [None]
+            [*_split_text(clean_text(entry.note), fields.MAX_NOTE)] if entry.note else [None]
         )
-        step.note = first
-        yield step
-        yield from (TaskHistoryEntry("note", step.at, step.by, note=piece) for piece in rest)
+        entry.note = first
+        yield entry
+        yield from (TaskHistoryEntry("note", entry.at, entry.by, note=piece) for piece in rest)
 
     def limit_labels(self) -> list[str]:
         """Keep the labels that are within the limits, and return the others."""
@@ -90,13 +90,13 @@ class _RecordNormalizer:
     def limit_list(self, field: fields.TextList) -> list[str]:
         """Keep the items that are within the limits, and return the others."""
         kept: list[str] = []
-        left: list[str] = []
+        excess: list[str] = []
         items = (clean_line(item, fields.MAX_BODY) for item in getattr(self.record, field.name))
         for item in filter(None, items):
             fits = len(item) <= field.limit and len(kept) < fields.MAX_LIST_ITEMS
-            (kept if fits else left).append(item)
+            (kept if fits else excess).append(item)
         setattr(self.record, field.name, tuple(kept))
-        return left
+        return excess
 
     def normalize(self) -> None:
         record = self.record
@@ -114,11 +114,13 @@ class _RecordNormalizer:
             if excess := self.limit_list(field):
                 body = "\n".join([f"{body}\n\nMore of {field.name}:", *excess]).strip()
                 self.warn("items_moved", f"Some of `{field.name}` is at the end of its body.")
-        record.body, past = body[: fields.MAX_BODY], list(record.history)
+        record.body, entries = body[: fields.MAX_BODY], list(record.history)
         if rest := body[fields.MAX_BODY :]:
-            past.append(TaskHistoryEntry("note", by=record.author or "", note=rest))
+            entries.append(TaskHistoryEntry("note", by=record.author or "", note=rest))
             self.warn("body_split", "The end of its long body is in its notes.")
-        record.history = tuple(fitted for step in past for fitted in self.normalize_step(step))
+        record.history = tuple(
+            normalized for entry in entries for normalized in self.normalize_entry(entry)
+        )
         record.aliases = tuple(clean_line(alias, _MAX_ID_LENGTH) for alias in record.aliases)
         record.author = _clean_optional(record.author)
         record.assignee = _clean_optional(record.assignee)
@@ -153,7 +155,7 @@ def normalize_board(parsed: ParsedBoard, progress: Progress) -> None:
     if not parsed.allows_secrets:
         masking.mask_board(parsed)
     kept: dict[str, TaskRecord] = {}
-    shared: dict[str, list[str]] = {}
+    duplicate_origins: dict[str, list[str]] = {}
     for count, record in enumerate(parsed.records, 1):
         record.where = clean_text(record.where)
         if not _is_valid_id(record.id):
@@ -163,13 +165,13 @@ def normalize_board(parsed: ParsedBoard, progress: Progress) -> None:
             reason = f"The same id is at {first.where}."
             parsed.skipped.append(ImportIssue("duplicate_id", reason, record.id, record.where))
             if clean_line(record.title, fields.MAX_TITLE) != first.title:
-                shared.setdefault(record.id.lower(), [first.where]).append(record.where)
+                duplicate_origins.setdefault(record.id.lower(), [first.where]).append(record.where)
         else:
             _RecordNormalizer(record, parsed.warnings).normalize()
         if count % 1000 == 0:
             progress("Checking", count, len(parsed.records))
-    for record in kept.values() if shared else ():
-        if origins := shared.get((record.parent or "").lower()):
+    for record in kept.values() if duplicate_origins else ():
+        if origins := duplicate_origins.get((record.parent or "").lower()):
             duplicate_ids.drop_ambiguous_parent(
                 record, list(map(os.path.basename, origins)), parsed.warnings
             )

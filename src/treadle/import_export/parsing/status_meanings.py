@@ -1,6 +1,6 @@
-"""What the source's statuses mean: as the user says, or else by their usual names.
+"""The meanings of the source's statuses, from the user's mappings or else their usual names.
 
-None is guessed.
+An unknown status is refused, never guessed.
 """
 
 import re
@@ -12,10 +12,10 @@ from functools import cache, lru_cache
 
 from treadle.errors import BadInput
 from treadle.import_export.parsing import masking
-from treadle.import_export.records import ImportIssue, ParsedBoard, Stage
+from treadle.import_export.records import ImportIssue, ParsedBoard, StatusCategory
 from treadle.util.text import abbreviate_list, escape_controls, plural
 
-STATUS_NAMES: dict[Stage, str] = {
+STATUS_NAMES: dict[StatusCategory, str] = {
     "waiting": """
         waiting to start, to do, open, new, pending, backlog, ready, ready to start, not started,
         unstarted, planned, next, up next, queued, selected, idea, ideas, inbox, triage, spec,
@@ -102,31 +102,33 @@ def _letters_only(status: str) -> str:
 
 
 @cache
-def _stages_by_name() -> dict[str, Stage]:
+def _categories_by_name() -> dict[str, StatusCategory]:
     return {
-        _letters_only(name): stage
-        for stage, names in STATUS_NAMES.items()
+        _letters_only(name): category
+        for category, names in STATUS_NAMES.items()
         for name in names.split(",")
     }
 
 
 @lru_cache(maxsize=1024)
-def stage_by_name(status: str) -> Stage | None:
-    """Return the stage of a usual name, or of one like `Design Review` or `Dev in Progress`."""
-    if stage := _stages_by_name().get(_letters_only(status)):
-        return stage
+def category_by_name(status: str) -> StatusCategory | None:
+    """Return the category of a usual name, or of one like `Design Review` or `Dev in Progress`."""
+    if category := _categories_by_name().get(_letters_only(status)):
+        return category
     ending = re.search(r"(?i)(?<!not)[ _-](review|in[ _-]progress)$", status[-40:])
-    return stage_by_name(ending[1]) if ending else None
+    return category_by_name(ending[1]) if ending else None
 
 
-def _parse_mapping(written: str) -> tuple[str, Stage]:
+def _parse_mapping(written: str) -> tuple[str, StatusCategory]:
     name, _, meaning = (part.strip() for part in written.rpartition("="))
-    exact = next((each for each in STATUS_NAMES if each == meaning.lower()), None)
-    stage = exact or stage_by_name(meaning)
-    if not (name and stage):
+    exact = next(
+        (category_name for category_name in STATUS_NAMES if category_name == meaning.lower()), None
+    )
+    category = exact or category_by_name(meaning)
+    if not (name and category):
         message = f"{written[:100]!r} does not map a status."
         raise BadInput("invalid_argument", message, f"Write NAME=MEANING, one of {_CHOICES}.")
-    return name, stage
+    return name, category
 
 
 class StatusMeanings:
@@ -134,29 +136,30 @@ class StatusMeanings:
 
     def __init__(self, mappings: Iterable[str] = ()) -> None:
         self._mappings = {
-            normalize_status(name): (name, stage) for name, stage in map(_parse_mapping, mappings)
+            normalize_status(name): (name, category)
+            for name, category in map(_parse_mapping, mappings)
         }
         self._unknown = Counter[str]()
         self._used: set[str] = set()
 
-    def mapped_stage(self, status: str) -> Stage | None:
+    def mapped_category(self, status: str) -> StatusCategory | None:
         if not self._mappings or (key := normalize_status(status)) not in self._mappings:
             return None
         self._used.add(key)
         return self._mappings[key][1]
 
-    def known_stage(self, status: str) -> Stage | None:
-        return self.mapped_stage(status) or stage_by_name(status)
+    def known_category(self, status: str) -> StatusCategory | None:
+        return self.mapped_category(status) or category_by_name(status)
 
-    def task_stage(self, status: str, stage: Stage | None) -> Stage:
-        """Return a task's stage: the user's mapping, or else `stage`, from its reader.
+    def task_category(self, status: str, category: StatusCategory | None) -> StatusCategory:
+        """Return a task's category: the user's mapping, or else the reader's `category`.
 
-        If neither knows it, `finish` will refuse the import.
+        If there is neither, `finish` will refuse the import.
         """
-        stage = self.mapped_stage(status) or stage
-        if stage is None:
+        category = self.mapped_category(status) or category
+        if category is None:
             self._unknown[status] += 1
-        return stage or "parked"
+        return category or "parked"
 
     def _unknown_status_error(self, path: str) -> BadInput:
         names, counts = dict[str, str](), Counter[str]()
@@ -166,14 +169,14 @@ class StatusMeanings:
         listed = abbreviate_list(
             [f"{name!r} ({plural(n, 'task')})" for name, n in counts.items()], 5
         )
-        wanted = [f"{name}={stage}" for name, stage in self._mappings.values()]
-        wanted += [f"{name}=MEANING" for name in list(counts)[:_MAX_SUGGESTED_FLAGS]]
-        flags = " ".join(f"--status {shlex.quote(each)}" for each in wanted)
+        suggested = [f"{name}={category}" for name, category in self._mappings.values()]
+        suggested += [f"{name}=MEANING" for name in list(counts)[:_MAX_SUGGESTED_FLAGS]]
+        flags = " ".join(f"--status {shlex.quote(mapping)}" for mapping in suggested)
         return BadInput(
             "unknown_status",
             f"{path} does not say what these statuses mean: {listed}. Nothing was imported.",
             f"Import it again with {flags}, where MEANING is {_CHOICES}.",
-            f"Import it again with statuses={wanted!r}, where MEANING is {_CHOICES}.",
+            f"Import it again with statuses={suggested!r}, where MEANING is {_CHOICES}.",
             statuses=list(counts),
         )
 

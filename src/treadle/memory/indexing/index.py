@@ -69,7 +69,7 @@ def _index_path(scope: MemoryScope) -> str:
 class Index:
     """An open search index of a memory folder.
 
-    Without an `integrity` record it is held in memory, for this one request.
+    Without an `integrity` record, the index is held in memory, for this one request.
     """
 
     def __init__(
@@ -83,16 +83,16 @@ class Index:
         self.db = sqlite3.connect(self.path or ":memory:", timeout=timeout, isolation_level=None)
         self.db.row_factory = sqlite3.Row
         self.db.execute("PRAGMA temp_store = MEMORY")  # so that sorting works on a full disk
-        self.stamp = integrity.values["stamp"] if integrity else TOO_RECENT
+        self.listing_signature = integrity.values["listing_signature"] if integrity else TOO_RECENT
         """The folder's listing signature when its files were last listed."""
-        self.checked = integrity.values["checked"] if integrity else 0
+        self.last_checked_num = integrity.values["last_checked_num"] if integrity else 0
         """The number of the last file that a hook checked for edits."""
 
     def close(self) -> None:
         self.db.close()
 
     def save_position(self, **values: int) -> None:
-        """Record `stamp` or `checked` for the next process."""
+        """Record `listing_signature` or `last_checked_num` for the next process."""
         if self.integrity:
             self.integrity.save_position(**values)
 
@@ -158,18 +158,18 @@ class Index:
 
         What is shown always comes from the files.
         """
-        found = []
+        entries = []
         for row in rows:
             with suppress(BadInput):
-                found.append((row, self.folder.read(row["name"])))
-        return found
+                entries.append((row, self.folder.read(row["name"])))
+        return entries
 
     def problems(self) -> list[tuple[bytes, str]]:
         """Return each file that was skipped or read only in part, with the reason."""
         sql = (
-            "SELECT name, COALESCE('is skipped: ' || NULLIF(reason, ''), 'has a flaw: ' || flaw)"
-            " AS problem FROM entries WHERE problem IS NOT NULL AND (reason IS NULL OR ? = '')"
-            " ORDER BY reason IS NULL, name"
+            "SELECT name, COALESCE('is skipped: ' || NULLIF(reason, ''),"
+            " 'is read in part: ' || flaw) AS problem FROM entries WHERE problem IS NOT NULL"
+            " AND (reason IS NULL OR ? = '') ORDER BY reason IS NULL, name"
         )
         return self.query_tuples(sql, self.folder.visible_project)
 
@@ -219,9 +219,10 @@ def _run_in_memory(
             with closing(Index(scope, timeout, integrity)) as file:
                 copy = Index(scope, timeout, None)
                 file.db.execute("BEGIN")
-                file.count()  # takes the lock, for which a backup would wait without a limit
+                file.count()  # take the lock now, since `backup` would wait for it with no timeout
                 file.db.backup(copy.db)
-                copy.stamp, copy.checked = file.stamp, file.checked
+                copy.listing_signature = file.listing_signature
+                copy.last_checked_num = file.last_checked_num
             return _run_and_close(copy, work)
     return _run_and_close(Index(scope, timeout, None), work)
 

@@ -101,13 +101,20 @@ def _store_batch(index: Index, batch: list[_ParsedFile]) -> None:
     """
     db, sql = index.db, "DELETE FROM entries WHERE name = ? RETURNING num"
     with index.transaction():
-        old = {each.name: num for each in batch for (num,) in index.query_tuples(sql, each.name)}
-        ranking.remove_entries(db, [*old.values()])
-        db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old.values()])
-        existing = [each for each in batch if each.signature is not None]
-        new = [(_insert(index, each, old.get(each.name)), each) for each in existing]
+        old_nums = {
+            file.name: num for file in batch for (num,) in index.query_tuples(sql, file.name)
+        }
+        ranking.remove_entries(db, [*old_nums.values()])
+        db.executemany("DELETE FROM traps WHERE num = ?", [[num] for num in old_nums.values()])
+        existing = [file for file in batch if file.signature is not None]
+        inserted = [(_insert(index, file, old_nums.get(file.name)), file) for file in existing]
         ranking.add_entries(
-            db, [(n, r.entry.summary, _summary_labels(r.entry), r.body) for n, r in new if r.entry]
+            db,
+            [
+                (n, file.entry.summary, _summary_labels(file.entry), file.body)
+                for n, file in inserted
+                if file.entry
+            ],
         )
 
 

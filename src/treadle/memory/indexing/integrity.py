@@ -2,7 +2,7 @@
 
 SQLite has no checksums, and gives wrong answers from most damaged pages. So a small `.seal` file
 beside the index records its signature, which any write by another program changes, and a checksum,
-which also shows damage that the file system does not know of.
+which also shows damage that leaves the signature unchanged.
 """
 
 from __future__ import annotations
@@ -17,11 +17,11 @@ from treadle.memory.folder import STAT_FIELDS
 from treadle.platform import system
 
 _SMALL_INDEX_BYTES = 1_000_000
-"""The size that every command has time to checksum, and a hook now and then."""
+"""The largest index that every command checksums. A hook does so only at intervals."""
 _CHECKSUM_INTERVAL_SECONDS = 60
 _BACKDATE_SECONDS = 3
 """How far the index is backdated, so that a write in the same clock tick moves its time."""
-_FIELDS = ("signature", "checksum", "summed_at", "stamp", "checked")
+_FIELDS = ("signature", "checksum", "summed_at", "listing_signature", "last_checked_num")
 _FIELD_BYTES = 8
 _UNKNOWN_CHECKSUM = -1
 
@@ -35,7 +35,7 @@ class IntegrityRecord:
 
     It is changed only under its own lock, which is held for each change to the index. It also
     stores two numbers for `refresh`, so that a hook which finds nothing new writes nothing to the
-    index. No value of those, however damaged, gives a wrong result.
+    index. Damage to those two never gives a wrong result.
     """
 
     def __init__(self, index_path: str, timeout: float, *, is_in_hook: bool) -> None:
@@ -104,14 +104,14 @@ class IntegrityRecord:
         """
         if (signature := self._signature()) is None:
             return False
-        is_signed = signature == self.values["signature"]
+        signature_matches = signature == self.values["signature"]
         if self.values["checksum"] == _UNKNOWN_CHECKSUM:
-            return is_signed
-        if is_signed and not (fully or self._can_afford_checksum()):
+            return signature_matches
+        if signature_matches and not (fully or self._can_afford_checksum()):
             return True
         if self._checksum() != self.values["checksum"]:
             return False
-        if not is_signed or self._is_checksum_due():
+        if not signature_matches or self._is_checksum_due():
             self.values |= {"signature": signature, "summed_at": int(time.time())}
         return True
 

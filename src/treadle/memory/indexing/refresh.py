@@ -14,14 +14,14 @@ _HOOK_LOCK_TIMEOUT = 0.1
 _DROP_UNUSED_VECTORS = "DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM entries)"
 
 
-def _new_names(listed: set[bytes], known: Iterable[bytes]) -> list[bytes]:
-    return sorted(filter(is_markdown, listed.difference(known)))
+def _new_names(listed: set[bytes], indexed: Iterable[bytes]) -> list[bytes]:
+    return sorted(filter(is_markdown, listed.difference(indexed)))
 
 
 def _added_or_removed(index: Index) -> list[bytes]:
     # As one value, which is far quicker to fetch than ten thousand rows.
     ((names,),) = index.query_tuples("SELECT CAST(group_concat(name, '//') AS BLOB) FROM entries")
-    known = set(names.split(b"//")) if names else set()
+    indexed = set(names.split(b"//")) if names else set()
     listed = index.folder.names()
 
     def priority(name: bytes) -> tuple[bool, float]:
@@ -31,7 +31,7 @@ def _added_or_removed(index: Index) -> list[bytes]:
         """
         return b"-trap-" in name, index.folder.modified_time(name)
 
-    return [*(known - listed), *sorted(_new_names(listed, known), key=priority, reverse=True)]
+    return [*(indexed - listed), *sorted(_new_names(listed, indexed), key=priority, reverse=True)]
 
 
 def _index_files(
@@ -45,44 +45,45 @@ def _index_files(
 def refresh_all(index: Index, progress: Progress | None) -> None:
     """Check every file, and index those that have changed."""
     sql = f"SELECT name, iif(is_partial, {TOO_RECENT}, signature) FROM entries"
-    stamp, known = index.folder.listing_signature(), dict(index.query_tuples(sql))
-    if names := index.folder.find_changed(known.items()) + _new_names(index.folder.names(), known):
+    signature, indexed = index.folder.listing_signature(), dict(index.query_tuples(sql))
+    changed = index.folder.find_changed(indexed.items())
+    if names := changed + _new_names(index.folder.names(), indexed):
         with index.update_lock(index.timeout):
             _index_files(index, names, None, progress)
             with index.transaction():
                 index.db.execute(_DROP_UNUSED_VECTORS)
-            index.save_position(stamp=stamp)
+            index.save_position(listing_signature=signature)
 
 
-def _check_next_batch(index: Index, checked: int) -> tuple[list[bytes], int]:
-    """Return the changed files in the batch after `checked`, and where the next one starts."""
+def _check_next_batch(index: Index, start: int) -> tuple[list[bytes], int]:
+    """Return the changed files in the batch after number `start`, and where the next one starts."""
     sql = "SELECT name, signature FROM entries WHERE num > ? ORDER BY num LIMIT ?"
-    names = index.folder.find_changed(index.query_tuples(sql, checked, _FILES_CHECKED_PER_PROMPT))
+    names = index.folder.find_changed(index.query_tuples(sql, start, _FILES_CHECKED_PER_PROMPT))
     sql = "SELECT num - 1 FROM entries WHERE num > ? ORDER BY num LIMIT 1 OFFSET ?"
-    ((after,),) = index.query_tuples(sql, checked, _FILES_CHECKED_PER_PROMPT) or [(0,)]
-    return names, after
+    ((next_start,),) = index.query_tuples(sql, start, _FILES_CHECKED_PER_PROMPT) or [(0,)]
+    return names, next_start
 
 
 def refresh_until(index: Index, deadline: float, *, check_edits: bool) -> None:
     """Refresh as much as a hook has time for. The next hook continues.
 
-    `deadline` is a `time.monotonic` value. Only checking a file itself shows an edit, so
+    `deadline` is a `time.monotonic` value. An edit shows only in the file's own signature, so
     `check_edits` checks the next thousand files.
     """
-    stamp = index.folder.listing_signature()
-    old_stamp, old_checked = index.stamp, index.checked
-    names, checked = _check_next_batch(index, old_checked) if check_edits else ([], old_checked)
+    signature = index.folder.listing_signature()
+    old_signature, old_num = index.listing_signature, index.last_checked_num
+    names, num = _check_next_batch(index, old_num) if check_edits else ([], old_num)
     too_recent = f"SELECT name FROM entries WHERE signature = {TOO_RECENT}"
     names += [name for (name,) in index.query_tuples(too_recent)]
-    if stamp == TOO_RECENT or stamp != old_stamp:
+    if signature == TOO_RECENT or signature != old_signature:
         names += _added_or_removed(index)
     if names:
         # A timeout means that another process is indexing.
         with suppress(TimeoutError), index.update_lock(_HOOK_LOCK_TIMEOUT):
             if _index_files(index, names, deadline):
-                index.save_position(stamp=stamp, checked=checked)
-    elif (stamp, checked) != (old_stamp, old_checked):
-        index.save_position(stamp=stamp, checked=checked)
+                index.save_position(listing_signature=signature, last_checked_num=num)
+    elif (signature, num) != (old_signature, old_num):
+        index.save_position(listing_signature=signature, last_checked_num=num)
 
 
 def refresh_rows(index: Index, rows: list[Row]) -> bool:

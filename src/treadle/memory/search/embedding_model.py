@@ -54,7 +54,7 @@ class EmbeddingModel:
 
         onnxruntime.set_default_logger_severity(4)
         options = onnxruntime.SessionOptions()
-        # The cores are shared out in `embed_all`, a text to each.
+        # One thread for each text: `embed_all` runs several texts in parallel.
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
             str(folder / _WEIGHTS), options, ["CPUExecutionProvider"], enable_fallback=False
@@ -127,7 +127,7 @@ def _download() -> Path:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            # With no network a download goes on retrying, where this fails at once.
+            # With no network this fails at once, whereas a download would keep retrying.
             get_hf_file_metadata(hf_hub_url(_MODEL_NAME, _WEIGHTS), timeout=_CONNECT_SECONDS)
             hf_hub_download(_MODEL_NAME, _WEIGHTS)
             return Path(hf_hub_download(_MODEL_NAME, _TOKENIZER)).parent

@@ -54,7 +54,7 @@ class Query:
         self.adjacent_pairs |= {(b, a) for a, b in self.adjacent_pairs}
 
     def weights(self, entry_count: int, frequencies: dict[str, int]) -> dict[str, float]:
-        """Return the heaviest terms' weights, in order, given how many entries hold each."""
+        """Return the highest term weights, in order, given how many entries hold each term."""
         weights = {}
         for term, count in frequencies.items():
             # Above zero even for a term in every entry, unlike the weight that FTS5 gives it.

@@ -42,15 +42,15 @@ class Match:
         self.confidence = confidence
 
 
-def _format_terms(found: list[str]) -> str:
+def _format_terms(stems: list[str]) -> str:
     """Format terms for the index: the opening in order, then each new term once.
 
     This keeps rows short, since a search reads all that its candidates hold.
     """
-    opening = found[:_TERMS_IN_ORDER]
-    rest = found[_TERMS_IN_ORDER:]
-    if not "".join(found).isascii():  # single letters too, for a search of one
-        rest += [letter for term in found if terms.is_unspaced_script(term) for letter in term]
+    opening = stems[:_TERMS_IN_ORDER]
+    rest = stems[_TERMS_IN_ORDER:]
+    if not "".join(stems).isascii():  # single letters too, for a search of one
+        rest += [letter for term in stems if terms.is_unspaced_script(term) for letter in term]
     seen = set(opening)
     later = [term for term in dict.fromkeys(rest) if term not in seen]
     return " ".join(opening + later[:_MAX_LATER_TERMS])
@@ -76,7 +76,7 @@ def add_entries(db: sqlite3.Connection, entries: list[tuple[int, str, list[str],
     texts = []
     for _, summary, tags, body in entries:
         texts += [" ".join([summary, *tags])[:_INDEXED_CHARACTERS], body[:_INDEXED_CHARACTERS]]
-    stored = [_format_terms(found) for found in terms.stem_words(terms.tokenize(texts))]
+    stored = [_format_terms(stems) for stems in terms.stem_words(terms.tokenize(texts))]
     rows = list(zip([num for num, *_ in entries], stored[::2], stored[1::2], strict=True))
     db.executemany("INSERT INTO stems (rowid, head, body) VALUES (?, ?, ?)", rows)
     _update_frequencies(db, rows, 1)
@@ -86,8 +86,8 @@ def remove_entries(db: sqlite3.Connection, nums: list[int]) -> None:
     for num in nums:
         rows = db.execute("SELECT rowid, head, body FROM stems WHERE rowid = ?", [num]).fetchall()
         db.execute("DELETE FROM stems WHERE rowid = ?", [num])
-        moved = [(term,) for term in _update_frequencies(db, rows, -1)]
-        db.executemany("DELETE FROM stem_counts WHERE term = ? AND holders = 0", moved)
+        changed_terms = [(term,) for term in _update_frequencies(db, rows, -1)]
+        db.executemany("DELETE FROM stem_counts WHERE term = ? AND holders = 0", changed_terms)
 
 
 def purge_removed(db: sqlite3.Connection) -> None:
@@ -100,27 +100,29 @@ def _load_frequencies(db: sqlite3.Connection, wanted: set[str]) -> dict[str, int
     return dict(db.execute(sql, [json.dumps(list(wanted), ensure_ascii=False)]))
 
 
-def _terms_to_search(heaviest: list[str], frequencies: dict[str, int], count: int) -> list[str]:
-    """Return as many of the heaviest terms as give plenty of rows.
+def _terms_to_search(
+    terms_by_weight: list[str], frequencies: dict[str, int], count: int
+) -> list[str]:
+    """Return the highest-weighted terms, stopping once they match enough rows.
 
     FTS5 spends time on each row that has any of the terms.
     """
     rows = 0
-    for at, term in enumerate(heaviest):
+    for at, term in enumerate(terms_by_weight):
         if rows >= 2 * count and rows + frequencies[term] > _ROWS_PER_CANDIDATE * count:
-            return heaviest[:at]
+            return terms_by_weight[:at]
         rows += frequencies[term]
-    return heaviest
+    return terms_by_weight
 
 
 def _fetch_candidates(
     db: sqlite3.Connection, search_terms: list[str], count: int, audiences: Collection[str]
 ) -> list[tuple[int, str, str]]:
     audience = "SELECT audience FROM entries INDEXED BY audiences WHERE num = stems.rowid"
-    among = f"AND ({audience}) IN {placeholders(audiences)}"
+    audience_filter = f"AND ({audience}) IN {placeholders(audiences)}"
     sql = f"""
         SELECT rowid, head, body FROM stems WHERE rowid IN (
-            SELECT rowid FROM stems WHERE stems MATCH ? {among if audiences else ""}
+            SELECT rowid FROM stems WHERE stems MATCH ? {audience_filter if audiences else ""}
             ORDER BY bm25(stems, 2, 1), rowid DESC LIMIT ?
         )
     """
@@ -137,7 +139,7 @@ def search(
 ) -> list[Match]:
     """Return at most `count` entries that share a term with the text, best first.
 
-    `audiences` limits the search, so that other projects' entries take up none of the places.
+    `audiences` limits the search, so that other projects' entries do not count towards `count`.
     """
     query = Query(text)
     frequencies = _load_frequencies(db, {_UNIVERSAL_TERM, *query.terms})
@@ -145,9 +147,12 @@ def search(
     if not frequencies:
         return []
     weights = query.weights(entry_count, frequencies)
-    wanted = max(count, _CANDIDATES)
+    candidate_count = max(count, _CANDIDATES)
     rows = _fetch_candidates(
-        db, _terms_to_search(list(weights), frequencies, wanted), wanted, audiences
+        db,
+        _terms_to_search(list(weights), frequencies, candidate_count),
+        candidate_count,
+        audiences,
     )
     ranked = sorted((scoring.Candidate(query, weights, row) for row in rows), key=_best_first)
     scoring.boost_similar(ranked[:_CANDIDATES])

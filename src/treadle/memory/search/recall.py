@@ -26,7 +26,7 @@ def _rerank(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Mat
 
     Of duplicates, the operator's or the newest is kept.
     """
-    found = []
+    ranked = []
     current = revisions.find_current_many(index, [match.num for match in matches])
     for match in matches:
         row = current.get(match.num)
@@ -35,10 +35,10 @@ def _rerank(index: Index, matches: list[Match], *, auto: bool) -> list[tuple[Mat
         score = match.score * _RATING_FACTORS.get(row["value"], 1)
         if row["audience"] != audience.ALL and not index.scope.is_own_project(row["project"]):
             score *= _OTHER_PROJECT_FACTOR
-        found.append((Match(match.num, score, match.confidence), row))
-    found.sort(key=lambda each: (-each[0].score, -each[1]["at"]))
+        ranked.append((Match(match.num, score, match.confidence), row))
+    ranked.sort(key=lambda pair: (-pair[0].score, -pair[1]["at"]))
     best: dict[str, tuple[Match, Row]] = {}
-    for match, row in found:
+    for match, row in ranked:
         first, duplicate = best.setdefault(row["digest"], (match, row))
         if row["by_operator"] and not duplicate["by_operator"]:
             best[row["digest"]] = first, row
@@ -53,11 +53,11 @@ def _best_matches(
         matches = search(count)
         if auto and all(match.confidence < 1 for match in matches):
             return []
-        found = _rerank(index, matches, auto=auto)
+        ranked = _rerank(index, matches, auto=auto)
         is_exhausted = len(matches) < count or count >= _MAX_MATCHES
-        if len(found) >= limit or is_exhausted or (auto and matches[-1].confidence < 1):
-            return found[:limit]
-        count *= 8  # duplicates and retired entries took up the places
+        if len(ranked) >= limit or is_exhausted or (auto and matches[-1].confidence < 1):
+            return ranked[:limit]
+        count *= 8  # too many of the matches were duplicates or retired
 
 
 def recall_explicit(index: Index, search: Search, limit: int) -> list[Row]:
@@ -78,8 +78,8 @@ def recall_with_boosts(
                     score *= _BOOST_FACTORS[column]
         return Match(match.num, score, match.confidence)
 
-    found = _best_matches(index, lambda count: [*map(boost, search(count))], limit, auto=False)
-    return [(match.score, row) for match, row in found]
+    ranked = _best_matches(index, lambda count: [*map(boost, search(count))], limit, auto=False)
+    return [(match.score, row) for match, row in ranked]
 
 
 def lexical_search(index: Index, text: str) -> Search:
@@ -97,9 +97,11 @@ def recall_automatic(index: Index, text: str, limit: int) -> list[Row]:
         return ranking.search(index.db, text, count, index.scope.audiences())
 
     for _ in range(2):
-        found = _best_matches(index, search, limit, auto=True)
-        confident = {match.num for match in ranking.filter_confident([match for match, _ in found])}
-        rows = [row for match, row in found if match.num in confident]
+        ranked = _best_matches(index, search, limit, auto=True)
+        confident = {
+            match.num for match in ranking.filter_confident([match for match, _ in ranked])
+        }
+        rows = [row for match, row in ranked if match.num in confident]
         if refresh.refresh_rows(index, rows):
             break
     return rows

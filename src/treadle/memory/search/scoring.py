@@ -72,17 +72,18 @@ def _nearby_pairs(
 
 
 def _similarity(
-    own: set[str], top_matches: list[tuple[float, set[str]]], rarity: dict[str, float]
+    term_set: set[str], top_matches: list[tuple[float, set[str]]], rarity: dict[str, float]
 ) -> float:
     """Return an entry's similarity to the top matches.
 
     It is a mean weighted by score, since a top match is compared with one fewer than the rest.
     """
-    others = [(score, theirs) for score, theirs in top_matches if theirs is not own]
+    others = [(score, top_terms) for score, top_terms in top_matches if top_terms is not term_set]
     shared = sum(
-        score * math.fsum(map(rarity.__getitem__, own & theirs)) for score, theirs in others
+        score * math.fsum(map(rarity.__getitem__, term_set & top_terms))
+        for score, top_terms in others
     )
-    return shared / sum(score for score, _ in others) / (len(own) + _AVERAGE_LENGTH)
+    return shared / sum(score for score, _ in others) / (len(term_set) + _AVERAGE_LENGTH)
 
 
 def boost_similar(ranked: list[Candidate]) -> None:
@@ -96,13 +97,14 @@ def boost_similar(ranked: list[Candidate]) -> None:
     term_sets = [set(candidate.terms) for candidate in ranked]
     frequencies = Counter(chain.from_iterable(term_sets))
     top_matches = [
-        (leader.score, own) for leader, own in zip(ranked[:_TOP_MATCHES], term_sets, strict=False)
+        (leader.score, term_set)
+        for leader, term_set in zip(ranked[:_TOP_MATCHES], term_sets, strict=False)
     ]
     rarity = {
         term: math.log((len(ranked) + 1) / frequencies[term])
         for term in set().union(*term_sets[:_TOP_MATCHES])
     }
-    similarities = [_similarity(own, top_matches, rarity) for own in term_sets]
+    similarities = [_similarity(term_set, top_matches, rarity) for term_set in term_sets]
     highest, bonus = max(similarities) or 1, _SIMILARITY_WEIGHT * ranked[0].score
     for candidate, similarity in zip(ranked, similarities, strict=True):
         # Rounded, so that equals still tie.
@@ -113,7 +115,7 @@ def evidence_threshold(query: Query, entry_count: int, frequencies: dict[str, in
     """Return the evidence that a match needs to count as more than chance.
 
     It rises with the number of entries that could match by luck, and with the share of the query's
-    words that the folder has never seen.
+    words that no entry holds.
     """
     unseen = len(query.distinctive - frequencies.keys()) / max(len(query.distinctive), 1)
     size = entry_count / (entry_count + _HALFWAY_SIZE)

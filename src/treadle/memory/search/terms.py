@@ -47,19 +47,19 @@ def _strip_russian_ending(word: str) -> str:
 
 def _word_parts(name: str) -> list[str]:
     parts = words.split(_CAMEL_CASE_BOUNDARY.sub(" ", name))
-    found = [part for part in parts if part not in _STOP_WORDS]
+    terms = [part for part in parts if part not in _STOP_WORDS]
     for part in parts:
         letters = part.rstrip("0123456789")
         if 3 <= len(letters) < len(part) and letters.isalpha():
-            found.append(letters)  # so that "oauth" finds "oauth2"
+            terms.append(letters)  # so that "oauth" finds "oauth2"
     if len(parts) > 1:
-        found.append("".join(parts)[:_MAX_IDENTIFIER_LENGTH])
-    return found
+        terms.append("".join(parts)[:_MAX_IDENTIFIER_LENGTH])
+    return terms
 
 
 def _bigrams(run: str) -> list[str]:
-    found = words.split(run)
-    return [term for term in found if len(term) > 1] or found
+    pieces = words.split(run)
+    return [term for term in pieces if len(term) > 1] or pieces
 
 
 @lru_cache(maxsize=20_000)
@@ -68,11 +68,11 @@ def _token_words(name: str) -> list[str]:
         return _version_terms(name)
     if name.isascii():
         return _word_parts(name)
-    found: list[str] = []
+    terms: list[str] = []
     for is_unspaced, letters in groupby(name, is_unspaced_script):
         run = "".join(letters)
-        found += _bigrams(run) if is_unspaced else map(_strip_russian_ending, _word_parts(run))
-    return found
+        terms += _bigrams(run) if is_unspaced else map(_strip_russian_ending, _word_parts(run))
+    return terms
 
 
 def tokenize(texts: list[str]) -> list[list[str]]:

@@ -56,7 +56,7 @@ def _memory_folders(
     taken: set[str] = set()
     for row in db.query("SELECT * FROM clones ORDER BY common") if db else []:
         area = "/".join([MEMORY, row["project"], re.sub(r"^\.|[/\\:]", "_", row["repository"])])
-        while area in taken:  # a further clone of one repository
+        while area in taken:  # another clone of the same repository
             area += "+"
         taken.add(area)
         is_remote = checkouts.is_remote_path(row["main"])
@@ -86,9 +86,9 @@ class FileCollector:
     def _read(self, area: str, name: bytes, path: str) -> Iterator[BackupFile]:
         """Yield the file, unless it is a link, which could lead anywhere, or has just gone."""
         try:
-            if stat.S_ISREG((found := os.lstat(path)).st_mode):
+            if stat.S_ISREG((status := os.lstat(path)).st_mode):
                 with open(path, "rb") as file:
-                    yield BackupFile(area, name, found.st_mtime_ns, file.read())
+                    yield BackupFile(area, name, status.st_mtime_ns, file.read())
         except FileNotFoundError:
             pass
         except OSError as error:
@@ -149,7 +149,7 @@ def _create_file(path: str, file: BackupFile) -> bool:
     """Create the file with its saved time. Returns False if the name is taken."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     if is_created := files.create_atomically(path, file.content, 0o600):
-        os.utime(path, ns=(file.modified, file.modified))  # an entry without a date goes by it
+        os.utime(path, ns=(file.modified, file.modified))  # an undated entry uses this time
     return is_created
 
 

@@ -18,7 +18,7 @@ FilePath = Annotated[str, a.Text(4096)]
 
 
 class CopyResult(TypedDict):
-    """What the results of `backup` and `restore` have in common."""
+    """The fields that the results of `backup` and `restore` share."""
 
     path: str
     store: str
@@ -62,7 +62,7 @@ def backup(executor: Executor, path: FilePath) -> BackupResult:
     if not (executor.home.database_url or executor.home.broker) and executor.hub_client():
         executor.store()  # refuses: this machine's store is not the one that holds the project
     with ExitStack() as stack:
-        # In whatever format it is: an upgrade would need room on its own disk.
+        # Do not upgrade it first: that would need free space on the store's disk.
         if db := store.connect(executor.home, create=False):
             stack.callback(db.close)
             db.read_identity()
@@ -104,7 +104,7 @@ def restore(
             stack.callback(target.close)
             backups.require_empty(target)
         restorer = backup_files.FileRestorer(executor.home, source)
-        for file in backups.read_files(source):  # first, so that one cut short can be repeated
+        for file in backups.read_files(source):  # first, so an interrupted restore can be repeated
             restorer.restore_file(file)
         if target:
             backups.restore(source, target)
@@ -116,6 +116,6 @@ def restore(
             with db.write(project):
                 readiness_index.rebuild(db, project)
     kept: list[KeptFile] = [
-        {"path": own, "backed_up": backup_copy} for own, backup_copy in restorer.kept
+        {"path": kept_path, "backed_up": backup_copy} for kept_path, backup_copy in restorer.kept
     ]
     return {**copied, "kept": kept}

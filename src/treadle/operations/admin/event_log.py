@@ -32,7 +32,7 @@ def log(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> responses.Page[EventResponse]:
-    """The project's journal, newest first."""
+    """List journal events, newest first."""
     db, project = board.db, board.project
     if task is None:
         total = db.value("SELECT head_seq FROM projects WHERE id = ?", project)

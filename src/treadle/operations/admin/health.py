@@ -127,16 +127,16 @@ def _hook_checks(executor: Executor) -> Iterator[HealthCheck]:
 def _memory_checks(executor: Executor) -> Iterator[HealthCheck]:
 
     try:
-        found = executor.run(memory_status, {})
+        status = executor.run(memory_status, {})
     except TreadleError as error:
         if error.code == "no_such_folder":  # other causes are the store's or the project's
             yield _failed_check("memory", error)
         return
-    if found["warnings"]:
-        yield make_check("memory", "warning", found["warnings"][0], "`treadle memory` says more.")
-    elif found["entries"]:
+    if status["warnings"]:
+        yield make_check("memory", "warning", status["warnings"][0], "`treadle memory` says more.")
+    elif status["entries"]:
         yield make_check(
-            "memory", "ok", f"{found['dir']} ({plural(found['entries'], 'entry', 'entries')})"
+            "memory", "ok", f"{status['dir']} ({plural(status['entries'], 'entry', 'entries')})"
         )
 
 
@@ -150,13 +150,13 @@ def _sandbox_checks(executor: Executor) -> Iterator[HealthCheck]:
         run_settings = target.checkout_settings(executor.context, checkout)
     except TreadleError:
         return  # the check of the config reports it
-    found = sandboxing.describe(run_settings.check_settings())
-    message = f"Runs' sandbox is {found['summary']}."
-    if found["name"] or found["mode"] == "off":
+    sandbox = sandboxing.describe(run_settings.check_settings())
+    message = f"Runs' sandbox is {sandbox['summary']}."
+    if sandbox["name"] or sandbox["mode"] == "off":
         yield make_check("sandbox", "ok", message)
     else:
-        status: CheckStatus = "problem" if found["mode"] == "required" else "warning"
-        yield make_check("sandbox", status, message, found["hint"])
+        status: CheckStatus = "problem" if sandbox["mode"] == "required" else "warning"
+        yield make_check("sandbox", status, message, sandbox["hint"])
 
 
 def _program_checks(executor: Executor) -> Iterator[HealthCheck]:
@@ -178,7 +178,7 @@ def _program_checks(executor: Executor) -> Iterator[HealthCheck]:
 
 @operation("custom", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
 def health(executor: Executor) -> list[HealthCheck]:
-    """Whether the store, the project, git, memory, the hooks and runs' sandbox can be used here."""
+    """Check that the store, the project, git, memory, the hooks and runs' sandbox work here."""
     try:
         hub_client = executor.hub_client()
     except TreadleError as error:
@@ -186,5 +186,5 @@ def health(executor: Executor) -> list[HealthCheck]:
     first = _hub_checks(executor, hub_client.binding.url) if hub_client else _store_checks(executor)
     programs = list(_program_checks(executor))
     rest = [*first, *_memory_checks(executor), *_hook_checks(executor), *_sandbox_checks(executor)]
-    # The store and memory fail for the same cause, which is reported once.
+    # A problem with a program also fails the store and memory checks. Report it once.
     return programs + [c for c in rest if not any(p["message"] in c["message"] for p in programs)]

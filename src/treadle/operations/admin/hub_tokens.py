@@ -138,9 +138,13 @@ def token_create(
     name = actors.validate_handle(name, "A token's name")
     owner = actors.validate_handle(owner or name, "A token's owner").lower()
     if (projects and all_projects) or (role == tokens.AGENT and name.lower() == OPERATOR):
-        what = "A token is for named projects or for all" if all_projects else "That is the person"
-        raise BadInput("invalid_argument", f"{what}.", "See `treadle hub token create --help`.")
-    expires_at, shortened = _expiry(executor.context, _parse_lifetime("expiry", expires))
+        problem = (
+            "A token is for named projects or for all"
+            if all_projects
+            else "An agent's token cannot be called operator"
+        )
+        raise BadInput("invalid_argument", f"{problem}.", "See `treadle hub token create --help`.")
+    expires_at, expiry_warning = _expiry(executor.context, _parse_lifetime("expiry", expires))
     idle = _parse_lifetime("longest idle time", max_idle)
     db, actor = _store_and_caller(executor)
     scope = None if all_projects else sorted({*projects}) or [_current_project(executor)]
@@ -149,8 +153,8 @@ def token_create(
     if not _caller_covers(executor.context, scope):
         message = "A token cannot make one for projects that it is not for itself."
         raise Refused("wrong_project", message, "Make it on the hub's own machine.")
-    known = _projects_to_journal(db, executor.context, scope)
-    with db.write(WHOLE_STORE, *known):
+    existing_projects = _projects_to_journal(db, executor.context, scope)
+    with db.write(WHOLE_STORE, *existing_projects):
         if not all(namesake.has_expired() for namesake in _unrevoked(db, name)):
             hint = f"Choose another name, or run `treadle hub token revoke {name}` first."
             raise Refused("name_taken", f"There is already a token called {name}.", hint)
@@ -163,14 +167,16 @@ def token_create(
         token, secret = tokens.create(
             db, name, owner, role, scope, expires_at=expires_at, max_idle=idle
         )
-        for project in known:
+        for project in existing_projects:
             data = {"id": name, "owner": owner, "role": role}
             journal.append(db, project, actor.as_author(executor.context), "token.create", data)
-    unknown = [project for project in scope or () if project not in known]
+    unknown = [project for project in scope or () if project not in existing_projects]
     warnings = [f"There is no project {abbreviate_list(unknown)} yet."] if unknown else []
-    warnings += [shortened] if shortened else []
+    warnings += [expiry_warning] if expiry_warning else []
     first_token_projects = [
-        project for project in known if not any(each.covers(project) for each in earlier)
+        project
+        for project in existing_projects
+        if not any(old_token.covers(project) for old_token in earlier)
     ]
     if first_token_projects and db.engine == "postgresql":
         warnings.append(
@@ -198,14 +204,14 @@ def token_list(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> responses.Page[TokenResponse]:
-    """The tokens that hubs accept, and those that have expired, without their secrets."""
+    """List the tokens that hubs accept, and expired ones, without their secrets."""
     db, _ = _store_and_caller(executor, writes=False)
-    found = tokens.select(db, "1 = 1 ORDER BY created_at")
+    listed = tokens.select(db, "1 = 1 ORDER BY created_at")
     if not all:
-        latest = {token.name.lower(): token for token in found}
-        replaced = {t for t in found if t.has_expired() and t != latest[t.name.lower()]}
-        found = [t for t in found if t.revoked_at is None and t not in replaced]
-    items = [_token_response(t) for t in found if _caller_covers(executor.context, t.projects)]
+        latest = {token.name.lower(): token for token in listed}
+        replaced = {t for t in listed if t.has_expired() and t != latest[t.name.lower()]}
+        listed = [t for t in listed if t.revoked_at is None and t not in replaced]
+    items = [_token_response(t) for t in listed if _caller_covers(executor.context, t.projects)]
     return responses.paginate(items, limit, offset)
 
 
@@ -213,17 +219,17 @@ def token_list(
 def token_revoke(executor: Executor, name: Annotated[str, a.NAME]) -> TokenResponse:
     """Revoke a token at once, on every hub, with the browsers that it signed in."""
     db, actor = _store_and_caller(executor)
-    found = tokens.select(db, "LOWER(name) = ? ORDER BY created_at DESC LIMIT 1", name.lower())
-    if not found or not _caller_covers(executor.context, found[0].projects):
+    newest = tokens.select(db, "LOWER(name) = ? ORDER BY created_at DESC LIMIT 1", name.lower())
+    if not newest or not _caller_covers(executor.context, newest[0].projects):
         message = f"There is no token called {name}."
         raise NotFound("no_such_token", message, "See `treadle hub token list`.")
-    token, author = found[0], actor.as_author(executor.context)
-    for each in _unrevoked(db, name):
-        if not _caller_covers(executor.context, each.projects):
+    token, author = newest[0], actor.as_author(executor.context)
+    for unrevoked in _unrevoked(db, name):
+        if not _caller_covers(executor.context, unrevoked.projects):
             continue
-        known = _projects_to_journal(db, executor.context, each.projects)
-        with db.write(WHOLE_STORE, *known):
-            token = tokens.revoke(db, each)
-            for project in known:
+        existing_projects = _projects_to_journal(db, executor.context, unrevoked.projects)
+        with db.write(WHOLE_STORE, *existing_projects):
+            token = tokens.revoke(db, unrevoked)
+            for project in existing_projects:
                 journal.append(db, project, author, "token.revoke", {"id": token.name})
     return _token_response(token)

@@ -26,7 +26,7 @@ from treadle.operations.admin.project_move_hub import Hex
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import Operation, is_dry_run, operation
 from treadle.operations.core.executor import Executor
-from treadle.project_move import archive
+from treadle.store import uploads
 
 if TYPE_CHECKING:
     from treadle.agents.hub_client import HubClient
@@ -42,8 +42,8 @@ def import_through_hub(
     The hub gets the names of the files, but not their folder.
     """
     folder = os.path.dirname(path := parsed.path) + os.sep
-    for each in (*parsed.records, *parsed.messages, *parsed.skipped, *parsed.warnings):
-        each.where = (each.where or "").removeprefix(folder)
+    for item in (*parsed.records, *parsed.messages, *parsed.skipped, *parsed.warnings):
+        item.where = (item.where or "").removeprefix(folder)
     parsed.path = os.path.basename(path)
     with tempfile.TemporaryFile() as file:
         file.write(gzip.compress(msgspec.json.encode(parsed), compresslevel=3, mtime=0))
@@ -65,8 +65,8 @@ def import_land(
     with tempfile.TemporaryFile() as file:
         with board.db.read():
             hint = "Import it again. What is already there is not added twice."
-            archive.assemble_parts(board.db, board.project, digest, file, hint)
-        archive.delete_parts(board.db, board.project, digest)
+            uploads.assemble_parts(board.db, board.project, digest, file, hint)
+        uploads.delete_parts(board.db, board.project, digest)
         try:
             with gzip.GzipFile(fileobj=file, mode="rb") as packed:
                 parsed = msgspec.json.decode(packed.read(_MAX_UNPACKED_BYTES), type=ParsedBoard)

@@ -11,6 +11,7 @@ from treadle.board.model import Board
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import run_responses
 from treadle.runs import model
+from treadle.store.database import DryRunRollback
 
 if TYPE_CHECKING:
     from treadle.import_export.records import ParsedBoard
@@ -19,7 +20,7 @@ ExportFormat = Literal["treadle", "kanban"]
 
 
 class ImportIssueResponse(TypedDict):
-    """Why a record was skipped, or a warning about the import."""
+    """The reason for skipping a record, or a warning about the import."""
 
     code: str
     reason: str
@@ -40,10 +41,6 @@ class ImportResult(TypedDict):
     statuses: list[str]
     skipped: list[ImportIssueResponse]
     warnings: list[ImportIssueResponse]
-
-
-class _DryRunRollback(Exception):
-    """Raised to end a dry run, which rolls back its transaction."""
 
 
 def progress_callback(executor: Executor) -> Callable[[str, int, int], None]:
@@ -71,12 +68,12 @@ def import_parsed(
         built = msgspec.to_builtins(fields)
         result: ImportResult = {name: built[name] for name in ImportResult.__annotations__}  # type: ignore[assignment]
         if arguments["dry_run"]:
-            raise _DryRunRollback(result)
+            raise DryRunRollback(result)
         return result
 
     try:
         return executor.write(arguments, lambda _: work)
-    except _DryRunRollback as rollback:
+    except DryRunRollback as rollback:
         result: ImportResult = rollback.args[0]
         return result
 

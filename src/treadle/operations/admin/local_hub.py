@@ -121,12 +121,12 @@ def _mismatch_warning(info: "HubInfo", port: int | None, home: Home) -> str | No
     with suppress(Unavailable):  # a lease is renewed even while the store is down
         store = store_location(home)
     if info.store != store:
-        how = f"serves the store at {info.store}, not {store}"
+        difference = f"serves the store at {info.store}, not {store}"
     elif port and not info.origin.endswith(f":{port}"):
-        how = f"is not on port {port}"
+        difference = f"is not on port {port}"
     else:
         return None
-    return f"The hub that was running {how}. To change that, run `treadle hub stop` first."
+    return f"The hub that was running {difference}. To change that, run `treadle hub stop` first."
 
 
 @operation("custom", reach="machine", who="anyone", needs_project=False)
@@ -184,7 +184,7 @@ def _team_hub_status(executor: Executor) -> TeamHub | None:
 
 @operation("custom", reach="machine", who="anyone", needs_project=False)
 def hub_status(executor: Executor) -> HubStatus:
-    """Whether this home's hub runs, and whether the team's hub answers this clone."""
+    """Show whether this home's hub runs, and whether the team's hub answers this clone."""
     files = _hub_files(executor.home)
     info = files.find_running()
     return {
@@ -210,7 +210,7 @@ def _current_project(executor: Executor) -> str | None:
 
 @operation("custom", who="operator", reach="machine", needs_project=False)
 def hub_open(executor: Executor) -> LoginLink:
-    """A link that signs one browser in to the dashboard. It starts the hub if need be."""
+    """Make a link that signs one browser in to the dashboard, starting the hub if needed."""
 
     from treadle.remote.transport import HttpTransport
 

@@ -62,19 +62,19 @@ class _Cost(NamedTuple):
 def project_list(
     executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> responses.Page[ProjectSummary]:
-    """The projects that the caller may know of, oldest first."""
+    """List the projects that the caller may see, oldest first."""
     db = executor.store()
-    found: list[ProjectSummary] = [
+    projects: list[ProjectSummary] = [
         {"id": project} for project in (resolve.visible_ids(db, executor.context) if db else [])
     ]
-    return responses.paginate(found, limit, offset)
+    return responses.paginate(projects, limit, offset)
 
 
 @operation("read", who="operator")
 def mail_threads(
     board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> responses.Page[MailThread]:
-    """Every conversation that the project is in, whoever it is between, the latest first."""
+    """List all of the project's mail threads, whoever they are between, the latest first."""
     db, from_clause = board.db, "FROM messages WHERE ? IN (project, to_project)"
     rows = db.query(
         f"SELECT thread, COUNT(*) AS messages {from_clause} GROUP BY thread"
@@ -116,7 +116,7 @@ def _day(at: int) -> str:
 def spend(
     board: Board, *, days: Annotated[int, a.Between(1, 366), "up to today"] = 30
 ) -> SpendResult:
-    """What runs and plan panels have cost, by day (in UTC) and lane."""
+    """Show what runs and plan panels have cost, by day (in UTC) and lane."""
     since = (system.now() // DAY - days + 1) * DAY
     groups: dict[tuple[str, str], list[_Cost]] = defaultdict(list)
     for cost in _costs(board, since):

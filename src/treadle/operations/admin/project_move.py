@@ -89,20 +89,20 @@ def _open_local_project(executor: Executor) -> Iterator[tuple[Database, str]]:
 def _local_clones(executor: Executor, db: Database, project: str) -> list[Checkout]:
     """Return the project's clones on this machine, except any on a hub as another project."""
     recorded = db.column("SELECT main FROM clones WHERE project = ? ORDER BY main", project)
-    found = [
+    candidates = [
         layout.find_checkout(main, executor.home.folder)
         for main in recorded
         if not checkouts.is_remote_path(main)
     ]
-    own = {}
-    for checkout in filter(None, [*found, executor.checkout()]):
+    clones = {}
+    for checkout in filter(None, [*candidates, executor.checkout()]):
         location = resolve.find_even_if_moved(db, checkout, None, forgiving=True)
         if (
             location
             and location.project == project == (binding.read_marker(checkout) or ("", project))[1]
         ):
-            own[checkout.common_dir] = checkout
-    return list(own.values())
+            clones[checkout.common_dir] = checkout
+    return list(clones.values())
 
 
 def _journal_head(db: Database, project: str) -> dict[str, str]:
@@ -119,11 +119,11 @@ def _build_preview(
 
     clones = [checkout.main_root() for checkout in _local_clones(executor, db, project)]
     with db.read():
-        left, awaited = preview.count_mail_left(db, project)
+        mail_left, awaited = preview.count_mail_left(db, project)
         warnings = []
         if awaited:
-            what = plural(awaited, "message")
-            warnings.append(f"The mail that stays includes {what} not yet read or resolved.")
+            count = plural(awaited, "message")
+            warnings.append(f"The mail that stays includes {count} not yet read or resolved.")
         if db.one("SELECT 1 FROM memory_files WHERE project = ? LIMIT 1", project):
             warnings.append("The memory that a team has kept in this store stays in it.")
         return {
@@ -133,7 +133,7 @@ def _build_preview(
             "counts": preview.counts(db, project),
             "handles": sorted(actor.handle for actor in dump.project_actors(db, project)),
             "clones": clones,
-            "mail_left": left,
+            "mail_left": mail_left,
             "memory": None,
             "credentials": [
                 {"where": w, "kind": k} for w, k in preview.find_credentials(db, project)
@@ -164,8 +164,8 @@ def _require_stated_access(executor: Executor, db: Database, project: str) -> No
     if config.load_personal_if_mentioned(executor.context, "access").get("access") != "ask":
         return
     stated = [
-        resolve.Clone(db, each).config.get("access")
-        for each in _local_clones(executor, db, project)
+        resolve.Clone(db, checkout).config.get("access")
+        for checkout in _local_clones(executor, db, project)
     ]
     if None in stated and "ask" not in stated:
         raise Refused(
@@ -176,7 +176,7 @@ def _require_stated_access(executor: Executor, db: Database, project: str) -> No
 
 
 def _require_no_credentials(move: MoveResult) -> None:
-    if locations := [found["where"] for found in move["credentials"]]:
+    if locations := [credential["where"] for credential in move["credentials"]]:
         raise Refused(
             "credential_found",
             f"A credential seems to be in {abbreviate_list(locations, 3)}, so nothing was moved.",
@@ -208,7 +208,7 @@ def upload_parts(
 ) -> str:
     """Upload a file in parts, and return the digest by which the hub knows them."""
     from treadle.operations.admin.project_move_hub import move_part
-    from treadle.project_move.archive import MAX_PARTS, PART_BYTES
+    from treadle.store.uploads import MAX_PARTS, PART_BYTES
 
     parts = -(-file.tell() // PART_BYTES)
     if parts > MAX_PARTS:
@@ -230,7 +230,7 @@ def _send_project(
 ) -> dict[str, str]:
     """Send the project, and return the handles that the hub changed.
 
-    At no time are both copies open.
+    The local copy and the hub's are never writable at the same time.
     """
     from treadle.operations.admin.project_move_hub import move_land
     from treadle.project_move import archive, dump

@@ -14,6 +14,7 @@ from treadle.operations.core.executor import Executor
 from treadle.project_move import archive, load, validation
 from treadle.projects import config
 from treadle.remote.tokens import Token
+from treadle.store import uploads
 from treadle.store.database import VERSION, Database
 
 
@@ -69,12 +70,12 @@ def move_offer(executor: Executor, store: Hex, head: Hex, version: int) -> MoveS
 def move_part(
     executor: Executor,
     digest: Hex,
-    number: Annotated[int, a.Between(0, archive.MAX_PARTS - 1)],
-    data: Annotated[str, a.Text(archive.PART_BYTES * 4 // 3)],
+    number: Annotated[int, a.Between(0, uploads.MAX_PARTS - 1)],
+    data: Annotated[str, a.Text(uploads.PART_BYTES * 4 // 3)],
 ) -> int:
     """Store one part of an upload: a project's archive, or a board to import."""
     db, project, _ = _destination(executor)
-    archive.store_part(db, project, digest, number, data)
+    uploads.store_part(db, project, digest, number, data)
     return number
 
 
@@ -87,17 +88,17 @@ def move_land(executor: Executor, digest: Hex, store: Hex, head: Hex) -> MoveSta
             with db.read():
                 if (renamed := load.find_completed_move(db, project, store, head)) is None:
                     hint = "Nothing was moved. Move it again."
-                    archive.assemble_parts(db, project, digest, file, hint)
+                    uploads.assemble_parts(db, project, digest, file, hint)
             if renamed is None:
                 rows, context = archive.read_archive(file), executor.context
                 with validation.unpack_and_validate(rows, project, store, head, context) as source:
                     renamed = load.load_project(db, context, source, project, store, head)
-                archive.delete_parts(db, project)  # those of interrupted attempts too
+                uploads.delete_parts(db, project)  # those of interrupted attempts too
     except TreadleError as error:
         if not isinstance(error, Unavailable):  # a retry of the request may succeed
-            archive.delete_parts(db, project, digest)
+            uploads.delete_parts(db, project, digest)
         raise
-    archive.delete_parts(db, project, digest)
+    uploads.delete_parts(db, project, digest)
     return {"owner": token.owner, "renamed": renamed}
 
 

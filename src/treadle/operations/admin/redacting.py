@@ -19,7 +19,7 @@ from treadle.operations.memory.context import MemoryContext
 from treadle.projects import resolve
 from treadle.request.context import RequestContext
 from treadle.store import moved_projects
-from treadle.store.database import WHOLE_STORE, Database
+from treadle.store.database import WHOLE_STORE, Database, DryRunRollback
 from treadle.store.journal import Event
 
 if TYPE_CHECKING:
@@ -53,10 +53,6 @@ class RedactResult(TypedDict):
     copies: list[RemainingCopy]
 
 
-class _DryRunRollback(Exception):
-    """Raised to end a dry run, which rolls back its transaction."""
-
-
 def _build_redactor(db: Database, value: str | None, detected: bool) -> "Redactor":
     from treadle.privacy.redactor import Redactor, ValueRedactor
 
@@ -72,8 +68,8 @@ def _build_redactor(db: Database, value: str | None, detected: bool) -> "Redacto
 
 
 def _describe_event(event: Event) -> RedactedText:
-    about = task_id(event.task) if event.task else event.data.get("id")
-    return {"project": event.project, "kind": event.kind, "id": about, "event": event.seq}
+    subject_id = task_id(event.task) if event.task else event.data.get("id")
+    return {"project": event.project, "kind": event.kind, "id": subject_id, "event": event.seq}
 
 
 def _redact_project(board: Board, redactor: "Redactor") -> Iterator[RedactedText]:
@@ -107,11 +103,11 @@ def _redact_store_and_logs(
 
     boards = _open_boards(db, executor.context, operator)
     redacted: list[RedactedText] = []
-    with suppress(_DryRunRollback), db.write(WHOLE_STORE, *(board.project for board in boards)):
+    with suppress(DryRunRollback), db.write(WHOLE_STORE, *(board.project for board in boards)):
         for board in boards:
             redacted += _redact_project(board, redactor)
         if dry_run:
-            raise _DryRunRollback
+            raise DryRunRollback
         db.erase_on_commit()
     for board in boards:
         for run in redact_logs(board, redactor, dry_run):
@@ -140,8 +136,8 @@ def _copies_in_store(
         message = "It has moved to a hub, and this closed copy is unchanged. Redact there too."
         yield _remaining_copy("moved_project", project, message)
     with db.read():
-        found = set(erasure.find_remaining(db, value.strip())) if value else set()
-    for column in sorted({c for p, c in found if p not in moved and context.covers(p or "")}):
+        remaining = set(erasure.find_remaining(db, value.strip())) if value else set()
+    for column in sorted({c for p, c in remaining if p not in moved and context.covers(p or "")}):
         message = "It remains there in other capitals, or as part of a name, a path or a setting."
         yield _remaining_copy("store", column, message)
 
@@ -195,7 +191,7 @@ def _redact_memory_files(
     if entries and not dry_run:
         memory_context.with_index(refresh.purge_removed)
     paths = {*map(folder.path_of, folder.names()), *_glob_in(folder.path, "**/*.md")}
-    named = [
+    in_file_names = [
         folder.path_of(e.name) for e in entries if memory_redaction.is_in_file_name(e, redactor)
     ]
     paths -= {folder.path_of(entry.name) for entry in entries}
@@ -205,7 +201,8 @@ def _redact_memory_files(
         for entry in entries
     ]
     copies = [
-        _remaining_copy("memory", path, "It is in this file's name. Rename it.") for path in named
+        _remaining_copy("memory", path, "It is in this file's name. Rename it.")
+        for path in in_file_names
     ]
     copies += [
         _remaining_copy("memory", path, "This file still holds it. Edit it.") for path in unredacted

@@ -53,7 +53,7 @@ class AuditResult(TypedDict):
 def find_other_copy(common: str, db: Database) -> str | None:
     """Return the store that this clone last wrote to, if it is a copy of this one.
 
-    That is the store which this one was restored from, or to.
+    One of the two was then restored from a backup of the other.
     """
     last = marker.read(common).get(db.id, {}).get("store")
     return last if last in marker.other_stores(common, db.location) else None
@@ -98,12 +98,12 @@ def _project_problems(
         workflow = Workflow.from_json(None)
     yield from journal.verify(db, project, record_rewrite)
     yield from message_audit.find_problems(db, project)
-    found = task_audit.find_problems(
+    task_problems = task_audit.find_problems(
         Board(db, context, location, actors.unsaved(actors.OPERATOR), workflow)
     )
-    # A wrong task would only be reported again, as a wrong count.
-    first = next(found, None)
-    yield from chain([first], found) if first else readiness_index.verify(db, project)
+    # Skip the readiness index if a task is wrong: it would report the same problem again.
+    first = next(task_problems, None)
+    yield from chain([first], task_problems) if first else readiness_index.verify(db, project)
 
 
 def _store_problems(

@@ -32,8 +32,8 @@ def _resolve_paths(memory_context: MemoryContext, typed: Sequence[str]) -> list[
         message = f"This folder holds none of the files of {scope.project}."
         raise BadInput("invalid_path", message, "Name files from one of its repositories.")
     if memory_context.checkout is None:
-        here = scope.checkout.root
-        typed = [os.path.relpath(os.path.realpath(os.path.join(here, p)), here) for p in typed]
+        root = scope.checkout.root
+        typed = [os.path.relpath(os.path.realpath(os.path.join(root, p)), root) for p in typed]
     return linked_files.resolve_paths(scope, list(typed), memory_context.executor.folder)
 
 
@@ -91,10 +91,10 @@ def _session_id(actor: actors.Actor) -> str:
     A client without a session is known by its server's process. That names the machine, so it is
     hashed.
     """
-    own = (actor.session or "").partition(":")[2]
-    if own and own != actor.process:
-        return own
-    return f"sess-{zlib.crc32(own.encode() or os.urandom(4)):08x}"
+    session = (actor.session or "").partition(":")[2]
+    if session and session != actor.process:
+        return session
+    return f"sess-{zlib.crc32(session.encode() or os.urandom(4)):08x}"
 
 
 def _origin_fields(memory_context: MemoryContext) -> dict[str, HeaderValue]:
@@ -152,7 +152,7 @@ def _add_entry(
                 " this revision automatically. To keep it there, revise it from that project"
             )
         if not paths and linked_files.are_available(scope, old):
-            paths = old.paths  # or a revised trap would guard nothing
+            paths = old.paths  # or a revised trap would apply to no file
         if not memory_context.is_operator:
             target = memory_context.with_index(lambda i: revisions.find_operator_entry(i, row))
             warnings += [memory_responses.proposal_warning(target["ref"])] if target else []

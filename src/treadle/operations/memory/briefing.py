@@ -91,19 +91,22 @@ def _next_step(board: boards.ProjectStatus | None, waiting: list[EntryResponse])
 
 @operation("custom", "all", needs_project=False, uses_memory_dir=True)
 def memory_brief(executor: Executor) -> Brief:
-    """What waits on the board, in mail and in memory; who did what lately; and what to do next."""
+    """Show what waits on the board, in mail and in memory, who did what lately, and what next."""
     memory_context = MemoryContext(executor)
 
     def work(
         index: Index,
     ) -> tuple[list[EntryResponse], int, list[EntryResponse], list[EntryResponse]]:
-        found = pending.find_pending(index, memory_context.addressee)
-        first = found[:_MAX_ITEMS]
+        all_pending = pending.find_pending(index, memory_context.addressee)
+        first = all_pending[:_MAX_ITEMS]
         mine, others = recent_rows(memory_context, index)
         mine, others = first_current_rows(index, mine), first_current_rows(index, others)
         memory_responses.prefetch_fingerprints(index, [*mine, *others, *(row for _, row in first)])
-        waiting, read = memory_responses.build_pending(index, first), memory_responses.build_entries
-        return waiting, len(found), read(index, mine), read(index, others)
+        waiting, build_entries = (
+            memory_responses.build_pending(index, first),
+            memory_responses.build_entries,
+        )
+        return waiting, len(all_pending), build_entries(index, mine), build_entries(index, others)
 
     waiting, total, mine, others = memory_context.with_index(work)
     shown = memory_responses.truncate(

@@ -42,7 +42,7 @@ class MemoryContext:
         """Further warnings, from the latest scan of the folder."""
         self._db: Database | None = None
         self.board: Board | None = None
-        # A hub has no part in a folder that the caller names.
+        # A folder that the caller names is used directly, never through a hub.
         bypassed_hub = executor.hub_client() if executor.memory_dir else None
         self.actor = (
             self._identify_without_store() if bypassed_hub else self._identify_caller(writes)
@@ -51,14 +51,14 @@ class MemoryContext:
         self.checkout: Checkout | None
         if location:
             self.checkout = location.clone.checkout if location.clone else None
-            shared = location.config
+            checkout_settings = location.config
         else:
             self.checkout = executor.checkout()
-            shared = config.load_project(self.checkout)
+            checkout_settings = config.load_project(self.checkout)
         self.scope = MemoryScope(
             executor.context,
             config.load_personal(executor.context),
-            shared,
+            checkout_settings,
             self.checkout,
             location,
             self._db,
@@ -158,9 +158,9 @@ class MemoryContext:
     ) -> R:
         """Refresh the index, and run `work` with it. `work` may be run twice."""
 
-        def refresh_and_work(found: Index) -> tuple[R, list[tuple[bytes, str]]]:
-            refresh.refresh_all(found, self.executor.progress)
-            return work(found), found.problems()
+        def refresh_and_work(open_index: Index) -> tuple[R, list[tuple[bytes, str]]]:
+            refresh.refresh_all(open_index, self.executor.progress)
+            return work(open_index), open_index.problems()
 
         folder = self.scope.folder
         self.sync_folder()
@@ -179,4 +179,4 @@ class MemoryContext:
         return self.warnings + self._file_warnings
 
     def resolve_ref(self, ref: str) -> tuple[Row, Entry]:
-        return self.with_index(lambda found: lookup.resolve_ref(found, ref))
+        return self.with_index(lambda open_index: lookup.resolve_ref(open_index, ref))

@@ -138,8 +138,10 @@ def memory_curate(
         writing.update_header(scope.folder, entry, values)
         return entry
 
-    marking = [] if all_projects is None else [all_projects]
-    return _apply_change(memory_context, key, ["curate", ref, value, confirm, *marking], curate)
+    all_projects_argument = [] if all_projects is None else [all_projects]
+    return _apply_change(
+        memory_context, key, ["curate", ref, value, confirm, *all_projects_argument], curate
+    )
 
 
 @operation("custom", "all", needs_project=False, uses_memory_dir=True, writes=True)

@@ -63,7 +63,7 @@ def build_entry(
     scope: MemoryScope, entry: entries.Entry, warning: str | None = None
 ) -> EntryResponse:
     """Build an entry's response, with secrets masked and its linked files checked."""
-    masked, changed = responses.mask, linked_files.find_changed(scope, entry)
+    mask, changed = responses.mask, linked_files.find_changed(scope, entry)
     warnings = [warning] if warning else []
     if changed:
         warnings.append(f"may be out of date: {abbreviate_list(changed)} changed since")
@@ -72,17 +72,17 @@ def build_entry(
         "ref": entry.ref,
         "agent": entry.agent,
         "type": entry.type,
-        "summary": masked(entry.summary),
-        "body": masked(entry.body),
+        "summary": mask(entry.summary),
+        "body": mask(entry.body),
         "cut": False,
         "at": iso_timestamp(entry.at),
         "project": entry.project or None,
         "status": entry.status or None,
-        "tags": [masked(tag) for tag in entry.tags],
+        "tags": [mask(tag) for tag in entry.tags],
         "files": entry.paths,
         "stale": None if changed is None else bool(changed),
         "warning": "; ".join(warnings) or None,
-        "header": {k: masked(text) for k in _EXTRA_HEADER_KEYS if (text := entry.header.text(k))},
+        "header": {k: mask(text) for k in _EXTRA_HEADER_KEYS if (text := entry.header.text(k))},
         "file": entry.file,
     }
 
@@ -121,9 +121,11 @@ def build_entries(index: Index, rows: list[Row]) -> list[EntryResponse]:
     ]
 
 
-def build_pending(index: Index, found: list[tuple[str, Row]]) -> list[EntryResponse]:
-    prefetch_fingerprints(index, [row for _, row in found])
-    return [{**item, "kind": kind} for kind, row in found for item in build_entries(index, [row])]
+def build_pending(index: Index, pending_rows: list[tuple[str, Row]]) -> list[EntryResponse]:
+    prefetch_fingerprints(index, [row for _, row in pending_rows])
+    return [
+        {**item, "kind": kind} for kind, row in pending_rows for item in build_entries(index, [row])
+    ]
 
 
 def _json_size(value: object, in_bytes: bool) -> int:

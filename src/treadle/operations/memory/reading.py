@@ -124,17 +124,17 @@ def load_whole_entry(memory_context: MemoryContext, ref: str | bytes) -> EntryRe
     def work(index: Index) -> EntryResponse:
         row, entry = lookup.resolve_ref(index, ref)
         warning = memory_responses.revision_warning(index, row)
-        found = memory_responses.build_entry(memory_context.scope, entry, warning)
+        response = memory_responses.build_entry(memory_context.scope, entry, warning)
         if revisions.is_current(index, row) and revisions.find_proposal_target(index, row):
-            found["is_proposal"] = True
-        return found
+            response["is_proposal"] = True
+        return response
 
     return memory_context.with_index(work)
 
 
 @operation("custom", "all", needs_project=False, uses_memory_dir=True)
 def memory_show(executor: Executor, ref: Ref) -> EntryResponse:
-    """One entry, whole."""
+    """Show one entry."""
     return load_whole_entry(MemoryContext(executor), ref)
 
 
@@ -146,22 +146,22 @@ def memory_search(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> EntryPage:
-    """Entries that hold this exact text in any case, newest first, with their matching lines."""
+    """Find entries with this exact text in any case, newest first, and their matching lines."""
     memory_context = MemoryContext(executor)
 
     def work(index: Index) -> tuple[list[EntryResponse], int]:
-        found, items = list(lookup.find_exact_text(index, text)), []
+        matches, items = list(lookup.find_exact_text(index, text)), []
         memory_responses.prefetch_fingerprints(
-            index, [row for row, _ in found[offset : offset + limit]]
+            index, [row for row, _ in matches[offset : offset + limit]]
         )
-        for row, lines in found[offset : offset + limit]:
+        for row, lines in matches[offset : offset + limit]:
             for item in memory_responses.build_entries(index, [row]):
                 item["matches"] = [
                     {"line": number, "text": lookup.excerpt(responses.mask(line), text)}
                     for number, line in lines[:_MAX_MATCHING_LINES]
                 ]
                 items.append(item)
-        return memory_responses.truncate_for_page(memory_context, items), len(found)
+        return memory_responses.truncate_for_page(memory_context, items), len(matches)
 
     return memory_responses.build_page(memory_context, *memory_context.with_index(work))
 
@@ -170,11 +170,13 @@ def _pending_page(
     memory_context: MemoryContext, customer: str | None, limit: int, offset: int
 ) -> EntryPage:
     def work(index: Index) -> tuple[list[EntryResponse], int]:
-        found = pending.find_pending(index, memory_context.addressee)
+        pending_rows = pending.find_pending(index, memory_context.addressee)
         if customer:
-            found = [each for each in found if each[1]["customer"] == customer.lower()]
-        items = memory_responses.build_pending(index, found[offset : offset + limit])
-        return memory_responses.truncate_for_page(memory_context, items), len(found)
+            pending_rows = [
+                pair for pair in pending_rows if pair[1]["customer"] == customer.lower()
+            ]
+        items = memory_responses.build_pending(index, pending_rows[offset : offset + limit])
+        return memory_responses.truncate_for_page(memory_context, items), len(pending_rows)
 
     return memory_responses.build_page(memory_context, *memory_context.with_index(work))
 
@@ -187,21 +189,21 @@ def memory_pending(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> EntryPage:
-    """Handoffs to you, reviews of your work, your open tickets, and proposals to the operator."""
+    """List your handoffs and open tickets, reviews of your work and proposals to the operator."""
     return _pending_page(MemoryContext(executor), customer, limit, offset)
 
 
 @operation("custom", "all", needs_project=False, uses_memory_dir=True)
 def memory_status(executor: Executor) -> MemoryStatus:
-    """Where the memory folder is, how many entries it has, and what waits for you there."""
+    """Show the memory folder, how many entries it has, and what waits for you there."""
     from treadle.memory.search import semantic
 
     memory_context = MemoryContext(executor)
 
     def work(index: Index) -> tuple[int, Counter[str]]:
         index.verify()
-        found = pending.find_pending(index, memory_context.addressee)
-        return index.count(), Counter(kind for kind, _ in found)
+        pending_rows = pending.find_pending(index, memory_context.addressee)
+        return index.count(), Counter(kind for kind, _ in pending_rows)
 
     memory_context.sync_folder(force=True)
     count, kinds = memory_context.with_index(work, max_problem_files=_MAX_PROBLEM_FILES)

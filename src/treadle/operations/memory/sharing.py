@@ -123,33 +123,36 @@ def _id_of_ref(ref: str) -> str:
 class _BatchImporter:
     """The import of one batch. An entry is recognised by its id and time, not its author."""
 
-    def __init__(self, memory_context: MemoryContext, found: Index, batch: list[Entry]) -> None:
+    def __init__(
+        self, memory_context: MemoryContext, open_index: Index, batch: list[Entry]
+    ) -> None:
         self._memory_context = memory_context
-        pointers = (entry.header.text(key) for entry in batch for key in _REF_KEYS)
-        self._known = {
+        refs = (entry.header.text(key) for entry in batch for key in _REF_KEYS)
+        self._entries_by_id = {
             id: [
-                (entry.ref, entry.at) for _, entry in found.read_entries(found.select("id = ?", id))
+                (entry.ref, entry.at)
+                for _, entry in open_index.read_entries(open_index.select("id = ?", id))
             ]
-            for id in {*(entry.id.lower() for entry in batch), *map(_id_of_ref, pointers)}
+            for id in {*(entry.id.lower() for entry in batch), *map(_id_of_ref, refs)}
         }
         """For each id, the ref and the time of each entry that has it."""
 
     def _translate_ref(self, ref: str) -> str:
         """Translate a ref to the entry's name here, never to one that the caller cannot see."""
-        known = [found for found, _ in self._known[_id_of_ref(ref)]]
-        if not known:
+        refs = [team_ref for team_ref, _ in self._entries_by_id[_id_of_ref(ref)]]
+        if not refs:
             return "" if self._memory_context.scope.folder.visible_project else ref
-        return ref if ref in known else known[0]
+        return ref if ref in refs else refs[0]
 
     def import_entry(self, entry: Entry) -> SharedEntry:
         memory_context, scope = self._memory_context, self._memory_context.scope
-        fields, known = _header_fields(entry), self._known[entry.id.lower()]
-        if same := [ref for ref, at in known if at // 1000 == entry.at // 1000]:
+        fields, same_id = _header_fields(entry), self._entries_by_id[entry.id.lower()]
+        if same := [ref for ref, at in same_id if at // 1000 == entry.at // 1000]:
             return {**_build_outcome(entry, same[0]), "outcome": "already_there"}
         sharer = scope.default_author(memory_context.actor) or memory_context.require_author()
         author = entry.agent if _may_write_as(memory_context, entry.agent) else sharer
         ref = f"{author}:{entry.id}"
-        if any(ref.lower() == other.lower() for other, _ in known):
+        if any(ref.lower() == other.lower() for other, _ in same_id):
             return _build_outcome(entry, reason=f"Another entry of the team's is called {ref}.")
         fields |= {"agent": author, "project_id": scope.project_label, "shared_by": sharer}
         fields |= {key: self._translate_ref(str(fields[key])) for key in _REF_KEYS}
@@ -158,7 +161,7 @@ class _BatchImporter:
         if entry.paths and not fields["repository"]:
             fields["repository"] = scope.repository
         writing.add_entry(scope, fields, entry.body)
-        known.append((ref, entry.at))
+        same_id.append((ref, entry.at))
         return _build_outcome(entry, ref)
 
 
@@ -190,7 +193,9 @@ def memory_import(
     def add() -> str:
         importer = memory_context.with_index(lambda i: _BatchImporter(memory_context, i, parsed))
         outcomes[:] = map(importer.import_entry, parsed)
-        return plural(sum(copy["outcome"] == "shared" for copy in outcomes), "entry", "entries")
+        return plural(
+            sum(outcome["outcome"] == "shared" for outcome in outcomes), "entry", "entries"
+        )
 
     run_once(memory_context, None, ["import"], add, reads_all=True)
     return outcomes
@@ -220,19 +225,19 @@ def _personal_scope(executor: Executor, project: str | None) -> MemoryScope:
 
 
 def _select_entries(scope: MemoryScope, named: Sequence[str]) -> list[Entry]:
-    def work(found: Index) -> list[tuple[Row, Entry]]:
-        refresh.refresh_all(found, None)
+    def work(open_index: Index) -> list[tuple[Row, Entry]]:
+        refresh.refresh_all(open_index, None)
         if named:
-            return [lookup.resolve_ref(found, ref) for ref in named]
-        return found.read_entries(
-            [r for r in found.select("project != ''") if scope.is_own_project(r["project"])]
+            return [lookup.resolve_ref(open_index, ref) for ref in named]
+        return open_index.read_entries(
+            [r for r in open_index.select("project != ''") if scope.is_own_project(r["project"])]
         )
 
-    read = {
+    selected = {
         row["num"]: (row, entry)
         for row, entry in index.run_for_command(scope, MEMORY_LOCK_TIMEOUT, work)
     }
-    order = sorted(read.values(), key=lambda each: (each[1].at, bool(each[0]["revises"])))
+    order = sorted(selected.values(), key=lambda pair: (pair[1].at, bool(pair[0]["revises"])))
     return [entry for _, entry in order]
 
 
@@ -254,10 +259,10 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for text in texts:
-        size += (own := len(json.dumps(text)))
+        size += (text_size := len(json.dumps(text)))
         if size > _MAX_REQUEST_BYTES or len(batch) == _MAX_REQUEST_ENTRIES:
             yield batch
-            batch, size = [], own
+            batch, size = [], text_size
         batch.append(text)
     yield batch
 
@@ -295,7 +300,9 @@ def share_entries(
             refused.append(_build_outcome(entry, reason=error.message))
     if not dry_run:
         outcomes = [
-            copy for batch in _batches(texts) for copy in _send_batch(executor, hub_client, batch)
+            outcome
+            for batch in _batches(texts)
+            for outcome in _send_batch(executor, hub_client, batch)
         ]
     return {"dir": scope.folder.path, "dry_run": dry_run, "items": outcomes + refused}
 

@@ -42,22 +42,24 @@ def _run_with_store(
     assert board is not None
     db, project = board.db, board.project
     team = folder if isinstance(folder, TeamFolder) else None
-    attempt = key and KeyedRequest(db, project, board.actor.id, f"memory_{name}", key, request)
+    keyed_request = key and KeyedRequest(
+        db, project, board.actor.id, f"memory_{name}", key, request
+    )
     for _ in range(_MAX_ATTEMPTS):
-        if attempt and (earlier := attempt.earlier_result()):
+        if keyed_request and (earlier := keyed_request.earlier_result()):
             return earlier
         if team:
             team.begin(reads_all=reads_all)
         ref = change()
         with db.write(project):
-            if attempt and (earlier := attempt.earlier_result()):
+            if keyed_request and (earlier := keyed_request.earlier_result()):
                 return earlier
             if team and team.staged:
                 if not team.commit():
                     continue
                 journal.append(db, project, board.author, f"memory.{name}", {"id": ref})
-            if attempt:
-                attempt.remember(ref, None)
+            if keyed_request:
+                keyed_request.remember(ref, None)
         return ref
     raise Unavailable("store_busy", "Others keep changing the same entry.", "Try again.")
 
