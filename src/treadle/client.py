@@ -126,9 +126,9 @@ def _method(operation: Operation[P, R]) -> _Method[P, R]:
 
     @wraps(operation.function)
     def method(self: "Client", /, *args: Any, **kwargs: Any) -> R:
-        _, *given = signature.bind(self, *args, **kwargs).arguments.items()
+        _, *bound = signature.bind(self, *args, **kwargs).arguments.items()
         with self._lock:
-            return self._executor.run(operation, dict(given))
+            return self._executor.run(operation, dict(bound))
 
     method.__signature__ = signature  # type: ignore[attr-defined]
     return cast(_Method[P, R], method)

@@ -35,7 +35,7 @@ class _TruncatedReply:
         self.offset: int = arguments.get("offset") or 0
         self.without_hint = set(omitted)
         self.command: list[str] | None = None
-        """The command that prints the parts without a hint, if not the request itself."""
+        """The command that prints the parts with no hint. None repeats the call as a command."""
 
     def take_part(self, name: str) -> bool:
         """Return whether this part was truncated. The caller must then give its hint."""
@@ -77,11 +77,11 @@ def _message_hints(reply: _TruncatedReply) -> Iterator[str]:
 
 
 def _inbox_hints(reply: _TruncatedReply) -> Iterator[str]:
-    items, given = reply.result["items"], reply.arguments.get
-    yield from _body_hints(reply, items[0], "items.0.body", reply.offset if given("message") else 0)
+    items, arg = reply.result["items"], reply.arguments.get
+    yield from _body_hints(reply, items[0], "items.0.body", reply.offset if arg("message") else 0)
     if reply.take_part("items"):
         yield f"The next item is at offset={reply.offset + len(items)}."
-        if not any(map(given, ("all", "sent", "thread"))):
+        if not any(map(arg, ("all", "sent", "thread"))):
             yield "Each one that you ack leaves this list, and lowers that by one."
 
 
@@ -146,14 +146,14 @@ _HINTS_BY_RESULT_TYPE: dict[object, Callable[[_TruncatedReply], Iterator[str] | 
     reading.MemoryStatus: _set_memory_command,
     plan_review.Gated: _set_plan_command,
 }
-"""The result types that have a better hint than the default, which needs no entry.
+"""The hint builders for the result types that need more than the default hint.
 
-By default a read is paged or run as a command, and a write is found in the journal.
+The default advises paging or a command for a read, and `treadle log` for a write.
 """
 
 
 def _result_type(operation: Operation[..., Any]) -> object:
-    """Return the type of an operation's result. Of several, the first."""
+    """Return the type of an operation's result, or the first member of a union."""
     result = get_type_hints(operation.function)["return"]
     return get_args(result)[0] if isinstance(result, UnionType) else result
 
@@ -162,10 +162,10 @@ def _build_command(operation: Operation[..., Any], arguments: Json) -> list[str]
     """Build the command for a call: named as the operation is, with keyword arguments as flags."""
     flags, values = [], []
     for name, parameter in operation.parameters.items():
-        given = arguments.get(name)
-        if given is None or given is False or name == "key" or not parameter.is_for_tools:
+        argument = arguments.get(name)
+        if argument is None or argument is False or name == "key" or not parameter.is_for_tools:
             continue
-        for value in given if isinstance(given, list | tuple) else [given]:
+        for value in argument if isinstance(argument, list | tuple) else [argument]:
             if parameter.declared.kind is not inspect.Parameter.KEYWORD_ONLY:
                 values.append(str(value))
             else:
@@ -178,14 +178,14 @@ def _build_hint(
     operation: Operation[..., Any], result: Json, arguments: Json, omitted: dict[str, int]
 ) -> str:
     """Build the continuation hint for an operation's truncated result."""
-    reply, steps = _TruncatedReply(result, arguments, omitted), list[str]()
+    reply, hints = _TruncatedReply(result, arguments, omitted), list[str]()
     if has_written := operation.will_write(arguments):
         reply.command = ["log"]
-        steps.append("It was done, so do not repeat it.")
+        hints.append("It was done, so do not repeat it.")
     if find_hints := _HINTS_BY_RESULT_TYPE.get(_result_type(operation)):
-        steps += find_hints(reply) or ()
+        hints += find_hints(reply) or ()
     if "offset" in operation.parameters and not has_written:
-        steps += _page_hints(reply)
+        hints += _page_hints(reply)
         if all(name.startswith("items.0.") for name in reply.without_hint):
             arguments = arguments | {"limit": 1}
     if reply.without_hint:
@@ -194,8 +194,8 @@ def _build_hint(
         if len(command.encode()) > _MAX_COMMAND_BYTES and not reply.command:
             name = operation.name.replace("_", " ")
             command = f"`treadle --json {name}`, with the same arguments,"
-        steps.append(f"In a shell, {command} prints {'the rest' if steps else 'it all'}.")
-    return " ".join(steps)
+        hints.append(f"In a shell, {command} prints {'the rest' if hints else 'it all'}.")
+    return " ".join(hints)
 
 
 def error_hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str:
@@ -215,7 +215,7 @@ def forwarded_truncator(
 ) -> Callable[[Json], Json]:
     """Return `truncator` for a forwarded tool call, and otherwise the identity function.
 
-    The result is truncated where the operation runs, since only what is passed on counts as shown.
+    The result is truncated where the operation runs, so that mail that is cut is not marked shown.
     A call with `NO_TRUNCATION` gets the whole result.
     """
     is_final = call and truncation.NO_TRUNCATION not in call.meta

@@ -35,10 +35,10 @@ The job opens the caller's executor once for each operation.
 def _build_result(value: object, *, is_error: bool = False) -> types.CallToolResult:
     """Encode a value as a tool result with text content only.
 
-    Given structured content too, some hosts show the model both.
+    If it also had structured content, some hosts would show the model both.
     """
     text = msgspec.json.encode(value).decode()
-    if "\\r" in text:  # a model has no use for CRLF, but in a patch it may be the very change
+    if "\\r" in text:  # drop CRs, except in a patch, where they may be the change itself
         text = msgspec.json.encode(map_strings(value, normalize_newlines, skip=("patch",))).decode()
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
@@ -51,9 +51,9 @@ class _ToolHandlers:
         compat_toolsets = [compat.load_toolset(name) for name in names if name not in native]
         self._operations = {op.name: op for name in native for op in registry.toolset(name)}
         self._compat_tools = {
-            name: tool for each in compat_toolsets for name, tool in each.tools.items()
+            name: tool for toolset in compat_toolsets for name, tool in toolset.tools.items()
         }
-        compat_instructions = dict.fromkeys(each.instructions for each in compat_toolsets)
+        compat_instructions = dict.fromkeys(toolset.instructions for toolset in compat_toolsets)
         self.instructions = INSTRUCTIONS if native else " ".join(compat_instructions)
         self._run_job, self._default_client_name = run, client
 
@@ -100,7 +100,7 @@ class _ToolHandlers:
         name = client.client_info.name if client else self._default_client_name
         raw_arguments = dict(params.arguments or {})
         meta: dict[str, object] = {**(context.meta or {})}
-        # OpenCode's plugin cannot reach `_meta`, so it overwrites this argument in every call.
+        # OpenCode's plugin cannot set `_meta`, so it sets this argument in every call instead.
         if (meta_key := f"{MCP_SERVER_NAME}/{name}") in raw_arguments:
             meta.setdefault(meta_key, raw_arguments.pop(meta_key))
         try:

@@ -24,8 +24,8 @@ class _AsyncPipe(anyio.AsyncFile[str]):
     """A standard descriptor, read or written on the event loop.
 
     The SDK's own streams hand each line to a thread and back, which adds about a quarter to a short
-    call. The descriptor is taken over, so that no child process or stray print can reach the
-    client.
+    call. The original descriptor is redirected, so that no child process or stray print can reach
+    the client.
     """
 
     def __init__(self, descriptor: int, replacement: int) -> None:
@@ -77,7 +77,7 @@ def _open_standard_streams() -> tuple[anyio.AsyncFile[str] | None, anyio.AsyncFi
 
 
 class _StdioRunner:
-    """Runs one client's tool calls on an executor that is opened on first use."""
+    """The runner of one client's tool calls, on an executor that is opened on first use."""
 
     def __init__(self, open_executor: Callable[[], Executor], *, is_main: bool) -> None:
         self._open_executor, self._is_main = open_executor, is_main
@@ -146,6 +146,6 @@ async def _serve(
 def serve(open_executor: Callable[[], Executor], toolsets: list[str], *, has_shell: bool) -> None:
     """Serve until the input ends.
 
-    With `has_shell`, the commands that the client runs count as its agent's.
+    With `has_shell`, shell commands that the client runs are attributed to this session's agent.
     """
     anyio.run(_serve, open_executor, toolsets, has_shell)

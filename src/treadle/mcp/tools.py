@@ -1,6 +1,6 @@
 """Tool definitions and arguments for operations.
 
-Every byte of a definition is paid for in each agent's context.
+Definitions are kept short, since they take up space in every agent's context window.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from treadle.mcp.compat.declare import Tool
 
 DEFAULT_PAGE_SIZE = 20
-"""Smaller than in the other interfaces, to save the agent's context."""
+"""Smaller than in the other interfaces, to save space in the agent's context window."""
 
 
 def build_definition(tool: "Operation[..., Any] | Tool") -> dict[str, Any]:
@@ -29,10 +29,10 @@ def build_definition(tool: "Operation[..., Any] | Tool") -> dict[str, Any]:
     }
 
 
-def normalize_arguments(operation: Operation[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+def normalize_arguments(operation: Operation[..., Any], raw: dict[str, Any]) -> dict[str, Any]:
     """Accept `expectedRev` for `expected_rev`, and apply the default page size."""
-    given = {"expected_rev" if name == "expectedRev" else name: v for name, v in given.items()}
+    raw = {"expected_rev" if name == "expectedRev" else name: v for name, v in raw.items()}
     is_paged = {"limit", "offset"} <= set(operation.parameters)
-    if given.get("limit") is None and is_paged and operation.parameters["limit"].default:
-        given["limit"] = DEFAULT_PAGE_SIZE
-    return given
+    if raw.get("limit") is None and is_paged and operation.parameters["limit"].default:
+        raw["limit"] = DEFAULT_PAGE_SIZE
+    return raw

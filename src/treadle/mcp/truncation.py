@@ -7,7 +7,7 @@ import msgspec
 
 MAX_BYTES = 16_000
 NO_TRUNCATION = "treadle/uncut"
-"""A key of a call's `_meta`: the hub returns the whole result, to be translated first."""
+"""A key of a call's `_meta`: the hub must not truncate, as a compatibility tool does that later."""
 NEWEST_LAST = ("notes", "comments", "history")
 """Lists that are truncated at the start, unless they were requested as a `part`."""
 _HINT_RESERVES = (600, 3_000)
@@ -31,8 +31,8 @@ def _should_drop_members(value: Any) -> bool:
         return isinstance(value, str)
     if isinstance(value, dict):
         return len(value) > 50 or max(map(_json_size, value.values())) < _SMALL_FIELD_BYTES
-    is_of_pages = isinstance(value[0], dict) and "items" in value[0]
-    return not is_of_pages or max(map(_json_size, value)) < _SMALL_PAGE_BYTES
+    is_page_list = isinstance(value[0], dict) and "items" in value[0]
+    return not is_page_list or max(map(_json_size, value)) < _SMALL_PAGE_BYTES
 
 
 def _find_largest(result: dict[str, Any]) -> tuple[Any, Any, str]:
@@ -55,8 +55,8 @@ def _shorten(
     while (excess := _json_size([result, omitted]) - max_bytes) > 0:
         container, key, name = _find_largest(result)
         value = container[key]
-        share = max(1 - excess / _json_size(value), 0.5)
-        keep = min(int(len(value) * share), len(value) - 1)
+        fraction = max(1 - excess / _json_size(value), 0.5)
+        keep = min(int(len(value) * fraction), len(value) - 1)
         if isinstance(value, dict):
             container[key] = dict(list(value.items())[:keep])
         elif key in NEWEST_LAST and not is_part:

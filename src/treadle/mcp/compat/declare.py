@@ -1,8 +1,8 @@
 """The declaration of compatibility tools and toolsets.
 
-A compatibility tool is a typed function that takes a `ToolContext`, and only translates. Its
-signature is its contract, as an operation's is, with the original's names for the arguments. A
-nested argument is a `TypedDict` or a `msgspec.Struct`.
+A compatibility tool is a typed function that takes a `ToolContext` and translates to operations.
+As with an operation, its signature defines its arguments, which have the original program's names.
+A nested argument is a `TypedDict` or a `msgspec.Struct`.
 """
 
 from collections.abc import Callable, Mapping
@@ -108,10 +108,10 @@ def _default_hint(result: Json, arguments: Json, omitted: dict[str, int]) -> str
 
 @dataclass
 class Toolset:
-    """One other program's tools, with their instructions and default error translator."""
+    """A compatibility toolset: another program's tools, instructions and error translator."""
 
     instructions: str
-    """At most 250 characters. A server with native tools too sends their text instead."""
+    """At most 250 characters. A server that also has native tools sends theirs instead."""
     translate_error: ErrorTranslator
     tools: dict[str, Tool] = field(default_factory=dict)
 
@@ -124,7 +124,7 @@ class Toolset:
         translate_error: ErrorTranslator | None = None,
         continuation_hint: truncation.ContinuationHint = _default_hint,
     ) -> Callable[[ToolFunction[P]], ToolFunction[P]]:
-        """Declare a function as a tool. `name` is for a name that no function can have."""
+        """Declare a function as a tool. `name` overrides its name, such as with `com.list`."""
 
         def add(function: ToolFunction[P]) -> ToolFunction[P]:
             tool = Tool(

@@ -71,10 +71,10 @@ def _continuation_hint(result: Json, arguments: Json, omitted: dict[str, int]) -
     if "history" not in task:
         return "`treadle board validate --json` prints the whole workflow."
     if part:
-        step = f"Call again with offset={offset + len(task[part])}"
+        advice = f"Call again with offset={offset + len(task[part])}"
     else:
-        step = f"Call kanban_list with task={task['id']}, a part and an offset"
-    return f"{step}; only `treadle task show {task['id']}` prints the longest comments whole."
+        advice = f"Call kanban_list with task={task['id']}, a part and an offset"
+    return f"{advice}; only `treadle task show {task['id']}` prints the longest comments whole."
 
 
 def _change_reply(kanban_task: kanban.KanbanTask) -> Json:

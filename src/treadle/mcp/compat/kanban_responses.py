@@ -105,8 +105,8 @@ def _error_code(error: TreadleError, arguments: Json) -> str:
 def _error_details(code: str, error: TreadleError, arguments: Json) -> Json:
     """Return the keys that kanban adds to an error with this code."""
     details: Json = dict(error.details)
-    found, to = details.pop("found", {"task": arguments.get("task")}), arguments.get("to")
-    status, holder = found.get("status"), found.get("assignee")
+    state, to = details.pop("found", {"task": arguments.get("task")}), arguments.get("to")
+    status, holder = state.get("status"), state.get("assignee")
     keys_by_code = {
         "stale": {
             "rev": details.get("rev"),
@@ -117,7 +117,7 @@ def _error_details(code: str, error: TreadleError, arguments: Json) -> Json:
         "already_in_status": {
             "to": to,
             "assignee": holder,
-            "claimedByCaller": found.get("is_mine"),
+            "claimedByCaller": state.get("is_mine"),
         },
         "wrong_owner": {
             "assignee": arguments.get("assignee") or holder,
@@ -132,7 +132,7 @@ def _error_details(code: str, error: TreadleError, arguments: Json) -> Json:
         return {"workflowErrors": details.get("problems", [error.message])}
     if code not in keys_by_code:
         return details
-    return _without_nulls({"task": found["task"], **keys_by_code[code]})
+    return _without_nulls({"task": state["task"], **keys_by_code[code]})
 
 
 def _error_location(error: TreadleError, call: ToolContext) -> Json:
@@ -150,7 +150,7 @@ def translate_error(error: TreadleError, call: ToolContext) -> ErrorReply:
     code = _error_code(error, arguments)
     hint = error.tool_hint if error.code == "invalid_argument" else error.hint
     agent = str(arguments.get("agent")).strip().lower()
-    # The one name that passes the tool's own check of `agent`, and fails as `--as`.
+    # "operator" is the only name that the tool's check of `agent` accepts and `--as` refuses.
     is_operator = error.code == "invalid_handle" and agent == "operator"
     return ErrorReply(
         ok=False,

@@ -28,7 +28,7 @@ _TEXT = a.Prose(4_000, lines=True)
 
 
 class WaitingItemResponse(TypedDict):
-    """Something that waits for the operator, with the command that deals with it."""
+    """An item that waits for the operator, with the command that resolves it."""
 
     kind: str
     id: str
@@ -57,7 +57,7 @@ class HostAccess(TypedDict):
 
 
 def _grant_expiry(board: Board, result: OperatorRequestResponse) -> int | None:
-    """Return when a grant that was just used would have expired. No retry may see it later."""
+    """Return the expiry of a grant that was just used, after which a retry must not get it."""
     return operator_requests.get(board, result["id"]).expires_at if result["allowed"] else None
 
 
@@ -107,11 +107,11 @@ def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
 
 @operation("custom", who="operator")
 def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WaitingResult:
-    """All that needs a person: access, approvals, questions, runs, plans, mail, reviews."""
+    """List what needs a person: access, approvals, questions, runs, plans, mail, reviews."""
     board = executor.board
     proposals = _memory_proposals(executor)
     with board.db.read():
-        found, total = waiting_items.list_items(board, offset + limit, summary.list_needs(board))
+        pending, total = waiting_items.list_items(board, offset + limit, summary.list_needs(board))
         others = [
             project
             for project in resolve.visible_ids(board.db, executor.context)
@@ -121,7 +121,7 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
         elsewhere = {
             b.project: waiting_items.list_items(b, 0, summary.list_needs(b))[1] for b in boards
         }
-    found, total = (found + proposals)[: offset + limit], total + len(proposals)
+    pending, total = (pending + proposals)[: offset + limit], total + len(proposals)
     items: list[WaitingItemResponse] = [
         {
             "kind": item.kind,
@@ -133,7 +133,7 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
             "blocks": responses.task_ids(item.blocks),
             "next": item.command,
         }
-        for item in found[offset:]
+        for item in pending[offset:]
     ]
     return {"items": items, "total": total, "elsewhere": {p: n for p, n in elsewhere.items() if n}}
 
@@ -178,9 +178,9 @@ def deny(
     key: a.Key = None,
 ) -> OperatorRequestResponse:
     """Refuse an effect request or revoke its grant, or dismiss a question."""
-    found = operator_requests.get(board, id)
-    settle = questions.dismiss if found.kind == operator_requests.QUESTION else effects.deny
-    return request_response(board, settle(board, found, reason))
+    request = operator_requests.get(board, id)
+    reject = questions.dismiss if request.kind == operator_requests.QUESTION else effects.deny
+    return request_response(board, reject(board, request, reason))
 
 
 def _list_access(board: Board) -> list[HostAccess]:
@@ -188,11 +188,11 @@ def _list_access(board: Board) -> list[HostAccess]:
         {
             "host": host,
             "state": state,
-            "since": iso_timestamp(e.at),
-            "by": e.handle,
+            "since": iso_timestamp(event.at),
+            "by": event.handle,
             "warning": None,
         }
-        for host, state, e in access.list_hosts(board.db, board.project)
+        for host, state, event in access.list_hosts(board.db, board.project)
     ]
 
 
@@ -200,7 +200,7 @@ def _list_access(board: Board) -> list[HostAccess]:
 def access_list(
     board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> responses.Page[HostAccess]:
-    """The hosts that are allowed, denied or waiting."""
+    """List the hosts that are allowed, denied or waiting."""
     return responses.paginate(_list_access(board), limit, offset)
 
 
@@ -226,6 +226,6 @@ def access_set(
     state = {"allow": access.ALLOWED, "deny": access.DENIED}.get(decision)
     access.set_state(board.db, board.project, board.author, host, state)
     cleared: HostAccess = {"host": host, "state": None, "since": None, "by": None, "warning": None}
-    found = next((each for each in _list_access(board) if each["host"] == host), cleared)
+    current = next((row for row in _list_access(board) if row["host"] == host), cleared)
     warning = f"No host called {host} has been seen; `treadle access list` shows those that wait."
-    return {**found, "warning": None if is_known else warning}
+    return {**current, "warning": None if is_known else warning}

@@ -1,9 +1,9 @@
-"""Operations for the compatibility toolsets. A hub runs them, but gives them no route.
+"""Operations for the compatibility toolsets. A hub runs them, but has no HTTP route for them.
 
 A tool calls public operations where it can. One is added here only if the tool needs a single
 transaction, a fact that no public result has, or a result that says `repeated` for a repeated key.
-Its docstring says which. It then calls the functions that the public operation calls. Its name is
-sent to hubs and stored with idempotency keys, so it must not be renamed.
+Each docstring here says which. These operations call the same functions as the public ones. Their
+names are sent to hubs and stored with idempotency keys, so they must not be renamed.
 """
 
 from typing import Any
@@ -13,8 +13,8 @@ from treadle.operations.compat.fabric import claims, facts, mail, questions, ses
 from treadle.operations.core.declare import Operation
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
-    found.name: found
+    member.name: member
     for module in (claims, facts, kanban, mail, memory, questions, sessions)
-    for found in vars(module).values()
-    if isinstance(found, Operation) and found.function.__module__ == module.__name__
+    for member in vars(module).values()
+    if isinstance(member, Operation) and member.function.__module__ == module.__name__
 }

@@ -64,23 +64,23 @@ def _board_info(board: Board) -> BoardInfo:
 
 
 def _kanban_task(board: Board, task: str) -> KanbanTask:
-    past, active = history.load(board, board.get(task).num), board.workflow.active
-    items = [item for step in past for item in kanban_history.to_entries(step, active)]
+    entries, active = history.load(board, board.get(task).num), board.workflow.active
+    items = [item for entry in entries for item in kanban_history.to_entries(entry, active)]
     return {**_board_info(board), "task": tasks.task_show.function(board, task), "history": items}
 
 
 @contextmanager
 def _task_state_in_errors(board: Board, task: str) -> Iterator[Task]:
     """Load a task, and add its state to any error that changing it raises."""
-    found = board.get(task)
+    current = board.get(task)
     try:
-        yield found
+        yield current
     except TreadleError as error:
         error.details["found"] = {
-            "task": found.id,
-            "status": found.status,
-            "assignee": found.holder.handle if found.holder else None,
-            "is_mine": found.is_held_by(board.actor),
+            "task": current.id,
+            "status": current.status,
+            "assignee": current.holder.handle if current.holder else None,
+            "is_mine": current.is_held_by(board.actor),
         }
         raise
 
@@ -112,19 +112,19 @@ def card_list(
     if assignee:
         task_filter.assignee(assignee)
     counts = {
-        each: task_filter.count("status = ?", each)
-        for each in workflow.statuses + listing.undeclared_statuses(board)
-        if status in (None, each) and (closed or each not in workflow.terminal)
+        name: task_filter.count("status = ?", name)
+        for name in workflow.statuses + listing.undeclared_statuses(board)
+        if status in (None, name) and (closed or name not in workflow.terminal)
     }
-    found: list[Task] = []
-    for each, count in counts.items():
-        if len(found) < limit and offset < count:
+    page: list[Task] = []
+    for name, count in counts.items():
+        if len(page) < limit and offset < count:
             clause = f"{task_filter.sql} AND status = ? ORDER BY num LIMIT ? OFFSET ?"
-            found += board.select(clause, *task_filter.parameters, each, limit - len(found), offset)
+            page += board.select(clause, *task_filter.parameters, name, limit - len(page), offset)
         offset = max(offset - count, 0)
     return {
         **_board_info(board),
-        "items": responses.task_responses(board, found),
+        "items": responses.task_responses(board, page),
         "total": sum(counts.values()),
         "counts": counts,
         "is_empty": not board.select("1 = 1 LIMIT 1"),
@@ -142,16 +142,16 @@ def card_move(
     reason: a.Reason = None,
     key: a.Key = None,
 ) -> KanbanTask:
-    """Move a task. A caller who forces another's task becomes its holder, unless it closes.
+    """Move a task. Forcing a move of another's task takes it over, unless the move closes it.
 
-    With `task_update`, the takeover and the holder in a refusal would come from a separate read,
-    which another agent's claim can outdate.
+    `task_update` would need a separate read to decide on the takeover, or to name the holder in a
+    refusal, and another agent could claim the task in between.
     """
     workflow = board.workflow
-    with _task_state_in_errors(board, task) as found:
+    with _task_state_in_errors(board, task) as current:
         if status not in workflow.statuses:  # kanban reports this before a stale revision
-            ownership.check_move(board, found, status)
-        is_takeover = found.other_holder(board.actor) and workflow.is_protected(found.status)
+            ownership.check_move(board, current, status)
+        is_takeover = current.other_holder(board.actor) and workflow.is_protected(current.status)
         is_held_after = is_takeover and status not in workflow.terminal
         tasks.task_update.function(
             board,
@@ -176,15 +176,15 @@ def card_assign(
     reason: a.Reason = None,
     key: a.Key = None,
 ) -> KanbanTask:
-    """Set or clear a task's holder. Giving it to anyone but the caller takes force.
+    """Set or clear a task's holder. Giving it to anyone but the caller needs `force`.
 
     `task_update` gives a task to anyone freely, so that rule has to be checked in its transaction.
     """
     why = ownership.force_reason(force, reason)
     assignee = assignee and actors.validate_handle(assignee)
-    with _task_state_in_errors(board, task) as found:
-        changes.check_revision(found, expected_rev)  # kanban reports a stale revision first
-        ownership.require_force_to_give(board, found, assignee, why)
+    with _task_state_in_errors(board, task) as current:
+        changes.check_revision(current, expected_rev)  # kanban reports a stale revision first
+        ownership.require_force_to_give(board, current, assignee, why)
         tasks.task_update.function(board, task, assignee=assignee or "", force=force, reason=reason)
     return _kanban_task(board, task)
 
@@ -200,7 +200,7 @@ def card_note(
 ) -> KanbanTask:
     """Leave a note on any task, and return the task with that note as its last.
 
-    `task_note` does not return the note, and in a later read another's may follow it.
+    `task_note` does not return the note, and by a later read another agent may have added one.
     """
     with _task_state_in_errors(board, task):
         tasks.task_note.function(board, task, text, expected_rev=expected_rev)

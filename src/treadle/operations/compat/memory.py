@@ -1,4 +1,4 @@
-"""The operations behind the `memory` toolset, which shows every header key that icarus has."""
+"""The operations behind the `memory` toolset, which imitates the icarus memory plugin."""
 
 import os
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class RankedEntries(TypedDict):
 
     items: list[EntryResponse]
     scores: dict[str, float]
-    """By file."""
+    """The scores, by file name."""
     warnings: list[str]
 
 
@@ -146,13 +146,13 @@ def memory_ranked(
     favoured = {"agent": agent, "project": project}
 
     def read(index: Index) -> tuple[list[EntryResponse], dict[str, float]]:
-        if named := lookup.find_by_full_ref(index, query):
-            items = _read_entries(index, named[:count])
+        if exact := lookup.find_by_full_ref(index, query):
+            items = _read_entries(index, exact[:count])
             return memory_responses.truncate(memory_context, items, None), {}
         search = reading.build_search(memory_context, index, query)
-        found = recall.recall_with_boosts(index, search, count, favoured)
-        items = _read_entries(index, [row for _, row in found])
-        scores = {entries.display_name(row["name"]): score for score, row in found}
+        scored = recall.recall_with_boosts(index, search, count, favoured)
+        items = _read_entries(index, [row for _, row in scored])
+        scores = {entries.display_name(row["name"]): score for score, row in scored}
         max_characters = memory_context.scope.max_characters
         return memory_responses.truncate(memory_context, items, max_characters), scores
 
@@ -163,10 +163,10 @@ def memory_ranked(
 def _group_pending(
     memory_context: MemoryContext, index: Index, customer: str | None
 ) -> dict[str, list[Row]]:
-    """Group pending entries as icarus does: a ticket that another has written is a handoff."""
+    """Group pending entries as icarus does: a ticket from another agent is a handoff."""
     kinds: dict[str, list[Row]] = {k: [] for k in (pending.HANDOFF, pending.REVIEW, pending.TICKET)}
     for kind, row in sorted(
-        pending.find_pending(index, memory_context.addressee), key=lambda each: -each[1]["at"]
+        pending.find_pending(index, memory_context.addressee), key=lambda pair: -pair[1]["at"]
     ):
         if customer and kind != pending.REVIEW and row["customer"] != customer.lower():
             continue
@@ -201,14 +201,14 @@ def memory_waiting(
 ) -> PendingEntries:
     """List the headers of the caller's pending entries, a kind at a time.
 
-    `memory_pending` groups and filters otherwise, and lacks icarus's header keys.
+    `memory_pending` groups and filters differently, and lacks icarus's header keys.
     """
     memory_context = MemoryContext(executor)
 
     def read(index: Index) -> PendingEntries:
         kinds = _group_pending(memory_context, index, customer)
-        found = [(kind, row) for kind, rows in kinds.items() for row in rows]
-        return _pending_page(index, kinds, found[offset : offset + limit])
+        all_rows = [(kind, row) for kind, rows in kinds.items() for row in rows]
+        return _pending_page(index, kinds, all_rows[offset : offset + limit])
 
     return memory_context.with_index(read)
 
@@ -217,18 +217,18 @@ def memory_waiting(
 def memory_digest(executor: Executor) -> MemoryBrief:
     """List a few pending entries of each kind, the caller's latest, and others' decisions.
 
-    `memory_brief` groups pending entries otherwise, and does not choose others' by type.
+    `memory_brief` groups pending entries differently, and does not filter others' entries by type.
     """
     memory_context = MemoryContext(executor)
 
-    def work(index: Index) -> MemoryBrief:
+    def read(index: Index) -> MemoryBrief:
         kinds = _group_pending(memory_context, index, None)
         first = [(kind, row) for kind, rows in kinds.items() for row in rows[:_MAX_PER_KIND]]
         mine, others = briefing.recent_rows(memory_context, index)
         mine = briefing.first_current_rows(index, mine)
-        read = (each for row in others[:_MAX_SCANNED] for each in index.read_entries([row]))
+        scanned = (pair for row in others[:_MAX_SCANNED] for pair in index.read_entries([row]))
         others = briefing.first_current_rows(
-            index, (row for row, e in read if e.type in _DIGEST_TYPES)
+            index, (row for row, e in scanned if e.type in _DIGEST_TYPES)
         )
         memory_responses.prefetch_fingerprints(index, [*mine, *others, *(row for _, row in first)])
         return {
@@ -237,4 +237,4 @@ def memory_digest(executor: Executor) -> MemoryBrief:
             "others": _read_headers(index, others),
         }
 
-    return memory_context.with_index(work)
+    return memory_context.with_index(read)

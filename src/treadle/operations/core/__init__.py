@@ -1,1 +1,1 @@
-"""How operations are declared and run. It imports no other sub-package of `operations`."""
+"""The declaration and execution of operations. It imports no other sub-package of `operations`."""

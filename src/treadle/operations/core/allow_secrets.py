@@ -1,4 +1,4 @@
-"""The `allow_secrets` argument, by which the operator overrides the credential rule."""
+"""The `allow_secrets` argument, with which the operator skips the check for credentials."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -63,7 +63,7 @@ def show_unmasked(
         db = find_store()
         return values | (allowed_secrets.load(db) if db else set())
 
-    # An operation that another runs is part of the same request.
+    # A nested operation is part of the same request, so it keeps the outer lookup.
     finder = _value_lookup.get() if is_enabled() else look_up
     with _set_variable(_value_lookup, finder), set_enabled(is_requested or is_enabled()):
         yield

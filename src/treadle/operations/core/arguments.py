@@ -31,7 +31,7 @@ def _invalid(message: str, hint: str, code: str = "invalid_argument") -> BadInpu
 class Text:
     """A check for text of at most `limit` characters, or bytes if `in_bytes`.
 
-    The text must be one line unless `lines`, and is then trimmed. It may be blank only if `blank`.
+    Unless `lines`, the text is trimmed and must be one line. It may be blank only if `blank`.
     `flag` is the command's flag, if that is not named after the argument.
     """
 
@@ -121,7 +121,7 @@ class Parameter:
         self.is_prose = any(isinstance(extra, Prose) for extra in extras)
         self.is_for_tools = NOT_FOR_TOOLS not in extras
         self.takes_null = self.required and NoneType in get_args(self.type)
-        """Whether null is a value. Elsewhere it is the same as leaving the argument out."""
+        """Whether null is a value of its own. Otherwise it means that the argument is omitted."""
 
     @property
     def flag(self) -> str:
@@ -145,9 +145,9 @@ class Parameter:
         return tuple(self._run_checks(item) for item in value)
 
     def _has_exact_type(self, value: object) -> bool:
-        """Return whether the value plainly has the declared type.
+        """Return whether the value has the declared type already, and needs no conversion.
 
-        This spares most commands msgspec, which would take a tenth of their time.
+        Most commands then avoid importing msgspec, which would take a tenth of their time.
         """
         if type(value) is tuple:
             return self.type == Sequence[str] and all(type(item) is str for item in value)
@@ -189,14 +189,14 @@ class Signature:
         _, *rest = inspect.signature(self._function).parameters.values()
         return {parameter.name: Parameter(parameter) for parameter in rest}
 
-    def check(self, given: Mapping[str, object]) -> dict[str, Any]:
+    def check(self, raw: Mapping[str, object]) -> dict[str, Any]:
         """Return every argument, validated and normalised, with defaults for those not given."""
         parameters = self.parameters
-        if unknown := [name for name in given if name not in parameters]:
+        if unknown := [name for name in raw if name not in parameters]:
             hint = f"It takes: {', '.join(parameters) or 'no arguments'}."
             raise _invalid(f"{self.name} has no argument {unknown[0][:80]!r}.", hint)
         return {
-            name: None if p.takes_null and given.get(name, 0) is None else p.check(given.get(name))
+            name: None if p.takes_null and raw.get(name, 0) is None else p.check(raw.get(name))
             for name, p in parameters.items()
         }
 
@@ -232,4 +232,4 @@ AllowSecrets = Annotated[
     bool, NOT_FOR_TOOLS, "for the operator: store text that only looks like a credential"
 ]
 Key = Annotated[str | None, Text(200), "idempotency key"]
-"""An idempotency key, which every write takes. For the store, the executor applies it."""
+"""An idempotency key, which every write takes. The executor applies it to writes to the store."""

@@ -1,4 +1,4 @@
-"""Identifying a caller, with whatever can be reached: a store, a hub or neither."""
+"""Identification of the caller, by the store or a hub if either can be reached."""
 
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
@@ -60,7 +60,7 @@ class CallerIdentifier(Locator):
         return None
 
     def _identify_in(self, db: Database, writes: bool) -> Actor:
-        """Identify the caller. A new session may read even if the disk cannot register it."""
+        """Identify the caller. A new session may read even if a disk error left it unsaved."""
         try:
             return identity.identify(db, self.context, self.handle, self.tool_call, writes=writes)
         except Unavailable as error:

@@ -1,4 +1,4 @@
-"""The `operation` decorator. A function's signature and docstring are its contract."""
+"""The `operation` decorator. A function's signature and docstring define its public API."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -15,16 +15,17 @@ R = TypeVar("R")
 Arguments = Mapping[str, Any]
 """An operation's arguments, by name."""
 Mode = Literal["read", "write", "custom"]
-"""What the function is given. `read` and `write` get a `Board` inside one transaction.
+"""The function's first argument. `read` and `write` get a `Board` inside one transaction.
 `custom` gets the executor, and opens its own transactions."""
 Toolset = Literal["treadle", "all"]
 Who = Literal["anyone", "admitted", "operator"]
-"""Who may call. `anyone` includes sessions whose host is waiting for access, or was denied it."""
+"""The allowed callers. `admitted` needs access to the project. `anyone` includes sessions whose
+host is waiting for access, or was denied it."""
 Reach = Literal["hub", "machine", "both"]
-"""Where it runs when the project is on a hub. One for the `machine` is refused by hubs, and has a
-store only with TREADLE_DATABASE_URL. One for `both` starts on the machine, and forwards itself."""
+"""The place where an operation runs for a project on a hub. `machine`: locally, with a store only
+if TREADLE_DATABASE_URL is set; hubs refuse it. `both`: it starts locally, and forwards itself."""
 InRun = Literal["broker", "sandbox", "refused"]
-"""Where it runs when a run calls it: in the run's broker, in the run's own process, or nowhere."""
+"""The place where a run's call is executed: the run's broker, its own process, or nowhere."""
 
 _ALLOW_SECRETS_PARAMETER = inspect.Parameter(
     ALLOW_SECRETS, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AllowSecrets
@@ -32,7 +33,7 @@ _ALLOW_SECRETS_PARAMETER = inspect.Parameter(
 
 
 class OperationOptions:
-    """What the executor and the interfaces know of an operation, beyond its signature."""
+    """The options of an operation, which the executor and the interfaces read."""
 
     def __init__(
         self,
@@ -60,7 +61,7 @@ class OperationOptions:
     ) -> None:
         self.mode = mode
         self.toolset = toolset
-        """The smallest MCP toolset that has it. None keeps it from agents' tools."""
+        """The smallest MCP toolset that has the operation. With None, it is not a tool."""
         self.who = who
         self.operator_arguments = operator_arguments
         """The arguments that only the operator may give, beside `allow_secrets`."""
@@ -71,7 +72,7 @@ class OperationOptions:
         self.arguments_refused_in_run = arguments_refused_in_run
         """The arguments that a run's broker does not accept."""
         self.uses_memory_dir = uses_memory_dir
-        """Whether `--dir` applies to it, which keeps it on this machine."""
+        """Whether it takes `--dir`. A call with `--dir` is never forwarded."""
         self.writes = writes or mode == "write"
         """Whether it changes the project, and so takes an idempotency key."""
         self.adds_only = adds_only
@@ -87,9 +88,9 @@ class OperationOptions:
         self.result_expires = result_expires
         """(board, result). Returns when a retry with the same key must stop getting that result."""
         self.on_shown = on_shown
-        """(board, result), where it ran, with as much of the result as the caller gets."""
+        """(board, result), called where the operation ran, with the truncated result."""
         self.after = after
-        """(executor, result), on the caller's machine, wherever it ran."""
+        """(executor, result), called on the caller's machine, wherever the operation ran."""
         self.send = send
         """(executor, hub client, arguments), called in place of the usual forwarding."""
         self.at_hub = at_hub
@@ -97,7 +98,7 @@ class OperationOptions:
 
 
 class Operation(Signature, OperationOptions, Generic[P, R]):
-    """A function with its options. Its signature gives its checks, tool and route."""
+    """A function with its options. Its checks, MCP tool and HTTP route follow its signature."""
 
     def __init__(
         self, function: Callable[Concatenate[Any, P], R], options: OperationOptions
@@ -107,11 +108,11 @@ class Operation(Signature, OperationOptions, Generic[P, R]):
         self.function: Callable[Concatenate[Any, P], R] = function
 
     def _read_parameters(self) -> dict[str, Parameter]:
-        """Add `allow_secrets` to the function's own, if the credential rule applies to any."""
-        own = super()._read_parameters()
-        if any(parameter.is_shared for parameter in own.values()):
-            own.setdefault(ALLOW_SECRETS, Parameter(_ALLOW_SECRETS_PARAMETER))
-        return own
+        """Read the parameters, and add `allow_secrets` if any is checked for credentials."""
+        parameters = super()._read_parameters()
+        if any(parameter.is_shared for parameter in parameters.values()):
+            parameters.setdefault(ALLOW_SECRETS, Parameter(_ALLOW_SECRETS_PARAMETER))
+        return parameters
 
     def function_arguments(self, arguments: Arguments) -> Arguments:
         """Return the arguments without `allow_secrets`, unless the function declares it."""
@@ -128,15 +129,15 @@ class Operation(Signature, OperationOptions, Generic[P, R]):
         operator_only = (*self.operator_arguments, ALLOW_SECRETS)
         return "operator" if any(map(arguments.get, operator_only)) else self.who
 
-    def check(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """Check the arguments, without the credential rule if `allow_secrets` is among them."""
+    def check(self, raw: Mapping[str, object]) -> dict[str, Any]:
+        """Check the arguments. With `allow_secrets`, skip the check for credentials."""
         parameters = self.parameters
-        # An operation that forwards itself does so from within the request that allowed it.
+        # An operation that forwards itself inherits `allow_secrets` from the current request.
         is_allowed = ALLOW_SECRETS in parameters and (
-            parameters[ALLOW_SECRETS].check(given.get(ALLOW_SECRETS)) or allow_secrets.is_enabled()
+            parameters[ALLOW_SECRETS].check(raw.get(ALLOW_SECRETS)) or allow_secrets.is_enabled()
         )
         with allow_secrets.set_enabled(is_allowed):
-            checked = super().check(given)
+            checked = super().check(raw)
         checked.pop(ALLOW_SECRETS, None)
         # Left out when off, so that it makes no difference to an idempotency key's digest.
         return checked | ({ALLOW_SECRETS: True} if is_allowed else {})

@@ -45,11 +45,11 @@ class OperationCall:
         self.writes = operation.will_write(arguments)
         self.opened: tuple[Board, WorkflowLoader] | None = None
         self.failure: TreadleError | None = None
-        """Why the project could not be opened, for an operation that runs without one."""
+        """The error from opening the project, if the operation can run without one."""
 
 
 class Executor(CallerIdentifier):
-    """Runs operations for one caller, locally or through the project's hub."""
+    """The runner of one caller's operations, locally or through the project's hub."""
 
     def _initialize(
         self,
@@ -71,11 +71,11 @@ class Executor(CallerIdentifier):
     def run(
         self,
         operation: Operation[..., R],
-        given: Mapping[str, object],
+        raw: Mapping[str, object],
         truncate: Truncate = lambda result: result,
     ) -> R:
         """Check the arguments, and run the operation here, on the project's hub or in a broker."""
-        arguments = operation.check(given)
+        arguments = operation.check(raw)
         with nullcontext() if operation.mode == "custom" else self._caching_lookups():
             try:
                 if (hub_client := self._route(operation)) is None:
@@ -166,31 +166,31 @@ class Executor(CallerIdentifier):
         """Return the function to call. A hub has its own for some operations."""
         return operation.function
 
-    def _call_function(self, subject: "Board | Executor", arguments: Arguments) -> Any:
+    def _call_function(self, target: "Board | Executor", arguments: Arguments) -> Any:
         """Call the operation's function, and record the values that `allow_secrets` let through."""
 
         def find_store() -> Database | None:
-            if isinstance(subject, Board):
-                return subject.db
-            return None if self.hub_client() else self.store()  # a hub applies these rules itself
+            if isinstance(target, Board):
+                return target.db
+            return None if self.hub_client() else self.store()  # a hub does its own masking
 
         operation, values = self._current_call.operation, allow_secrets.find_values(arguments)
         with allow_secrets.show_unmasked(bool(arguments.get(ALLOW_SECRETS)), values, find_store):
             result = self._select_function(operation)(
-                subject, **operation.function_arguments(arguments)
+                target, **operation.function_arguments(arguments)
             )
         if values and not operation.is_preview(arguments) and (db := find_store()):
             with suppress(NotFound, Refused):  # memory can be written outside any project
                 board = self.board
-                with nullcontext() if subject is board else db.write(board.project):
+                with nullcontext() if target is board else db.write(board.project):
                     allowed_secrets.record(db, board.project, board.author, values)
         return result
 
     def write(self, arguments: Arguments, begin: Callable[[Arguments], Callable[[], R]]) -> R:
-        """Do the work of the operation in progress in one transaction, at most once for a key.
+        """Run the current operation's work in one transaction, once for each idempotency key.
 
         `arguments` identify the request. `begin` gets them with relative paths, runs before the
-        transaction, and returns the work.
+        transaction, and returns the function to run inside it.
         """
         board, loader = self._board_and_loader()
         return write_transaction.run_once(
@@ -287,7 +287,7 @@ class Executor(CallerIdentifier):
 
     @property
     def can_wait(self) -> bool:
-        """Whether the caller can wait for a run. An MCP call would block the agent's others."""
+        """Whether the caller can wait for a run. Over MCP, that would block its other calls."""
         return self.tool_call is None
 
     def publish_workflow(self) -> None:
@@ -305,20 +305,20 @@ class Executor(CallerIdentifier):
             self._current_call.operation, arguments, self.folder, board, root
         )
 
-    def run_locally(self, operation: Operation[..., R], given: Mapping[str, object]) -> R:
+    def run_locally(self, operation: Operation[..., R], raw: Mapping[str, object]) -> R:
         """Run the operation on this machine's store or database, even if the project has a hub."""
-        return cast(R, self._execute(operation, operation.check(given), lambda result: result))
+        return cast(R, self._execute(operation, operation.check(raw), lambda result: result))
 
     def forward(
         self,
         operation: Operation[..., R],
-        given: Mapping[str, object],
+        raw: Mapping[str, object],
         hub_client: "HubClient | None" = None,
     ) -> R:
         """Check the arguments, and run the operation on the project's hub."""
         hub_client = hub_client or self.hub_client()
         assert hub_client is not None
-        return self._send(hub_client, operation, operation.check(given))
+        return self._send(hub_client, operation, operation.check(raw))
 
     def _send(
         self, hub_client: "HubClient", operation: Operation[..., R], arguments: Arguments

@@ -39,15 +39,15 @@ def send(
     handle: str | None,
     tool_call: ToolCall | None,
 ) -> R:
-    """Have the hub or broker run an operation. Checked arguments hold no credential."""
+    """Have the hub or broker run an operation. `checked` has passed the check for credentials."""
     arguments = relative_paths.make_relative(
         operation, checked, folder, None, checkout.root if checkout else None
     )
     if operation.writes and not arguments["key"]:
         arguments["key"] = RETRY_KEY_PREFIX + os.urandom(12).hex()
-    given = {k: v for k, v in arguments.items() if v != operation.parameters[k].default}
+    to_send = {k: v for k, v in arguments.items() if v != operation.parameters[k].default}
     try:
-        result: R = hub_client.call(operation.name, given, folder, checkout, handle, tool_call)
+        result: R = hub_client.call(operation.name, to_send, folder, checkout, handle, tool_call)
     except Unavailable as error:
         if operation.writes and error.code in RETRYABLE_CODES:
             raise WriteInDoubt(error, arguments["key"]) from error

@@ -43,9 +43,9 @@ _STORE_FAILURES = {
 
 @dataclass(frozen=True)
 class HubCaller:
-    """What a request to a hub states about its caller.
+    """The caller of a request to a hub, as the request describes it.
 
-    Only `secret` or `session` proves anything. The other fields choose among what that allows.
+    Only `secret` or `session` authenticates. The other fields are limited to what its token allows.
     """
 
     secret: str = field(default="", repr=False)
@@ -81,7 +81,7 @@ class HubExecutor(Executor):
 
     @property
     def can_wait(self) -> bool:
-        return False  # it would hold one of the hub's threads
+        return False  # waiting would hold one of the hub's threads
 
     def writable_checkout(self) -> None:
         return None
@@ -96,7 +96,7 @@ class HubExecutor(Executor):
         self, arguments: Arguments, board: Board | None, root: str | None = None
     ) -> Arguments:
         if self._machine:
-            return arguments  # the client has done it
+            return arguments  # the client has already made them relative
         return super().with_relative_paths(arguments, board, root)
 
     def _refresh_clone(
@@ -104,14 +104,14 @@ class HubExecutor(Executor):
     ) -> WorkflowLoader:
         """Refresh the clone's record, since a hub has no other copy of a client's settings.
 
-        Of remote clients' workflows, only the operator's counts.
+        A remote client's workflow file is used only if the caller is the operator.
         """
         if writes or self._machine:
             register.refresh(db, location, self.context, actor.as_author(self.context))
         return WorkflowLoader(location, reads_files=actor.kind == OPERATOR or not self._machine)
 
     def _record_pending_edits(self, db: Database, location: ProjectLocation) -> None:
-        """Do nothing: the client's hooks send them."""
+        """Do nothing: the client's hooks send its pending edits."""
 
     def _select_function(self, operation: Operation[..., Any]) -> Callable[..., Any]:
         return operation.at_hub or operation.function
@@ -135,8 +135,8 @@ class HubExecutor(Executor):
     def locate(self, *, forgiving: bool = False) -> tuple[Database, ProjectLocation]:
         db, remote_checkout = self._hub_db, self._remote_checkout
         clone = RemoteClone(db, remote_checkout, forgiving=forgiving) if remote_checkout else None
-        named = self.project and NAME("project", self.project)
-        project = resolve_on_hub.choose_project(db, self.token, named, clone)
+        project_id = self.project and NAME("project", self.project)
+        project = resolve_on_hub.choose_project(db, self.token, project_id, clone)
         if clone:
             return db, resolve_on_hub.for_clone(db, clone, project)
         if self._machine:
@@ -149,7 +149,7 @@ class HubExecutor(Executor):
     def run(
         self,
         operation: Operation[..., R],
-        given: Mapping[str, object],
+        raw: Mapping[str, object],
         truncate: Truncate = lambda result: result,
     ) -> R:
         if operation.who == "operator" and not self.token.is_operator:
@@ -160,7 +160,7 @@ class HubExecutor(Executor):
             )
         if operation.reach == "machine":
             raise self.needs_machine_error(operation.name)
-        return super().run(operation, given, truncate)
+        return super().run(operation, raw, truncate)
 
 
 class HubConnection:
@@ -182,7 +182,7 @@ class HubConnection:
             self._db = None
 
     def connect(self) -> Database:
-        """Return the store. Its errors name its location, so requests use `store_for`."""
+        """Return the store. Requests use `store_for` instead, since errors reveal its location."""
         if self._db is not None and not self._db.is_current():
             self.close()
         self._db = self._db or open_store(self.home, create=True)
@@ -208,7 +208,7 @@ class HubConnection:
     def store_for(self, caller: HubCaller) -> Iterator[Database]:
         """Yield the store, and hide the details of its failures from all but the hub's own token.
 
-        Its location and the fix are for the user who runs the hub. A browser never gets them, since
+        The store's location and the fix are for the hub's user. A browser never gets them, since
         its session cannot be verified without the store.
         """
         try:
@@ -236,11 +236,9 @@ class HubConnection:
         with self.store_for(caller) as db:
             yield HubExecutor(self.home, db, self._authenticate(db, caller), caller)
 
-    def run(
-        self, caller: HubCaller, operation: Operation[..., R], given: Mapping[str, object]
-    ) -> R:
+    def run(self, caller: HubCaller, operation: Operation[..., R], raw: Mapping[str, object]) -> R:
         with self.executor(caller) as executor:
-            return executor.run(operation, given)
+            return executor.run(operation, raw)
 
     def create_login_code(self, caller: HubCaller) -> str:
         """Return the code of a link that signs one browser in as the caller's token."""

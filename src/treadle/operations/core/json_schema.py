@@ -21,12 +21,12 @@ def _inline_refs(schema: Any, definitions: Json) -> Any:
         return _inline_refs(
             {key: value for key, value in target.items() if key != "title"}, definitions
         )
-    plain = {
+    inlined = {
         key: _inline_refs(value, definitions) for key, value in schema.items() if key != "$defs"
     }
-    if all(isinstance(choice, str) for choice in plain.get("enum", [None])):
-        plain = {"type": "string", **plain}
-    return plain
+    if all(isinstance(choice, str) for choice in inlined.get("enum", [None])):
+        inlined = {"type": "string", **inlined}
+    return inlined
 
 
 def limit_keywords(check: object) -> Json:
@@ -39,8 +39,8 @@ def limit_keywords(check: object) -> Json:
 
 
 def _property_schema(parameter: Parameter, detailed: bool) -> Json:
-    whole = msgspec.json.schema(parameter.type)
-    schema: Json = _inline_refs(whole, whole.get("$defs", {}))
+    with_refs = msgspec.json.schema(parameter.type)
+    schema: Json = _inline_refs(with_refs, with_refs.get("$defs", {}))
     if "anyOf" in schema and not parameter.takes_null:
         choices = [choice for choice in schema["anyOf"] if choice != {"type": "null"}]
         schema = choices[0] if len(choices) == 1 else {"anyOf": choices}

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 
 
-def _require_folder(given: str | None) -> str:
+def _require_folder(path: str | None) -> str:
     try:
-        folder = os.path.abspath(given or os.getcwd())
+        folder = os.path.abspath(path or os.getcwd())
     except FileNotFoundError:
         folder = "The current folder"
     if not os.path.isdir(folder):
@@ -41,7 +41,7 @@ def no_store_error() -> NotFound:
 
 
 class Locator:
-    """Finds the checkout, hub, store and project of a caller in one folder.
+    """The finder of the checkout, hub, store and project for a caller in one folder.
 
     It keeps its connections open, and looks up everything else again for each call.
     """
@@ -79,7 +79,7 @@ class Locator:
         self._hub_client: HubClient | None = None
         self._main_checkout = ""
         self._lookup_cache: dict[object, Any] | None = None
-        """The current call's lookups on disk. Only short calls cache them."""
+        """The current call's lookups on disk. `custom` operations, which may be long, skip it."""
 
     def close(self) -> None:
         if self._hub_client is not None:
@@ -91,7 +91,7 @@ class Locator:
     @contextmanager
     def acting_as(self, handle: str | None, project: str | None) -> Iterator[None]:
         """Within the block, use another handle or project (an id, or a path within it)."""
-        before = self.handle, self.project, self.folder, self._main_checkout
+        saved = self.handle, self.project, self.folder, self._main_checkout
         try:
             self.handle = self.handle if handle is None else handle
             if project and (project[0] in ".~" or os.path.basename(project) != project):
@@ -101,7 +101,7 @@ class Locator:
                 self.project = project
             yield
         finally:
-            self.handle, self.project, self.folder, self._main_checkout = before
+            self.handle, self.project, self.folder, self._main_checkout = saved
 
     def resolve_path(self, typed: str) -> str:
         """Resolve a path that the caller typed, against its folder or its `~`."""
@@ -175,7 +175,7 @@ class Locator:
         return self._hub_client
 
     def writable_checkout(self) -> Checkout | None:
-        """Return the caller's checkout, if this process may keep state of its own in it."""
+        """Return the caller's checkout, if this process may write Treadle's caches there."""
         return None if self.context.client.run_token() else self.checkout()
 
     def is_paused(self) -> bool:

@@ -1,4 +1,4 @@
-"""How an interface shows the progress of a worker that runs in its process."""
+"""The callbacks with which an interface shows the progress of a worker in its process."""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict
@@ -16,7 +16,7 @@ class ActiveRun(TypedDict):
 
 
 class ProgressReporter:
-    """Receives a worker's progress, on the main thread. This base class shows nothing."""
+    """A receiver of a worker's progress, on the main thread. This base class shows nothing."""
 
     def begin(self, options: Mapping[str, Any]) -> None:
         """Report the tasks, permissions and limits of `work`, before it starts anything."""

@@ -15,9 +15,9 @@ def _make_text_relative(text: str, folder: str, board: Board | None, root: str |
 
     if board and board.location.clone:
         root = board.location.clone.checkout.root
-    own = roots.root_aliases(root, folder) if root else set()
-    others = roots.project_roots(board.db, board.project) if board else roots.clone_roots(root)
-    return paths.make_relative(text, own, others)
+    own_roots = roots.root_aliases(root, folder) if root else set()
+    other_roots = roots.project_roots(board.db, board.project) if board else roots.clone_roots(root)
+    return paths.make_relative(text, own_roots, other_roots)
 
 
 def make_relative(
@@ -27,7 +27,7 @@ def make_relative(
     board: Board | None,
     root: str | None = None,
 ) -> dict[str, Any]:
-    """Return the arguments with relative paths. `root` is the checkout, where there is no board."""
+    """Return the arguments with relative paths. Without a board, `root` gives the checkout."""
     result = dict(arguments)
     for name, value in arguments.items():
         if not (value and operation.parameters[name].is_prose):

@@ -147,7 +147,7 @@ def paginate(items: list[Item], limit: int, offset: int) -> Page[Item]:
 def mask(text: str) -> str:
     """Mask credentials in shared text for output.
 
-    The text may be older than the rule that would now refuse it.
+    Stored text may predate the check that would now refuse it.
     """
     from treadle.privacy import credentials  # most commands show no such text
 
@@ -201,8 +201,8 @@ def field_rows(task: Mapping[str, object]) -> Iterator[tuple[fields.Field, list[
             yield field, field.format(value)
 
 
-def task_responses(board: Board, found: list[model.Task]) -> list[TaskResponse]:
-    return [task_response(board, each) for each in found]
+def task_responses(board: Board, tasks: list[model.Task]) -> list[TaskResponse]:
+    return [task_response(board, task) for task in tasks]
 
 
 def change_response(entry: "TaskHistoryEntry") -> ChangeResponse:

@@ -1,4 +1,4 @@
-"""The transaction of an operation that writes, which happens at most once for a key."""
+"""The transaction of an operation that writes, run at most once for an idempotency key."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -22,8 +22,8 @@ def run_once(
 ) -> R:
     """Return the stored result for the arguments' key, or do the work and store its result.
 
-    `begin` runs before the transaction, and returns the work. An error rolls the work back, unless
-    it `keeps_changes`.
+    `begin` runs before the transaction, and returns the function to run inside it. An error rolls
+    the transaction back, unless its `keeps_changes` is set.
     """
     db, request = board.db, None
     result: R

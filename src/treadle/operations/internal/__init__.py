@@ -1,1 +1,1 @@
-"""What only Treadle calls: dashboard queries, completion, metrics, hooks and the broker."""
+"""Internal operations: dashboard queries, completion, metrics, hooks and the broker."""

@@ -50,7 +50,7 @@ class BrokerExecutor(Executor):
     def run(
         self,
         operation: Operation[..., R],
-        given: Mapping[str, object],
+        raw: Mapping[str, object],
         truncate: Truncate = lambda result: result,
     ) -> R:
         if operation.who == "operator":
@@ -61,6 +61,6 @@ class BrokerExecutor(Executor):
             what = f"use {operation.name}, which takes this machine's files or its database"
             raise not_in_a_run_error(what)
         for name in operation.arguments_refused_in_run:
-            if given.get(name):
+            if raw.get(name):
                 raise not_in_a_run_error(f"have its worker read its files for `{name}`")
-        return super().run(operation, given, truncate)
+        return super().run(operation, raw, truncate)

@@ -40,7 +40,7 @@ class BrokeredEvent(Struct, rename={"type": "moment", "can_add_context": "can_sp
     steps: list[tuple[Folder, list[ToolStep]]]
     """The steps that may discard edits, by the root of their checkout."""
     deadline: float
-    """When the hook gives up, in seconds since the epoch."""
+    """The time at which the hook gives up, in seconds since the epoch."""
 
 
 def _confine_steps(steps: list[ToolStep], root: str) -> list[ToolStep]:
@@ -64,15 +64,15 @@ class _RunHookContext(HookContext):
         return self._scope.location(self.db, checkout, forgiving=True)
 
     def edit_targets(self, event: HookEvent, here: ProjectLocation | None) -> edits.EditTargets:
-        found: dict[str, tuple[ProjectLocation, list[str]]] = {}
+        by_root: dict[str, tuple[ProjectLocation, list[str]]] = {}
         for file in map(os.path.normpath, event.edits or []):
             checkout = self._scope.checkout_containing(file)
             if checkout and (path := checkout.relative_path(file)):
-                if checkout.root not in found:
+                if checkout.root not in by_root:
                     location = self._scope.location(self.db, checkout, forgiving=True)
-                    found[checkout.root] = location, []
-                found[checkout.root][1].append(path)
-        return list(found.values())
+                    by_root[checkout.root] = location, []
+                by_root[checkout.root][1].append(path)
+        return list(by_root.values())
 
     def may_discard(self, event: HookEvent) -> bool:
         return bool(self._sent.steps)
@@ -119,7 +119,7 @@ def _handle_before_deadline(
 def handle(scope: RunScope, sent: BrokeredEvent) -> dict[str, object]:
     """Handle an event, and return the hook's output.
 
-    As in a local hook, a refusal is kept whatever fails after it.
+    As in a local hook, a refusal is still returned if a later step fails.
     """
     host, event, reply = HOSTS.get(sent.host), _to_hook_event(sent), Reply()
     if host is None or scope.home.is_paused():

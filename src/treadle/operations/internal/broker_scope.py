@@ -1,4 +1,4 @@
-"""What a run's broker may access: one project, the user's clone, and the run's checkouts.
+"""The scope of a run's broker: one project, the user's clone, and the run's checkouts.
 
 The broker is outside the run's sandbox, and the run can write anything in its checkouts. So the
 project and the settings always come from the user's clone, and a path that a caller names is only
@@ -23,17 +23,17 @@ from treadle.store.database import Database
 
 
 class _RunCheckout(Checkout):
-    """A run's checkout, taken as a worktree of the user's clone whatever its `.git` says."""
+    """A run's checkout, treated as a worktree of the user's clone whatever its `.git` says."""
 
-    def __init__(self, found: Checkout, clone: Checkout) -> None:
-        self.root, self.git_dir, self.has_git = found.root, found.git_dir, True
-        self.common_dir, self._found, self._main = clone.common_dir, found, clone.root
+    def __init__(self, actual: Checkout, clone: Checkout) -> None:
+        self.root, self.git_dir, self.has_git = actual.root, actual.git_dir, True
+        self.common_dir, self._actual, self._main = clone.common_dir, actual, clone.root
 
     def main_root(self) -> str:
         return self._main
 
     def head(self) -> str | None:
-        head = self._found.head() or ""
+        head = self._actual.head() or ""
         return head if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", head) else None
 
 
@@ -63,9 +63,9 @@ class RunScope:
         raise Unavailable("clone_gone", message, "Tell the user.")
 
     def _run_checkout_at(self, root: str) -> Checkout | None:
-        found = layout.find_checkout(root, self.home.folder)
-        is_there = found and found.root == root and found.has_git
-        return _RunCheckout(found, self._clone()) if found and is_there else None
+        checkout = layout.find_checkout(root, self.home.folder)
+        is_at_root = checkout and checkout.root == root and checkout.has_git
+        return _RunCheckout(checkout, self._clone()) if checkout and is_at_root else None
 
     def checkout_containing(self, path: str) -> Checkout | None:
         """Return the run's checkout, or else the user's worktree, that holds a real path."""
@@ -78,13 +78,13 @@ class RunScope:
             for r in (clone.root, *layout.linked_worktrees(clone.common_dir))
             if contains_path(r, path)
         ]
-        found = layout.find_checkout(max(roots, key=len), self.home.folder) if roots else None
-        return found if found and found.common_dir == clone.common_dir else None
+        checkout = layout.find_checkout(max(roots, key=len), self.home.folder) if roots else None
+        return checkout if checkout and checkout.common_dir == clone.common_dir else None
 
     def working_directory(self, folder: str) -> tuple[str, Checkout]:
         """Return the folder and checkout of a call.
 
-        A call from anywhere else is treated as coming from the root of the run's own checkout.
+        A call from outside the run's checkouts is treated as coming from the root of its own.
         """
         real = os.path.realpath(folder)
         for root in self._run_checkouts:

@@ -30,7 +30,7 @@ from treadle.runs import model
 _MAX_CLAIMS_SHOWN = 10
 _VERSION_QUERY = (
     "SELECT head_seq, memory_version,"
-    " (SELECT SUM(total) FROM mailboxes WHERE project = p.id) AS mail,"  # may be another's event
+    " (SELECT SUM(total) FROM mailboxes WHERE project = p.id) AS mail,"  # even from other projects
     " (SELECT COUNT(*) FROM footprints WHERE project = p.id) AS footprints,"
     " (SELECT COUNT(*) FROM presence WHERE project = p.id) AS present,"
     " (SELECT MAX(updated_at) FROM runs WHERE project = p.id AND ended_at IS NULL) AS runs"
@@ -44,10 +44,10 @@ def project_version(connection: HubConnection, project: str, memory: str | None)
     It does not authenticate the caller.
     """
     with connection.store_for(HubCaller()) as db:
-        found: list[object] = [*dict(db.one(_VERSION_QUERY, project) or {}).values()]
+        version: list[object] = [*dict(db.one(_VERSION_QUERY, project) or {}).values()]
     with suppress(OSError):
-        found += [os.stat(memory).st_mtime_ns] if memory else []
-    return found
+        version += [os.stat(memory).st_mtime_ns] if memory else []
+    return version
 
 
 @operation("custom", needs_project=False, uses_memory_dir=True)
@@ -65,10 +65,10 @@ def latest_entries(
 
     def read(index: Index) -> tuple[list[memory_responses.EntryResponse], int]:
         rows = index.select("NOT is_cold ORDER BY at DESC, num DESC")
-        found = list(
+        current = list(
             islice((r for r in rows if revisions.is_current(index, r)), offset + limit + 1)
         )
-        return memory_responses.build_entries(index, found[offset : offset + limit]), len(found)
+        return memory_responses.build_entries(index, current[offset : offset + limit]), len(current)
 
     return memory_responses.build_page(memory_context, *memory_context.with_index(read))
 
@@ -132,8 +132,8 @@ def latest_tasks(
         if value is not None:
             narrow(value)
     clause = f"{task_filter.sql} ORDER BY updated_at DESC, num DESC LIMIT ? OFFSET ?"
-    found = board.select(clause, *task_filter.parameters, limit, offset)
-    return {"items": responses.task_responses(board, found), "total": task_filter.total()}
+    tasks = board.select(clause, *task_filter.parameters, limit, offset)
+    return {"items": responses.task_responses(board, tasks), "total": task_filter.total()}
 
 
 @operation("read")
@@ -145,21 +145,21 @@ def latest_runs(
     offset: a.Offset = 0,
 ) -> responses.Page[run_responses.Run]:
     """List runs, newest first, with those that have not ended before the rest."""
-    clause, given = ("task = ?", [board.get(task).num]) if task else ("1 = 1", [])
+    clause, parameters = ("task = ?", [board.get(task).num]) if task else ("1 = 1", [])
     order = "ORDER BY ended_at IS NOT NULL, num DESC LIMIT ? OFFSET ?"
-    found = model.select(board, f"{clause} {order}", *given, limit, offset)
+    runs = model.select(board, f"{clause} {order}", *parameters, limit, offset)
     count = f"SELECT COUNT(*) FROM runs WHERE project = ? AND {clause}"
-    total = board.db.value(count, board.project, *given)
-    return {"items": [run_responses.build_run(board, each) for each in found], "total": total}
+    total = board.db.value(count, board.project, *parameters)
+    return {"items": [run_responses.build_run(board, run) for run in runs], "total": total}
 
 
 @operation("read")
 def run_stamp(board: Board, run: a.RunId) -> tuple[object, ...]:
     """Return a value that changes whenever the run does."""
-    found = model.get(board, run)
+    current = model.get(board, run)
     sql = "SELECT MAX(seq) FROM run_events WHERE project = ? AND run = ?"
-    latest = board.db.value(sql, board.project, found.num)
-    return found.num, found.updated_at, latest, model.has_worker(board, found)
+    latest = board.db.value(sql, board.project, current.num)
+    return current.num, current.updated_at, latest, model.has_worker(board, current)
 
 
 Ids = Annotated[Sequence[str], a.NAME]
@@ -168,10 +168,10 @@ Ids = Annotated[Sequence[str], a.NAME]
 @operation("read")
 def reply_addresses(board: Board, ids: Ids) -> dict[str, str]:
     """Return where a reply to each message would go, for the page to show."""
-    return {each: str(sending.reply_address(board, messages.get(board, each))) for each in ids}
+    return {id: str(sending.reply_address(board, messages.get(board, id))) for id in ids}
 
 
 @operation("read")
 def run_heads(board: Board, ids: Ids) -> dict[str, str]:
     """Return the commit that each run's gates judged, even if its branch has moved since."""
-    return {each: model.get(board, each).head for each in ids}
+    return {id: model.get(board, id).head for id in ids}

@@ -49,7 +49,7 @@ class ForwardedEvent(Struct, rename={"type": "moment", "can_add_context": "can_s
     written: list[envelope.CheckoutInfo | None] = []
     pending: list[tuple[ShortText, Folder, ShortText | None, list[File], bool]] = []
     context: tuple[Path, Tokens, Tokens] | None = None
-    """The transcript's path, the tokens in it, and the window."""
+    """The transcript's path, the tokens in it, and the size of the context window."""
 
 
 class _RemoteHookContext(HookContext):
@@ -91,14 +91,14 @@ class _RemoteHookContext(HookContext):
         if board.location is self._own_location:
             is_first = not self.client_updates
             self.client_updates["reservations"] = reservation_cache.read_from_store(board)
-            waiting = [
+            pending = [
                 (session, self._stored_path(root), head, paths, is_news)
                 for session, root, head, paths, is_news in self._sent.pending
             ]
             if (
                 is_first
-                and waiting
-                and late_edits.record_pending(self.db, board.context, self._own_location, waiting)
+                and pending
+                and late_edits.record_pending(self.db, board.context, self._own_location, pending)
             ):
                 self.client_updates["has_pending_edits"] = True
 
@@ -125,15 +125,15 @@ def _to_hook_event(sent: ForwardedEvent, client: ClientMachine) -> HookEvent:
 @contextmanager
 def _lock_timeout(db: Database, seconds: float) -> Iterator[None]:
     """Within the block, wait for a lock for about half of `seconds` at most."""
-    usual, db.timeout = db.timeout, min(max(seconds / 2, 0.05), db.timeout)
+    saved, db.timeout = db.timeout, min(max(seconds / 2, 0.05), db.timeout)
     try:
         yield
     finally:
-        db.timeout = usual
+        db.timeout = saved
 
 
 class EventHandler:
-    """Handles one forwarded event.
+    """The handler of one forwarded event.
 
     Output so far is kept even if a client call or a failure cuts the event short.
     """
@@ -176,7 +176,7 @@ class MailPoll(Struct):
 def poll_mail(executor: HubExecutor, poll: MailPoll) -> dict[str, object]:
     """Check once for an idle session's mail.
 
-    The waiter continues under the name that is returned, and stops if there is none.
+    The waiter continues under the name returned in `waiter`, and stops if that is None.
     """
     db, location = executor.locate(forgiving=True)
     session = registration.SessionInfo(_require_host(poll.host).name, poll.session).session

@@ -84,7 +84,7 @@ def _open_board(executor: HubExecutor, info: SessionInfo, actor: Actor | None) -
 def record_activity(executor: HubExecutor, session: str | None) -> None:
     """Record that a session is alive.
 
-    An ended session is not revived, since the event may be the report of that very end.
+    An ended session is not revived, since this event may be the one that reports its end.
     """
     if executor.project:
         executor.locate(forgiving=True)  # refuses a wrong project, even if the event is dropped

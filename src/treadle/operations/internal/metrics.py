@@ -26,8 +26,8 @@ _QUERIES = {
 
 
 def collect(connection: HubConnection, caller: HubCaller) -> tuple[list[Metric], bool]:
-    """Return the metrics of the projects that the token covers, and whether that is all."""
-    token, counts = connection.authenticate(caller), []
+    """Return the metrics of the token's projects, and whether it covers every project."""
+    token, metrics = connection.authenticate(caller), []
 
     def rows(sql: str, labels: list[str]) -> list[tuple[list[str], int]]:
         visible = (row for row in db.query(sql) if token.covers(row["project"]))
@@ -36,7 +36,7 @@ def collect(connection: HubConnection, caller: HubCaller) -> tuple[list[Metric],
     with connection.store_for(caller) as db, db.read():
         for name, (description, label, sql) in _QUERIES.items():
             labels = ["project", label]
-            counts.append(Metric(name, description, labels, rows(f"{sql} GROUP BY 1, 2", labels)))
+            metrics.append(Metric(name, description, labels, rows(f"{sql} GROUP BY 1, 2", labels)))
         heads = rows("SELECT id AS project, head_seq AS n FROM projects", ["project"])
-    counts.append(Metric("journal_events", "Events in the journal.", ["project"], heads))
-    return counts, token.projects is None
+    metrics.append(Metric("journal_events", "Events in the journal.", ["project"], heads))
+    return metrics, token.projects is None

@@ -43,7 +43,7 @@ class CompletionExecutor(Executor):
 
 
 def _with_prefix(typed: str, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    return (each for each in candidates if each[0].lower().startswith(typed.lower()))
+    return (item for item in candidates if item[0].lower().startswith(typed.lower()))
 
 
 def _number_ranges(letter: str, typed: str) -> list[tuple[int, int]]:
@@ -87,14 +87,14 @@ def _tasks(board: Board, typed: str, condition: str = "1 = 1") -> Iterator[Candi
         for num in readiness_index.holders_by_task(board)
         if any(low <= num <= high for low, high in spans)
     ]
-    for at in range(len(held), 0, -_QUERY_LIMIT):  # in batches, as there may be thousands
-        some = held[max(at - _QUERY_LIMIT, 0) : at]
+    for end in range(len(held), 0, -_QUERY_LIMIT):  # in batches, as there may be thousands
+        batch = held[max(end - _QUERY_LIMIT, 0) : end]
         for task in board.select(
-            f"num IN {placeholders(some)} AND {condition} ORDER BY num DESC", *some
+            f"num IN {placeholders(batch)} AND {condition} ORDER BY num DESC", *batch
         ):
             yield task.id, task.title
     for test in ("NOT IN", "IN"):
-        # `|| ''`: walk down the numbers, instead of sorting all that have the status.
+        # `|| ''` disables the status index, so the query scans by number and needs no sort.
         clause = (
             f"num BETWEEN ? AND ? AND status || '' {test} {placeholders(closed)} AND {condition}"
         )
@@ -123,20 +123,20 @@ def _runs(board: Board, typed: str) -> Iterator[Candidate]:
 
 
 def _statuses(board: Board, typed: str) -> Iterable[Candidate]:
-    left_over = dict.fromkeys(undeclared_statuses(board), "no longer in the workflow")
-    return _with_prefix(typed, (board.workflow.labels | left_over).items())
+    undeclared = dict.fromkeys(undeclared_statuses(board), "no longer in the workflow")
+    return _with_prefix(typed, (board.workflow.labels | undeclared).items())
 
 
 def _handles(board: Board, typed: str) -> Iterable[Candidate]:
     """Complete the handles that have worked here or hold a task, the last seen first."""
-    found = actors.select(
+    matches = actors.select(
         board.db,
         "SUBSTR(folded, 1, ?) = ? AND id IN (SELECT actor FROM mailboxes WHERE project = ?"
         " UNION SELECT assignee FROM tasks WHERE project = ? AND assignee IS NOT NULL)"
         " ORDER BY ended, seen_at DESC LIMIT ?",
         *(len(typed), typed.lower(), board.project, board.project, _QUERY_LIMIT),
     )
-    return [(actor.handle, actor.host or "") for actor in found]
+    return [(actor.handle, actor.host or "") for actor in matches]
 
 
 def _projects(board: Board, typed: str) -> Iterable[Candidate]:
@@ -146,10 +146,10 @@ def _projects(board: Board, typed: str) -> Iterable[Candidate]:
 
 
 def _addresses(board: Board, typed: str) -> Iterator[Candidate]:
-    yield from _with_prefix(typed, ((f"project:{each}", "") for each, _ in _projects(board, "")))
+    yield from _with_prefix(typed, ((f"project:{id}", "") for id, _ in _projects(board, "")))
     if typed[:1] in ("", "@"):
-        known = [*_handles(board, typed[1:]), *_with_prefix(typed[1:], [(actors.OPERATOR, "")])]
-        yield from ((f"@{handle}", host) for handle, host in known)
+        handles = [*_handles(board, typed[1:]), *_with_prefix(typed[1:], [(actors.OPERATOR, "")])]
+        yield from ((f"@{handle}", host) for handle, host in handles)
 
 
 def _labels(board: Board, typed: str) -> Iterable[Candidate]:
@@ -158,7 +158,7 @@ def _labels(board: Board, typed: str) -> Iterable[Candidate]:
         " ORDER BY label LIMIT ?"
     )
     return [
-        (each, "") for each in board.db.column(sql, board.project, len(typed), typed, _QUERY_LIMIT)
+        (name, "") for name in board.db.column(sql, board.project, len(typed), typed, _QUERY_LIMIT)
     ]
 
 
@@ -170,21 +170,21 @@ def _messages(board: Board, typed: str) -> Iterator[Candidate]:
         *mailbox.page(MAX_CANDIDATES, 0, include_read=True),
     ]
     ids += messages.sent_page(board, MAX_CANDIDATES, 0)[0]
-    wanted = [each for each in dict.fromkeys(ids) if each.lower().startswith(typed.lower())]
+    wanted = [id for id in dict.fromkeys(ids) if id.lower().startswith(typed.lower())]
     for message in messages.by_ids(board.db, wanted[:_QUERY_LIMIT]):
         yield message.id, f"{message.event.handle}: {message.subject or message.body}"
 
 
 def _operator_requests(board: Board, typed: str, clause: str) -> Iterable[Candidate]:
-    found = operator_requests.select(board, clause)
-    return _with_prefix(typed, ((p.id, next(iter(p.event.texts.values()), "")) for p in found))
+    requests = operator_requests.select(board, clause)
+    return _with_prefix(typed, ((r.id, next(iter(r.event.texts.values()), "")) for r in requests))
 
 
 def _rotations(board: Board, typed: str) -> Iterable[Candidate]:
-    found = rotations.select(
+    latest = rotations.select(
         board.db, "r.project = ? ORDER BY num DESC LIMIT ?", board.project, MAX_CANDIDATES
     )
-    return _with_prefix(typed, ((r.id, f"({r.state}) {r.event.handle}") for r in found))
+    return _with_prefix(typed, ((r.id, f"({r.state}) {r.event.handle}") for r in latest))
 
 
 _STORE_COMPLETERS: dict[str, Callable[[Board, str], Iterable[Candidate]]] = {
@@ -206,12 +206,12 @@ _STORE_COMPLETERS: dict[str, Callable[[Board, str], Iterable[Candidate]]] = {
 
 
 def _limit_and_mask(candidates: Iterable[Candidate]) -> list[Candidate]:
-    found: dict[str, str] = {}
+    unique: dict[str, str] = {}
     for word, description in candidates:
-        found.setdefault(word, description[:1000])
-        if len(found) == _QUERY_LIMIT:
+        unique.setdefault(word, description[:1000])
+        if len(unique) == _QUERY_LIMIT:
             break
-    return [(word, mask(description)[:200]) for word, description in found.items()]
+    return [(word, mask(description)[:200]) for word, description in unique.items()]
 
 
 def complete_from_store(executor: Executor, kind: str, typed: str) -> list[Candidate]:
@@ -239,10 +239,10 @@ def _complete_in_project(executor: Executor, kind: str, typed: str) -> list[Cand
         return complete_from_store(executor, kind, typed)
     hub_client.transport.disable_backoff()
     request = {"kind": kind, "typed": typed, "handle": executor.handle}
-    sent = hub_client.send(
+    response = hub_client.send(
         "/forward/v1/complete", request, executor.folder, executor.checkout(), forgiving=True
     )
-    return [(str(word), str(description)) for word, description in islice(sent, _QUERY_LIMIT)]
+    return [(str(word), str(description)) for word, description in islice(response, _QUERY_LIMIT)]
 
 
 def _lanes(executor: Executor) -> Iterator[str]:

@@ -43,8 +43,8 @@ Cursor = tuple[ShortText, ShortText, Annotated[int, Meta(ge=0, lt=2**53)]]
 def _open_board(executor: Executor, cursor: Cursor | None) -> tuple[Board, int]:
     """Return the board, and the last delivery seen.
 
-    Only the first poll calls `open_board`, since that renews the caller's lease and watching is not
-    working.
+    Only the first poll calls `open_board`, since that renews the caller's lease, and an agent that
+    only watches for mail should count as idle.
     """
     db, location = executor.locate()
     store, actor_id, seen = cursor or ("", "", 0)
@@ -97,17 +97,17 @@ def watch(
 ) -> Iterator[tuple[NewMail | TreadleError | None, float]]:
     """Yield the result of each poll, and the seconds to wait before the next.
 
-    Once it has started, no failure ends it, since a store that has gone may come back.
+    Once it has started, no failure ends it, since the store may become available again.
     """
     cursor, failures = None, 0
-    found: NewMail | TreadleError | None
+    result: NewMail | TreadleError | None
     while True:
         try:
-            found, cursor = _poll(executor, cursor)
+            result, cursor = _poll(executor, cursor)
             failures = 0
         except (TreadleError, OSError) as error:
-            found = TreadleError.from_exception(error)
-            if not (cursor or isinstance(found, Unavailable)):
+            result = TreadleError.from_exception(error)
+            if not (cursor or isinstance(result, Unavailable)):
                 raise
             failures += 1
-        yield found, retry_delay(failures, interval) if failures else interval
+        yield result, retry_delay(failures, interval) if failures else interval

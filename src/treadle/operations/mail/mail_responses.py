@@ -51,14 +51,14 @@ MessageResponse = TypedDict(
 
 
 def request_response(message: messages.Message) -> MailRequestResponse | None:
-    if (found := message.request) is None:
+    if (request := message.request) is None:
         return None
     return {
         "id": message.id,
-        "state": found.state,
-        "deadline": iso_timestamp(found.deadline),
-        "accepted_by": found.accepted_by,
-        "task": task_id(found.task) if found.task else None,
+        "state": request.state,
+        "deadline": iso_timestamp(request.deadline),
+        "accepted_by": request.accepted_by,
+        "task": task_id(request.task) if request.task else None,
     }
 
 
@@ -92,17 +92,16 @@ def _message_response(
 def load_messages(
     board: Board, ids: list[str], *, is_reading: bool = False, received: bool = False
 ) -> list[MessageResponse]:
-    """Return these messages. If the caller `is_reading`, those new to it count as shown.
+    """Return these messages. With `is_reading`, report those new to the caller as shown.
 
-    A list of what it `received` leaves out others' delivery states, which would only cost it
-    context.
+    With `received`, leave out other recipients' delivery states, to save the caller's tokens.
     """
-    found = messages.by_ids(board.db, ids)
-    subjects = messages.thread_subjects(board.db, found)
+    loaded = messages.by_ids(board.db, ids)
+    subjects = messages.thread_subjects(board.db, loaded)
     states = mailboxes.delivery_states(board.db, ids, board.actor if received else None)
     if is_reading:
-        for message in found:
+        for message in loaded:
             deliveries = states[message.id]
             if message.to_project == board.project and deliveries.get(board.actor.handle) == STORED:
                 deliveries[board.actor.handle] = SHOWN
-    return [_message_response(board, m, subjects[m.thread], states[m.id]) for m in found]
+    return [_message_response(board, m, subjects[m.thread], states[m.id]) for m in loaded]

@@ -63,15 +63,15 @@ def notice_post(
 def notice_list(
     board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> responses.Page[NoticeResponse]:
-    """Live notices, newest first, with those that others' claims have posted to you."""
+    """List active notices, newest first, including those caused by others' claims."""
     db, lifetime = board.db, _DEFAULT_TTL_HOURS * HOUR
-    own = [
+    from_claims = [
         _build_response(alert.event, str(alert.line()), alert.event.at + lifetime, alert.task)
         for alert in alerts.list_since(board, system.now() - lifetime)
     ]
-    found = own + [
+    merged = from_claims + [
         notice_response(notice) for notice in notices.list_active(db, board.project, offset + limit)
     ]
-    found.sort(key=lambda notice: -int(notice["id"][2:]))
-    total = len(own) + notices.count_active(db, board.project)
-    return {"items": found[offset : offset + limit], "total": total}
+    merged.sort(key=lambda notice: -int(notice["id"][2:]))
+    total = len(from_claims) + notices.count_active(db, board.project)
+    return {"items": merged[offset : offset + limit], "total": total}

@@ -45,7 +45,7 @@ def context(
     *,
     window: Annotated[int | None, a.Between(1, 1_000_000_000), "the model's, in tokens"] = None,
 ) -> ContextResult:
-    """How many tokens a context holds, and its band: ok, warn, force or hard."""
+    """Show a context window's token count and band: ok, warn, force or hard."""
     if transcript is None and executor.hub_client():
         return executor.forward(context, {"window": window})
     if transcript is not None:
@@ -71,7 +71,7 @@ def context(
 
 @operation("write", "all")
 def orchestrate(board: Board, *, off: bool = False, key: a.Key = None) -> OrchestrateResult:
-    """Have this session's context watched, and new work refused when it is time to rotate."""
+    """Monitor this session's context window, and refuse new work when it must rotate."""
     actor, role = board.actor, PLAIN if off else ORCHESTRATOR
     require_session(actor, "Have the agent run this, or start it with TREADLE_ORCHESTRATOR=1.")
     if actor.role == RETIRED and board.new_work_refusal:

@@ -23,7 +23,7 @@ _NO_WINDOW_WANTED, _REPEATED_REQUEST = "none was wanted", "this request was made
 
 
 class RotationSummary(TypedDict):
-    """A rotation without its handoff text, for a caller whose context already has it."""
+    """A rotation without its handoff text, for a caller that has already seen the text."""
 
     id: str
     state: str
@@ -57,22 +57,22 @@ class TakeoverResult(RotationSummary):
     lost: list[str]
 
 
-def _summary(found: rotations.Rotation) -> RotationSummary:
+def _summary(rotation: rotations.Rotation) -> RotationSummary:
     return {
-        "id": found.id,
-        "state": found.state,
-        "by": found.event.handle,
-        "at": iso_timestamp(found.event.at),
-        "host": found.host,
-        "claims": found.claims,
-        "runs": found.runs,
+        "id": rotation.id,
+        "state": rotation.state,
+        "by": rotation.event.handle,
+        "at": iso_timestamp(rotation.event.at),
+        "host": rotation.host,
+        "claims": rotation.claims,
+        "runs": rotation.runs,
     }
 
 
-def _rotation_response(found: rotations.Rotation) -> RotationResponse:
-    handoff = found.handoff
+def _rotation_response(rotation: rotations.Rotation) -> RotationResponse:
+    handoff = rotation.handoff
     return {
-        **_summary(found),
+        **_summary(rotation),
         "goal": handoff.goal and responses.mask(handoff.goal),
         "remaining": handoff.remaining and responses.mask(handoff.remaining),
         "steps": [responses.mask(step) for step in handoff.steps],
@@ -99,26 +99,26 @@ def _create_rotation(
     )
 
 
-def _start_arguments(found: RotationSummary, project: str) -> list[str]:
-    return ["rotation", "start", found["id"], "--project", project]
+def _start_arguments(rotation: RotationSummary, project: str) -> list[str]:
+    return ["rotation", "start", rotation["id"], "--project", project]
 
 
-def _rotate_result(found: RotationSummary, command: list[str], why_not: str | None) -> RotateResult:
+def _rotate_result(base: RotationSummary, command: list[str], why_not: str | None) -> RotateResult:
     format_command = (
         system.powershell_or_bash_command if system.IS_WINDOWS else system.shell_command
     )
-    return {**found, "command": format_command(command), "opened": not why_not, "why_not": why_not}
+    return {**base, "command": format_command(command), "opened": not why_not, "why_not": why_not}
 
 
 def _start_successor(
-    executor: Executor, found: RotationSummary, project: str, *, is_new: bool, print_only: bool
+    executor: Executor, rotation: RotationSummary, project: str, *, is_new: bool, print_only: bool
 ) -> RotateResult:
     """Open the successor's window, unless `print_only` is set or the call is a retry."""
-    command = command_lines.treadle_command(executor.home, *_start_arguments(found, project))
+    command = command_lines.treadle_command(executor.home, *_start_arguments(rotation, project))
     if print_only or not is_new:
-        return _rotate_result(found, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
-    why_not = successor_launch.open_window(executor, found["id"], found["host"], command)
-    return _rotate_result(found, command, why_not)
+        return _rotate_result(rotation, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
+    why_not = successor_launch.open_window(executor, rotation["id"], rotation["host"], command)
+    return _rotate_result(rotation, command, why_not)
 
 
 def _store_handoff(executor: Executor) -> tuple[RotationSummary, bool]:
@@ -145,19 +145,19 @@ def _store_handoff(executor: Executor) -> tuple[RotationSummary, bool]:
         return {"id": created[0].id}
 
     written = executor.write(executor.arguments, lambda arguments: lambda: write(arguments))
-    found = _summary(rotations.get(board.db, board.project, written["id"]))
-    return found, bool(created)
+    rotation = _summary(rotations.get(board.db, board.project, written["id"]))
+    return rotation, bool(created)
 
 
 def _rotate_at_hub(executor: Executor, **arguments: object) -> RotateResult:
     """Store the handoff. A hub opens no window, and names none of its own paths."""
-    found, is_new = _store_handoff(executor)
-    command = ["treadle", *_start_arguments(found, executor.board.project)]
-    return _rotate_result(found, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
+    rotation, is_new = _store_handoff(executor)
+    command = ["treadle", *_start_arguments(rotation, executor.board.project)]
+    return _rotate_result(rotation, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
 
 
 def _locks_for_rotate(board: Board, arguments: Arguments) -> list[str]:
-    return [each.event.project for each in rotations.list_waiting(board.db, board.actor)]
+    return [rotation.event.project for rotation in rotations.list_waiting(board.db, board.actor)]
 
 
 @operation(
@@ -180,9 +180,9 @@ def rotate(
         project = hub_client.binding.project or executor.forward(whoami, {})["project"]
         is_new = stored["why_not"] == _NO_WINDOW_WANTED or not key
         return _start_successor(executor, stored, project, is_new=is_new, print_only=print_only)
-    found, is_new = _store_handoff(executor)
+    rotation, is_new = _store_handoff(executor)
     return _start_successor(
-        executor, found, executor.board.project, is_new=is_new, print_only=print_only
+        executor, rotation, executor.board.project, is_new=is_new, print_only=print_only
     )
 
 
@@ -190,7 +190,7 @@ def rotate(
 def rotation_list(
     board: Board, *, limit: a.Limit = 50, offset: a.Offset = 0
 ) -> responses.Page[RotationResponse]:
-    """The project's rotations, newest first."""
+    """List the project's rotations, newest first."""
     db, clause = board.db, "r.project = ? ORDER BY num DESC LIMIT ? OFFSET ?"
     return {
         "items": [
@@ -205,13 +205,13 @@ def rotation_list(
 def rotation_show(
     board: Board, id: Annotated[str | None, a.NAME, "your latest by default"] = None
 ) -> RotationResponse:
-    """A rotation's whole handoff, and whether its successor has come."""
+    """Read a rotation's handoff, and whether its successor took over."""
     db = board.db
     if id is not None:
         return _rotation_response(rotations.get(db, board.project, id))
-    if found := rotations.latest_for_session(db, board.actor):
-        return _rotation_response(found)
-    message = "This session has written no handoff, and has taken over by none."
+    if rotation := rotations.latest_for_session(db, board.actor):
+        return _rotation_response(rotation)
+    message = "This session has written no handoff, and has accepted none."
     raise NotFound("no_such_rotation", message, "Name one from `treadle rotation list`.")
 
 
@@ -228,16 +228,16 @@ def rotation_accept(
     """Take over as a successor whose hooks did not do so. The token is in your first prompt."""
     from treadle.hooks.rotation import takeover
 
-    found, lost = takeover.take_over(board, token)
-    return {**_summary(found), "handle": board.actor.handle, "lost": [task.id for task in lost]}
+    rotation, lost = takeover.take_over(board, token)
+    return {**_summary(rotation), "handle": board.actor.handle, "lost": [task.id for task in lost]}
 
 
 @operation("write", "all")
 def rotation_cancel(board: Board, id: a.RotationId, *, key: a.Key = None) -> RotationSummary:
-    """Cancel a waiting rotation. Its agent keeps all that it has."""
-    found = rotations.get(board.db, board.project, id)
-    if board.actor.id not in (OPERATOR, found.event.actor):
-        message = f"Only {found.event.handle} or the operator can cancel {found.id}."
+    """Cancel a waiting rotation. Its agent keeps its work."""
+    rotation = rotations.get(board.db, board.project, id)
+    if board.actor.id not in (OPERATOR, rotation.event.actor):
+        message = f"Only {rotation.event.handle} or the operator can cancel {rotation.id}."
         raise Refused("not_yours", message, "Ask the user.")
-    rotations.close(board.db, board.context, found, board.actor, rotations.CANCELLED)
-    return _summary(found)
+    rotations.close(board.db, board.context, rotation, board.actor, rotations.CANCELLED)
+    return _summary(rotation)

@@ -77,64 +77,64 @@ def _start_from_hub(executor: Executor, bound: binding.HubBinding, id: str) -> S
     """
     from treadle.hooks.rotation import handoff_prompt
 
-    given = executor.forward(rotation_start, {"id": id})
-    exists = os.path.isdir(given["folder"])
-    checkout = find_checkout(given["folder"], executor.home.folder) if exists else None
+    reply = executor.forward(rotation_start, {"id": id})
+    exists = os.path.isdir(reply["folder"])
+    checkout = find_checkout(reply["folder"], executor.home.folder) if exists else None
     is_ours = checkout is not None and binding.covers_checkout(bound, checkout, executor.checkout())
-    folder, (host, prompt) = given["folder"] if is_ours else executor.folder, given["command"]
+    folder, (host, prompt) = (reply["folder"] if is_ours else executor.folder, reply["command"])
     if host not in HOSTS or not handoff_prompt.find_token(prompt):
         raise Refused("unknown_host", "The hub's handoff is for no known host.", "Upgrade Treadle.")
     program = _base_command(Executor(folder, home=executor.home.folder), host)
-    if other := HOSTS.get(os.path.basename(program[0])):
-        prompt = handoff_prompt.escape_mentions(prompt, other)
-    needs_name = not is_ours or "TREADLE_PROJECT" in os.environ
-    environment = _environment(executor, bound.project if needs_name else None)
+    if adapter := HOSTS.get(os.path.basename(program[0])):
+        prompt = handoff_prompt.escape_mentions(prompt, adapter)
+    needs_project_id = not is_ours or "TREADLE_PROJECT" in os.environ
+    environment = _environment(executor, bound.project if needs_project_id else None)
     return {"command": [*program, prompt], "folder": folder, "environment": environment}
 
 
 def _find_waiting(board: Board, id: str) -> rotations.Rotation:
     submit.require_caller_not_run(board)
-    found = rotations.get(board.db, board.project, id)
-    rotations.require_waiting(found)
-    return found
+    rotation = rotations.get(board.db, board.project, id)
+    rotations.require_waiting(rotation)
+    return rotation
 
 
 def _start_at_hub(executor: Executor, id: str) -> SuccessorLaunch:
     """Return the host's name, the prompt and the client's own folder, for `_start_from_hub`."""
     from treadle.hooks.rotation import handoff_prompt
 
-    found, client = _find_waiting(executor.board, id), executor.context.client
-    agent = actors.get(executor.board.db, found.event.actor)
-    agent.require_usable_by_caller(executor.context)  # the prompt has its token
-    is_clients = checkouts.is_remote_path(found.folder) and client.owns_path(found.folder)
+    rotation, client = _find_waiting(executor.board, id), executor.context.client
+    agent = actors.get(executor.board.db, rotation.event.actor)
+    agent.require_usable_by_caller(executor.context)  # the prompt has the rotation's token
+    is_on_client = checkouts.is_remote_path(rotation.folder) and client.owns_path(rotation.folder)
     return {
-        "command": [found.host, handoff_prompt.build(found, HOSTS[found.host])],
-        "folder": checkouts.strip_prefix(found.folder) if is_clients else "",
+        "command": [rotation.host, handoff_prompt.build(rotation, HOSTS[rotation.host])],
+        "folder": checkouts.strip_prefix(rotation.folder) if is_on_client else "",
         "environment": {},
     }
 
 
 @operation("custom", reach="both", at_hub=_start_at_hub)
 def rotation_start(executor: Executor, id: a.RotationId) -> SuccessorLaunch:
-    """How to start a waiting rotation's successor. A variable that is null must be unset."""
+    """Return how to start a waiting rotation's successor. A null variable must be unset."""
     from treadle.hooks.rotation import handoff_prompt
 
     if hub_client := executor.hub_client():
         return _start_from_hub(executor, hub_client.binding, id)
     board = executor.board
-    found = _find_waiting(board, id)
-    if not (os.path.isdir(found.folder) or board.location.clone):
-        message = f"{found.folder}, where {found.id} was begun, is gone."
+    rotation = _find_waiting(board, id)
+    if not (os.path.isdir(rotation.folder) or board.location.clone):
+        message = f"{rotation.folder}, where {rotation.id} was begun, is gone."
         raise BadInput("no_such_folder", message, "Run this in another checkout of the project.")
-    folder = found.folder if os.path.isdir(found.folder) else executor.folder
+    folder = rotation.folder if os.path.isdir(rotation.folder) else executor.folder
     folder_project = resolve.for_hook(board.db, folder, executor.home.folder)
-    needs_name = (
+    needs_project_id = (
         folder_project is None
         or folder_project.project != board.project
         or "TREADLE_PROJECT" in os.environ
     )
-    program = _base_command(Executor(folder, home=executor.home.folder), found.host)
-    host = HOSTS.get(os.path.basename(program[0])) or HOSTS[found.host]
-    command = [*program, handoff_prompt.build(found, host)]
-    environment = _environment(executor, board.project if needs_name else None)
+    program = _base_command(Executor(folder, home=executor.home.folder), rotation.host)
+    host = HOSTS.get(os.path.basename(program[0])) or HOSTS[rotation.host]
+    command = [*program, handoff_prompt.build(rotation, host)]
+    environment = _environment(executor, board.project if needs_project_id else None)
     return {"command": command, "folder": folder, "environment": environment}

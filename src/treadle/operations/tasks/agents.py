@@ -23,7 +23,7 @@ _MAX_OVERLAPS_SHOWN = 20
 
 
 class StageReport(TypedDict):
-    """What an agent last reported that it is doing."""
+    """An agent's latest report of what it is doing."""
 
     at: str
     stage: str
@@ -41,7 +41,7 @@ class TurnSummary(TypedDict):
 
 
 class ContextWindowUse(TypedDict):
-    """How full an agent's context window is."""
+    """The usage of an agent's context window."""
 
     tokens: int
     window: int | None
@@ -91,7 +91,7 @@ def _turn_response(event: journal.Event) -> TurnSummary:
 
 
 def _liveness(agent: Presence, claim_lives: Iterable[str]) -> str:
-    """Return the most alive of the states of an agent and its claims.
+    """Return the best liveness among an agent and its claims: live, silent, then lapsed.
 
     A claim with a longer lease, or with none, keeps its holder from expiring.
     """
@@ -118,7 +118,7 @@ def _agent_response(
     files: list[str],
     max_claims: int | None,
 ) -> AgentResponse:
-    """Build one agent's response. `held` maps its tasks' numbers to their claims' life."""
+    """Build one agent's response. `held` maps its tasks' numbers to their claims' liveness."""
     report = journal.get(board.db, board.project, agent.stage_seq)
     turn = journal.get(board.db, board.project, agent.turn_seq)
     return {
@@ -164,15 +164,15 @@ def list_agents(board: Board, max_claims: int | None = None) -> list[AgentRespon
 
 @operation("custom", "treadle")
 def who(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WhoResult:
-    """The agents here: what each holds and has edited, and whose changes would conflict."""
+    """List the agents here, their claims and edits, and whose changes would conflict."""
     board = executor.board
     liveness.reap_dead_sessions(board.db, executor.context)
     edits = footprints.select(board.db, board.project)
     footprints.confirm(board.db, executor.context, board.project, edits)
-    found = radar.find_overlaps(board)
+    overlaps = radar.find_overlaps(board)
     with board.db.read():
         agents = responses.paginate(list_agents(board, None if limit else 1), limit, offset)
-    return {**agents, "radar": {**found, "items": found["items"][:_MAX_OVERLAPS_SHOWN]}}
+    return {**agents, "radar": {**overlaps, "items": overlaps["items"][:_MAX_OVERLAPS_SHOWN]}}
 
 
 @operation("write", "treadle", adds_only=True)

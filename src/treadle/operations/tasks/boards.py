@@ -86,12 +86,12 @@ class ProjectStatus(TypedDict):
 def board(
     board: Board, *, all: Annotated[bool, "list closed tasks too"] = False, limit: a.Limit = 50
 ) -> BoardView:
-    """Every status with its tasks, up to `limit` each."""
+    """List each status with up to `limit` tasks."""
     workflow = board.workflow
     columns: list[Column] = []
     for status, total in listing.count_by_status(board).items():
         is_shown = total and (all or status not in workflow.terminal)
-        found = TaskFilter(board).first(limit, 0, "status = ?", status) if is_shown else []
+        tasks = TaskFilter(board).first(limit, 0, "status = ?", status) if is_shown else []
         columns.append(
             {
                 "status": status,
@@ -99,7 +99,7 @@ def board(
                 "active": status in workflow.active,
                 "terminal": status in workflow.terminal,
                 "drifted": status not in workflow.statuses,
-                "items": responses.task_responses(board, found),
+                "items": responses.task_responses(board, tasks),
                 "total": total,
             }
         )
@@ -109,8 +109,8 @@ def board(
     return {"project": board.project, "workflow": name, "columns": columns, "total": total}
 
 
-def _findings(found: Iterable[tuple[str, str | None, str]]) -> list[responses.BoardFinding]:
-    return [{"code": code, "task": task, "message": message} for code, task, message in found]
+def _findings(findings: Iterable[tuple[str, str | None, str]]) -> list[responses.BoardFinding]:
+    return [{"code": code, "task": task, "message": message} for code, task, message in findings]
 
 
 @operation("custom", "all", needs_project=False)
@@ -120,13 +120,13 @@ def board_validate(executor: Executor, *, stale: a.Duration = "24h") -> Validati
     try:
         board = executor.board
     except BadInput as error:
-        listed = error.details.get("problems")
-        if not isinstance(listed, list):
+        messages = error.details.get("problems")
+        if not isinstance(messages, list):
             raise
-        broken: list[responses.BoardFinding] = [
-            {"code": error.code, "task": None, "message": m} for m in listed
+        errors: list[responses.BoardFinding] = [
+            {"code": error.code, "task": None, "message": m} for m in messages
         ]
-        return {"ok": False, "problems": broken, "warnings": [], "workflow": None}
+        return {"ok": False, "problems": errors, "warnings": [], "workflow": None}
     with board.db.read():
         problems = _findings(validation.find_problems(board))
         warnings = _findings(validation.find_warnings(board, stale_after))
@@ -187,7 +187,7 @@ def standup(
     since: a.Duration = "24h",
     limit: a.Limit = 10,
 ) -> Standup:
-    """What was finished lately and what is in progress, blocked or ready, for all or for one."""
+    """List tasks lately finished, in progress, blocked or ready, for all agents or one."""
     from treadle.board import history  # slow to load
 
     workflow = board.workflow
@@ -203,8 +203,8 @@ def standup(
     task_filter = TaskFilter(board).assignee(handle) if handle else TaskFilter(board)
     held = [
         n
-        for n, (by, _) in readiness_index.holders_by_task(board).items()
-        if name in (None, by.handle.lower())
+        for n, (holder, _) in readiness_index.holders_by_task(board).items()
+        if name in (None, holder.handle.lower())
     ]
     blocked = task_filter.blocked()
     ready = TaskFilter(board)
@@ -262,14 +262,14 @@ def _next_action(board: Board, status: ProjectStatus) -> str:
         task = status["claims"][0]["id"]
         return f"Work on {task}, then `treadle release {task} --done`."
     if board.actor.kind == actors.OPERATOR and workflow.on_done not in workflow.terminal:
-        for found in TaskFilter(board).first(
+        for unheld in TaskFilter(board).first(
             1, 0, "status = ? AND assignee IS NULL", workflow.on_done
         ):
-            return f"Review {found.id}: `treadle task show {found.id}`."
+            return f"Review {unheld.id}: `treadle task show {unheld.id}`."
     for status_id in filter(workflow.is_in_progress, workflow.statuses):
-        for found in TaskFilter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
-            if not board.is_ready(found) and not found.is_blocked():
-                return f"{found.id} is in {status_id} with no holder: `treadle claim {found.id}`."
+        for unheld in TaskFilter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
+            if not board.is_ready(unheld) and not unheld.is_blocked():
+                return f"{unheld.id} is in {status_id} with no holder: `treadle claim {unheld.id}`."
     if status["ready"]:
         return f"{plural(status['ready'], 'task')} ready for an agent: `treadle claim --next`."
     if any(count for name, count in status["counts"].items() if name not in workflow.terminal):
@@ -294,24 +294,24 @@ def build_status(board: Board, executor: Executor) -> ProjectStatus:
     runs = _runs_overview(board, executor)
     with board.db.read():
         mailbox = Mailbox(board.db, board.project, board.actor)
-        found: ProjectStatus = {
+        result: ProjectStatus = {
             "project": board.project,
             "handle": board.actor.handle,
             "paused": executor.is_paused(),
             "counts": listing.count_by_status(board),
             "ready": TaskFilter(board).count_ready(),
-            "agents": [each.actor.handle for each in presence.list_active(board.db, board.project)],
+            "agents": [p.actor.handle for p in presence.list_active(board.db, board.project)],
             "claims": responses.task_responses(board, board.own_tasks()),
             "waiting": [responses.alert_response(alert) for alert in alerts.list_pending(board)],
             "unread": mailbox.unread + mailbox.backlog_size(),
             "runs": runs,
             "next": "",
         }
-        found["next"] = _next_action(board, found)
-    return found
+        result["next"] = _next_action(board, result)
+    return result
 
 
 @operation("custom", "all")
 def status(executor: Executor) -> ProjectStatus:
-    """The project's state, and the one thing to do next."""
+    """Show the project's state and the next thing to do."""
     return build_status(executor.board, executor)

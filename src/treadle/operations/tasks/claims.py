@@ -55,16 +55,16 @@ class ReleaseResult(TypedDict):
     task: responses.TaskResponse
 
 
-def related_responses(found: Iterable[related_work.RelatedWork]) -> list[RelatedWorkResponse]:
+def related_responses(related: Iterable[related_work.RelatedWork]) -> list[RelatedWorkResponse]:
     return [
         {
-            "kind": r.kind,
-            "agent": r.agent.handle,
-            "task": r.task.id if r.task else None,
-            "paths": r.paths,
-            "message": r.message,
+            "kind": work.kind,
+            "agent": work.agent.handle,
+            "task": work.task.id if work.task else None,
+            "paths": work.paths,
+            "message": work.message,
         }
-        for r in found
+        for work in related
     ]
 
 
@@ -107,12 +107,12 @@ def claim(
             "Run `treadle claim T-0001` or `treadle claim --next`.",
             'Call claim(task="T-0001") or claim(next=true).',
         )
-    found = claiming.next_task(board, label) if task is None else board.get(task)
+    target = claiming.next_task(board, label) if task is None else board.get(task)
     if ask:
-        claiming.request_handover(board, found, note)
+        claiming.request_handover(board, target, note)
     warnings = claiming.claim(
         board,
-        found,
+        target,
         touches=list(touches),
         exclusive=exclusive,
         minutes=minutes,
@@ -120,12 +120,13 @@ def claim(
         note=note,
     )
     return {
-        "task": responses.task_response(board, found),
-        "body": responses.mask(board.body(found)),
+        "task": responses.task_response(board, target),
+        "body": responses.mask(board.body(target)),
         "handoffs": [
-            responses.handoff_response(e) for e in handoffs.latest(board, [*found.after, found.num])
+            responses.handoff_response(e)
+            for e in handoffs.latest(board, [*target.after, target.num])
         ],
-        "questions": request_responses.task_questions(board, found),
+        "questions": request_responses.task_questions(board, target),
         "related": related_responses(warnings),
     }
 
@@ -152,14 +153,14 @@ def release(
             "Give one of done=true, to=HANDLE and let_go=true.",
         )
     why = ownership.force_reason(force, reason)
-    found = board.get(task)
+    target = board.get(task)
     if to is not None:
-        releasing.hand_over(board, found, to, note, why)
+        releasing.hand_over(board, target, to, note, why)
     elif done:
-        releasing.finish(board, found, note, why)
+        releasing.finish(board, target, note, why)
     else:
-        releasing.let_go(board, found, note, why)
-    return {"task": responses.task_response(board, found)}
+        releasing.let_go(board, target, note, why)
+    return {"task": responses.task_response(board, target)}
 
 
 class GuardResult(TypedDict):
@@ -179,14 +180,14 @@ def _resolve_files(board: Board, folder: str, arguments: Arguments) -> Arguments
 
 
 def _send_guard(executor: Executor, hub_client: "HubClient", arguments: Arguments) -> GuardResult:
-    """Forward `guard`. Staged files are listed here, where git names a commit's index."""
+    """Forward `guard`. Staged files are listed locally: only here is the commit's index known."""
     if not arguments["staged"]:
         return executor.forward(guard, arguments, hub_client)
     checkout, staged, maybe_reserved = executor.checkout(), [], []
     if checkout and (staged := staged_files(checkout, executor.folder)):
         active = executor.forward(reservations_standing, {}, hub_client)["items"]
         claims = [Reservation(**fields) for fields in active]
-        reserved = (path for path in staged if any(each.covers(path) for each in claims))
+        reserved = (path for path in staged if any(held.covers(path) for held in claims))
         maybe_reserved = [os.path.join(checkout.root, path) for path in reserved]
     paths = [*arguments["paths"], *maybe_reserved]
     for start in range(0, max(len(paths), 1), a.MAX_ITEMS):

@@ -53,7 +53,7 @@ def _collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
 
 @operation("read", "treadle", prepare=_collect_mail, who="anyone")
 def whoami(board: Board) -> Identity:
-    """Your handle, project and claims, and what waits for you: news, unread mail, notices."""
+    """Show your handle, project, claims, alerts, unread mail and notices."""
     db, project, actor = board.db, board.project, board.actor
     me: Identity = {
         "handle": actor.handle,
@@ -79,5 +79,5 @@ def whoami(board: Board) -> Identity:
         "waiting": [responses.alert_response(alert) for alert in alerts.list_pending(board)],
         "unread": mailbox.unread + mailbox.backlog_size(),
         "notices": [notice_response(notice) for notice in by_others],
-        "asked": [request_responses.request_response(board, each) for each in asked],
+        "asked": [request_responses.request_response(board, request) for request in asked],
     }

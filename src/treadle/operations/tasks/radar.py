@@ -68,15 +68,15 @@ def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
     deadline = time.monotonic() + (_THOROUGH_TIMEOUT if thorough else _QUICK_TIMEOUT)
     items: list[Overlap] = []
     unchecked: list[UncheckedPair] = []
-    found = survey(board.db, board.context, board.project, deadline, ignore_stored=thorough)
-    for pair, finding in found + remote_overlaps.find(board.db, board.context, board.project):
+    findings = survey(board.db, board.context, board.project, deadline, ignore_stored=thorough)
+    for pair, finding in findings + remote_overlaps.find(board.db, board.context, board.project):
         conflicting = set(map(escape_surrogates, finding.conflicts))
-        for each in _agent_pairs(pair, finding.paths):
-            conflicts = [path for path in each["paths"] if path in conflicting]
-            items.append({**each, "conflict": bool(conflicts), "conflicts": conflicts})
+        for both in _agent_pairs(pair, finding.paths):
+            conflicts = [path for path in both["paths"] if path in conflicting]
+            items.append({**both, "conflict": bool(conflicts), "conflicts": conflicts})
         for reason, paths in finding.unchecked.items():
-            # With no paths, "" pairs the agents of the two worktrees.
-            unchecked += [{**each, "reason": reason} for each in _agent_pairs(pair, paths or [""])]
+            # With no paths, the placeholder "" still pairs the agents of the two worktrees.
+            unchecked += [{**both, "reason": reason} for both in _agent_pairs(pair, paths or [""])]
     items.sort(key=lambda item: (not item["conflict"], item["agents"], item["worktrees"]))
     unchecked.sort(key=lambda item: (item["agents"], item["worktrees"]))
     return {"items": items, "total": len(items), "unchecked": unchecked}
@@ -84,7 +84,7 @@ def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
 
 @operation("custom", "all")
 def radar(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> RadarResult:
-    """Which agents changed the same files in their worktrees, and which would conflict."""
+    """List agents that changed the same files in their worktrees, and any conflicts."""
     board = executor.board
     found = find_overlaps(board, thorough=True)
     return {**responses.paginate(found["items"], limit, offset), "unchecked": found["unchecked"]}

@@ -22,7 +22,7 @@ class ActiveReservations(TypedDict):
 
     items: list[dict[str, Any]]
     is_of_clone: bool
-    """False if the caller named a project that its folder is no part of."""
+    """False if the caller named a project that its folder does not belong to."""
 
 
 @operation("read", who="anyone")
@@ -35,7 +35,7 @@ def reservations_standing(board: Board) -> ActiveReservations:
 
 
 OPERATIONS = {reservations_standing.name: reservations_standing}
-"""What a hub or a broker runs for this module, beyond the public operations."""
+"""This module's operations, which a hub or broker runs although they are not public."""
 
 
 def refresh_reservation_cache(executor: Executor, result: Mapping[str, Any]) -> None:
@@ -44,7 +44,7 @@ def refresh_reservation_cache(executor: Executor, result: Mapping[str, Any]) -> 
     if checkout is None:
         return
     is_reserved = task["claim"] and task["claim"]["exclusive"]
-    if is_reserved or any(each.task == task["id"] for each in reservation_cache.load(checkout)):
+    if is_reserved or any(held.task == task["id"] for held in reservation_cache.load(checkout)):
         with suppress(TreadleError):  # the claim is stored; the next hook updates the cache
             if (active := executor.run(reservations_standing, {}))["is_of_clone"]:
                 reservation_cache.save(checkout, active["items"])
@@ -91,8 +91,8 @@ def check_staged_against_cache(executor: Executor) -> None:
     sessions = [session_id(h.name, client.variable(h.session_variable)) for h in HOSTS.values()]
     handle = (executor.handle or client.variable("TREADLE_AGENT")).removeprefix("@").lower()
     staged, ancestors = staged_files(checkout, executor.folder), client.ancestors()
-    for each in cached:
-        if each.session in sessions or each.process in ancestors or each.holder.lower() == handle:
+    for held in cached:
+        if held.session in sessions or held.process in ancestors or held.holder.lower() == handle:
             continue
-        if claim_paths := [*filter(each.covers, staged)]:
-            raise reserved_error(each.holder, each.task, claim_paths, claim_paths, "as last seen")
+        if claim_paths := [*filter(held.covers, staged)]:
+            raise reserved_error(held.holder, held.task, claim_paths, claim_paths, "as last seen")

@@ -80,10 +80,10 @@ def task_list(
         if value is not None:
             narrow(value)
     if ready:
-        found, total = task_filter.ready(limit, offset), task_filter.count_ready()
+        tasks, total = task_filter.ready(limit, offset), task_filter.count_ready()
     else:
-        found, total = task_filter.page(limit, offset, closed=all or status is not None)
-    return {"items": responses.task_responses(board, found), "total": total}
+        tasks, total = task_filter.page(limit, offset, closed=all or status is not None)
+    return {"items": responses.task_responses(board, tasks), "total": total}
 
 
 @operation("read", "treadle")
@@ -99,28 +99,28 @@ def task_show(
     """Read a task: its body, notes and history, and the handoffs of the tasks before it."""
     from treadle.board import history  # slow to load
 
-    found = board.get(task)
-    entries = history.load(board, found.num)
+    target = board.get(task)
+    entries = history.load(board, target.num)
 
     def window(name: str) -> slice:
         return slice(None) if part is None else slice(offset, None if part == name else 0)
 
-    latest_handoffs = handoffs.latest(board, [*found.after, found.num])
+    latest_handoffs = handoffs.latest(board, [*target.after, target.num])
     return {
-        **responses.task_response(board, found),
-        "aliases": aliases.for_task(board.db, board.project, found.num),
-        "body": responses.mask(board.body(found))[window("body")],
-        "next_statuses": board.workflow.next_statuses(found.status),
-        "children": responses.task_ids(relations.children(board, found)),
-        "dependents": responses.task_ids(relations.dependents(board, found)),
+        **responses.task_response(board, target),
+        "aliases": aliases.for_task(board.db, board.project, target.num),
+        "body": responses.mask(board.body(target))[window("body")],
+        "next_statuses": board.workflow.next_statuses(target.status),
+        "children": responses.task_ids(relations.children(board, target)),
+        "dependents": responses.task_ids(relations.dependents(board, target)),
         "handoffs": [
-            responses.handoff_response(step) for step in latest_handoffs[window("handoffs")]
+            responses.handoff_response(entry) for entry in latest_handoffs[window("handoffs")]
         ],
-        "questions": request_responses.task_questions(board, found) if part is None else [],
+        "questions": request_responses.task_questions(board, target) if part is None else [],
         "notes": [
-            responses.note_response(step) for step in history.notes(entries)[window("notes")]
+            responses.note_response(entry) for entry in history.notes(entries)[window("notes")]
         ],
-        "history": [responses.change_response(step) for step in entries[window("history")]],
+        "history": [responses.change_response(entry) for entry in entries[window("history")]],
     }
 
 
@@ -167,13 +167,13 @@ def task_update(
 ) -> responses.TaskResponse:
     """Move, assign, edit or link a task. labels and after are added; "" clears a field."""
     why = ownership.force_reason(force, reason)
-    found = board.get(task)
-    changes.check_revision(found, expected_rev)
+    target = board.get(task)
+    changes.check_revision(target, expected_rev)
     edit = TaskEdit(
         status=status,
         assignee=assignee,
-        title=title and _keep_masked_original("title", title, found.title),
-        body=body and _keep_masked_original("body", body, board.body(found)),
+        title=title and _keep_masked_original("title", title, target.title),
+        body=body and _keep_masked_original("body", body, board.body(target)),
         priority=priority,
         parent=parent,
         labels=labels,
@@ -184,8 +184,8 @@ def task_update(
         pr=pr,
         branch=branch,
     )
-    editing.update(board, found, edit, why)
-    return responses.task_response(board, found)
+    editing.update(board, target, edit, why)
+    return responses.task_response(board, target)
 
 
 @operation("write", "treadle", adds_only=True)
@@ -201,7 +201,7 @@ def task_note(
     key: a.Key = None,
 ) -> responses.TaskResponse:
     """Leave a note on any task."""
-    found = board.get(task)
-    changes.check_revision(found, expected_rev)
-    editing.add_note(board, found, text, handoff)
-    return responses.task_response(board, found)
+    target = board.get(task)
+    changes.check_revision(target, expected_rev)
+    editing.add_note(board, target, text, handoff)
+    return responses.task_response(board, target)

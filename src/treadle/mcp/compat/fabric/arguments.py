@@ -12,11 +12,12 @@ Offset = Annotated[int, a.Between(0, 2**31), "as `rest` gives it"]
 _REFERENCE = a.SharedText(300, lines=True, blank=True)
 
 
+# Subclasses have comments, since a docstring would be sent in the tool's schema.
 class StrictStruct(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
     """A nested argument, with camelCase keys and no unknown ones."""
 
 
-class Origin(StrictStruct):
+class Origin(StrictStruct):  # where the idea for a task came from
     kind: Literal["observation", "person", "task", "document", "memory"]
     ref: Annotated[str, msgspec.Meta(max_length=_REFERENCE.limit)]
 
@@ -24,7 +25,7 @@ class Origin(StrictStruct):
         self.ref = _REFERENCE("origin", self.ref)
 
 
-class Source(StrictStruct):
+class Source(StrictStruct):  # a row of a backlog file
     repository: str
     path: str
     id: str

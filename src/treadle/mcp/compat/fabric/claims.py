@@ -59,7 +59,7 @@ def fabric_work_claim(
         "filed": claimed["filed"],
         "same_claim": claimed["was_mine"] or claimed["repeated"],
         "related": responses.related(claimed["related"]),
-        "warning": " ".join(each["message"] for each in claimed["related"][:3]) or None,
+        "warning": " ".join(work["message"] for work in claimed["related"][:3]) or None,
     }
     optional = {"source": task["source"], "task_moved_to": claimed["moved_to"]}
     return reply | {name: value for name, value in optional.items() if value}
@@ -97,9 +97,7 @@ def fabric_work_release(
     """Give up a claim, named by claimId or taskId, or all of your claims."""
     task, _, holder = (claimId or "").partition("_")
     if bool(claims) == bool(claimId or taskId) or (claimId and taskId not in (None, task)):
-        raise invalid_argument(
-            "A release names what it releases.", "Give claimId, taskId or claims."
-        )
+        raise invalid_argument("Name the claims to release.", "Give claimId, taskId or claims.")
     if claimId and not (task and holder):
         raise BadInput(
             "invalid_id", f"There is no claim {claimId[:80]!r}.", "See fabric_work_list."
@@ -107,10 +105,10 @@ def fabric_work_release(
     kinds, note = {kind for kind in (how, outcome) if kind}, note or reason or None
     if len(kinds) != 1:
         raise invalid_argument(
-            "A release says how it ends.", "Give how: done, handed-over or let-go."
+            "A release needs one outcome.", "Give how: done, handed-over or let-go."
         )
     if (kind := kinds.pop()) != "done" and not note:
-        raise invalid_argument("Unfinished work is released with a note.", "Say where it stands.")
+        raise invalid_argument("Unfinished work needs a note.", "Say what is left.")
     if to and kind != "handed-over":
         raise invalid_argument(
             f"Work that is {kind} goes to nobody.", "Drop `to`, or hand it over."
@@ -145,7 +143,7 @@ def fabric_task_claim(
         minutes=minutes,
     )
     reply: Json = {"claimed": True, "task_id": claimed["task"]["id"], "until": claimed["until"]}
-    conflicts = responses.related([each for each in claimed["related"] if each["paths"]])
+    conflicts = responses.related([work for work in claimed["related"] if work["paths"]])
     return reply | ({"scope_conflicts": conflicts} if conflicts else {})
 
 

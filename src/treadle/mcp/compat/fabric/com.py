@@ -75,7 +75,7 @@ def list_messages(
         offset=position.offset,
         limit=limit,
     )
-    messages = [com_protocol.message_response(each) for each in feed["items"]]
+    messages = [com_protocol.message_response(item) for item in feed["items"]]
     reply = {
         "protocol": PROTOCOL,
         "audience": {"project": feed["project"], "grant": feed["handle"]},
@@ -104,12 +104,12 @@ def read_ack(
         hint = "Give message, or messages, or thread and upTo."
         raise invalid_argument("It is not clear what you have read.", hint)
     ids = [message] if message else messages
-    done = call.run(fabric_mail.mail_mark, ids, thread=thread, up_to=upTo)
-    reply = {"ok": True, "repeated": not done["marked"], "at": done["at"]}
+    result = call.run(fabric_mail.mail_mark, ids, thread=thread, up_to=upTo)
+    reply = {"ok": True, "repeated": not result["marked"], "at": result["at"]}
     if message:
         return {**reply, "message": message}
-    more = {"more": True} if done["more"] else {}
-    return {**reply, "marked": done["marked"], "alreadyRead": done["already"], **more}
+    more = {"more": True} if result["more"] else {}
+    return {**reply, "marked": result["marked"], "alreadyRead": result["already"], **more}
 
 
 @_tool("com.submit", writes=True, adds_only=True)
@@ -126,19 +126,19 @@ def submit(
     """Mail another project or your own. A request asks one agent there to take on a task."""
     if bool(thread.id) == bool(thread.new):
         raise invalid_argument(
-            "A thread is either known or new.", "Give one of thread.id and thread.new."
+            "A thread is existing or new.", "Give one of thread.id and thread.new."
         )
     if (kind == "request") != bool(request):
         raise invalid_argument(
-            "The kind request, and no other, has a `request`.", "Give both or neither."
+            "`request` goes with kind=request, and no other.", "Give both or neither."
         )
     if kind == "reply" and not replyTo:
-        raise invalid_argument("A reply answers a message.", "Give replyTo.")
+        raise invalid_argument("A reply needs a message.", "Give replyTo.")
     participants = thread.new.participants if thread.new else []
     posted = call.run(
         fabric_mail.mail_post,
         com_protocol.format_body(body, artifacts),
-        to=[com_protocol.to_address(each) for each in participants],
+        to=[com_protocol.to_address(participant) for participant in participants],
         subject=(thread.new.subject or None) if thread.new else None,
         thread=thread.id,
         reply_to=replyTo,
@@ -166,7 +166,7 @@ def reply(
     if fence is not None:
         raise Refused("unsupported_operation", "There are no responders, and so no fences.", hint)
     if not (idempotency and replyTo):
-        raise invalid_argument("A reply has a key, and answers a message.", hint)
+        raise invalid_argument("A reply needs a key and a message id.", hint)
     text, key = com_protocol.format_body(body, artifacts), idempotency.key
     posted = call.run(fabric_mail.mail_post, text, reply_to=replyTo, format=body.format, key=key)
     return com_protocol.receipt_response(posted)
@@ -181,24 +181,24 @@ def cancel(
     reason: str | None = None,
 ) -> Json:
     """Withdraw a request that you sent."""
-    done = call.run(
+    result = call.run(
         fabric_mail.mail_withdraw,
         request,
         reason=reason or None,
         expected_rev=expectedRevision,
         key=idempotency.key,
     )
-    withdrawn = done["request"] and com_protocol.request_response(done["request"])
-    return {"ok": True, "repeated": done["repeated"], "request": withdrawn}
+    withdrawn = result["request"] and com_protocol.request_response(result["request"])
+    return {"ok": True, "repeated": result["repeated"], "request": withdrawn}
 
 
-def _directory_entry(found: messaging.DirectoryEntry, capability: str | None) -> Json:
+def _directory_entry(entry: messaging.DirectoryEntry, capability: str | None) -> Json:
     """Describe a project for `com.directory`, as offering the requested capability.
 
     Any project takes any request, and any of its agents may accept it.
     """
-    offer = {"capability": capability, "responder": "active" if found["agents"] else "absent"}
-    return {"id": found["id"], "name": found["id"], "capabilities": [offer] if capability else []}
+    offer = {"capability": capability, "responder": "active" if entry["agents"] else "absent"}
+    return {"id": entry["id"], "name": entry["id"], "capabilities": [offer] if capability else []}
 
 
 @_tool("com.directory", continuation_hint=toolset.fixed_hint("Call again with a lower limit."))
@@ -210,14 +210,14 @@ def directory(
 ) -> Json:
     """List the other projects you can mail."""
     position = Cursor.parse(cursor, "directory", capability)
-    found = call.run(messaging.mail_directory, limit=limit, offset=position.offset)
-    end = position.offset + len(found["items"])
+    page = call.run(messaging.mail_directory, limit=limit, offset=position.offset)
+    end = position.offset + len(page["items"])
     next_page = Cursor(position.listing_digest, offset=end)
     return {
         "protocol": PROTOCOL,
         "snapshot": {"readAt": iso_timestamp(system.now())},
         "projects": [
-            _directory_entry(each, capability) for each in found["items"] if not each["you"]
+            _directory_entry(entry, capability) for entry in page["items"] if not entry["you"]
         ],
-        "cursor": str(next_page) if end < found["total"] else None,
+        "cursor": str(next_page) if end < page["total"] else None,
     }

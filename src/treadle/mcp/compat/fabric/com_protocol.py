@@ -29,33 +29,33 @@ _CODES = {
 }
 
 
-class Idempotency(StrictStruct):
+class Idempotency(StrictStruct):  # the key that makes a retry safe
     key: Annotated[str, Meta(pattern="^[A-Za-z0-9._:-]{8,128}$")]
     epoch: Annotated[int, Meta(ge=1)] | None = None
 
 
-class Body(StrictStruct):
+class Body(StrictStruct):  # a message's text
     text: str
     format: Literal["text/plain", "text/markdown"] | None = None
 
 
-class Artifact(StrictStruct):
+class Artifact(StrictStruct):  # a reference to an attachment
     id: str
     content_hash: Annotated[str, Meta(pattern="^sha256:[0-9a-f]{64}$")]
     label: str | None = None
 
 
-class NewThread(StrictStruct):
+class NewThread(StrictStruct):  # a thread to start
     participants: Annotated[list[str], Meta(min_length=1, max_length=16)]
     subject: str | None = None
 
 
-class Thread(StrictStruct):
+class Thread(StrictStruct):  # an existing thread's id, or a new thread
     id: str | None = None
     new: NewThread | None = None
 
 
-class Request(StrictStruct):
+class Request(StrictStruct):  # the details of a message that asks for work
     target: str
     capability: Capability
     deadline: AwareDatetime | None = None
@@ -66,7 +66,7 @@ Artifacts = Annotated[list[Artifact], Meta(max_length=8)] | None
 
 def format_body(body: Body, artifacts: list[Artifact] | None) -> str:
     """Return a message's text, with a line appended for each artifact."""
-    lines = (f"{each.id} {each.content_hash} {each.label or ''}" for each in artifacts or ())
+    lines = (f"{item.id} {item.content_hash} {item.label or ''}" for item in artifacts or ())
     return append_details(body.text, [("Artifact", line) for line in lines])
 
 
@@ -80,16 +80,16 @@ def to_milliseconds(time: datetime | None) -> int | None:
     return max(int(time.timestamp() * 1000), 1) if time else None
 
 
-def request_response(found: mail.FabricRequest) -> Json:
+def request_response(request: mail.FabricRequest) -> Json:
     """Return a mail request, with Fabric's keys and states."""
     return {
-        "id": found["id"],
-        "target": found["target"],
-        "capability": found["capability"],
-        "state": _STATES.get(found["state"], found["state"]),
-        "effect": "unknown" if found["task"] else "not_started",
-        "deadline": found["deadline"],
-        "revision": found["revision"],
+        "id": request["id"],
+        "target": request["target"],
+        "capability": request["capability"],
+        "state": _STATES.get(request["state"], request["state"]),
+        "effect": "unknown" if request["task"] else "not_started",
+        "deadline": request["deadline"],
+        "revision": request["revision"],
     }
 
 
@@ -99,7 +99,7 @@ def receipt_response(posted: mail.PostResult) -> Json:
     optional = {
         "request": first["request"] and request_response(first["request"]),
         "noResponder": bool(first["request"] and first["warning"]),
-        "warning": " ".join(filter(None, (each["warning"] for each in posted["receipts"]))),
+        "warning": " ".join(filter(None, (receipt["warning"] for receipt in posted["receipts"]))),
         "copies": [{"to": c["to"], "message": c["id"], "thread": c["thread"]} for c in copies],
     }
     return {
@@ -112,32 +112,32 @@ def receipt_response(posted: mail.PostResult) -> Json:
     }
 
 
-def _message_kind(found: mail.FeedItem) -> str:
-    if found["kind"] in ("request", "finding", "announcement"):
-        return found["kind"]
-    return "reply" if found["reply_to"] else "message"
+def _message_kind(message: mail.FeedItem) -> str:
+    if message["kind"] in ("request", "finding", "announcement"):
+        return message["kind"]
+    return "reply" if message["reply_to"] else "message"
 
 
-def message_response(found: mail.FeedItem) -> Json:
+def message_response(message: mail.FeedItem) -> Json:
     """Return a message, with Fabric's keys."""
-    who = "person" if found["from"] == "operator" else "agent"
-    principal = {"kind": who, "id": found["from"], "provenance": "treadle"}
-    body = {"text": found["body"], **({"format": found["format"]} if found["format"] else {})}
+    sender_kind = "person" if message["from"] == "operator" else "agent"
+    principal = {"kind": sender_kind, "id": message["from"], "provenance": "treadle"}
+    body = {"text": message["body"], **({"format": message["format"]} if message["format"] else {})}
     optional = {
-        "subject": found["subject"],
-        "body": None if found["redacted"] else body,
-        "replyTo": found["reply_to"],
-        "redacted": found["redacted"],
-        "request": found["asks"] and request_response(found["asks"]),
+        "subject": message["subject"],
+        "body": None if message["redacted"] else body,
+        "replyTo": message["reply_to"],
+        "redacted": message["redacted"],
+        "request": message["asks"] and request_response(message["asks"]),
     }
     return {
-        "id": found["id"],
-        "thread": found["thread"],
-        "kind": _message_kind(found),
-        "sender": {"project": found["project"], "principal": principal},
-        "at": found["at"],
-        "digest": f"sha256:{found['digest']}",
-        "read": not found["unread"],
+        "id": message["id"],
+        "thread": message["thread"],
+        "kind": _message_kind(message),
+        "sender": {"project": message["project"], "principal": principal},
+        "at": message["at"],
+        "digest": f"sha256:{message['digest']}",
+        "read": not message["unread"],
         **{name: value for name, value in optional.items() if value},
     }
 
@@ -162,13 +162,13 @@ class Cursor(msgspec.Struct, array_like=True):
         if encoded is None:
             return start
         try:
-            found = msgspec.json.decode(base64.urlsafe_b64decode(encoded + "=="), type=cls)
+            cursor = msgspec.json.decode(base64.urlsafe_b64decode(encoded + "=="), type=cls)
         except ValueError:
-            found = None
-        if found is None or found.listing_digest != start.listing_digest:
-            cause = "The cursor is not one of this reader's, with this filter."
+            cursor = None
+        if cursor is None or cursor.listing_digest != start.listing_digest:
+            cause = "The cursor belongs to another reader or filter."
             raise Refused("cursor_reset_required", cause, "List again without it.")
-        return found
+        return cursor
 
 
 def _error_code(error: TreadleError) -> str:

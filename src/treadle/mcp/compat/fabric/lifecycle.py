@@ -23,7 +23,7 @@ def _hub_state(call: ToolContext) -> Json:
     except TreadleError as error:
         if error.code != "needs_machine":
             raise
-        return {"state": "running", "managed": False}  # it is answering this call
+        return {"state": "running", "managed": False}  # the hub is serving this call
     if team := hub["team"]:
         state = "unavailable" if team["problem"] else "running"
         return {"state": state, "managed": False, "origin": team["url"], "reason": team["problem"]}
@@ -31,15 +31,15 @@ def _hub_state(call: ToolContext) -> Json:
     return {"state": state, "managed": True, "origin": hub["origin"], "until": hub["lease_ends"]}
 
 
-def _operation_reply(outcome: str, request: str, hub: Json) -> Json:
+def _operation_reply(outcome: str, request_id: str, hub: Json) -> Json:
     """Build the reply that describes a start of the hub.
 
-    A start is over when its call returns, so the id holds all that must be remembered.
+    Starting finishes within the call, so `operationId` encodes the outcome and nothing is stored.
     """
     state = hub["state"]
     if state == "running":
         state = outcome if outcome in _SUCCESSES else _ALREADY_READY
-    return {"operationId": f"{outcome}:{request}", "targetId": TARGET, **hub, "state": state}
+    return {"operationId": f"{outcome}:{request_id}", "targetId": TARGET, **hub, "state": state}
 
 
 @TOOLSET.tool()
@@ -84,8 +84,8 @@ def lifecycle_ensure_running(
 @TOOLSET.tool()
 def lifecycle_operation_get(call: ToolContext, operationId: Annotated[str, a.Text(300)]) -> Json:
     """Get the outcome of lifecycle_ensure_running: ready and already_ready mean it runs."""
-    outcome, _, request = operationId.partition(":")
-    if outcome not in _OUTCOMES or not request:
+    outcome, _, request_id = operationId.partition(":")
+    if outcome not in _OUTCOMES or not request_id:
         hint = "Give the operationId that lifecycle_ensure_running returned."
         raise NotFound("unknown_operation", f"There is no operation {operationId!r}.", hint)
-    return _operation_reply(outcome, request, _hub_state(call))
+    return _operation_reply(outcome, request_id, _hub_state(call))

@@ -21,7 +21,7 @@ _EFFECTS: dict[str, operator_decisions.Effect] = {
 _OPTION_WITH_ID = re.compile(r"\[(.+?)\] (.+)")
 
 
-class Option(StrictStruct):
+class Option(StrictStruct):  # one possible answer
     label: str
     id: str | None = None
     consequence: str | None = None
@@ -52,7 +52,7 @@ def fabric_question_ask(
     asked = call.run(
         questions.question_put,
         append_details(text, details),
-        options=[f"[{each.id}] {each.label}" if each.id else each.label for each in options],
+        options=[f"[{item.id}] {item.label}" if item.id else item.label for item in options],
         blocks=blocks,
         key=commandId,
     )
@@ -65,12 +65,12 @@ def fabric_question_ask(
 )
 def fabric_question_check(call: ToolContext, questionId: str) -> Json:
     """Get a question's status (open, answered, dismissed) and answer."""
-    found = call.run(questions.question_show, questionId)
-    answer = found["answer"]
-    chosen = answer if found["chosen"] else None
+    question = call.run(questions.question_show, questionId)
+    answer = question["answer"]
+    chosen = answer if question["chosen"] else None
     if chosen and (parts := _OPTION_WITH_ID.fullmatch(chosen)):
         chosen, answer = parts.groups()
-    return {"found": True, "status": found["state"], "answer": answer, "chosen_option": chosen}
+    return {"found": True, "status": question["state"], "answer": answer, "chosen_option": chosen}
 
 
 def _translate_effect_error(error: TreadleError, call: ToolContext) -> Json:

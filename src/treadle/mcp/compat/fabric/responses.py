@@ -15,56 +15,56 @@ def claim_id(task: str, holder: str) -> str:
     return f"{task}_{holder}"
 
 
-def task(found: responses.TaskResponse) -> Json:
+def task(response: responses.TaskResponse) -> Json:
     return {
-        "id": found["id"],
-        "title": found["title"],
-        "status": found["status"],
-        "priority": found["priority"],
-        "source": parse_source(found["source"]),
+        "id": response["id"],
+        "title": response["title"],
+        "status": response["status"],
+        "priority": response["priority"],
+        "source": parse_source(response["source"]),
     }
 
 
-def related(found: list[RelatedWorkResponse]) -> list[Json]:
+def related(related_work: list[RelatedWorkResponse]) -> list[Json]:
     return [
         {
-            "kind": each["kind"],
-            "session_id": each["agent"],
-            "task_id": each["task"],
-            "paths": each["paths"],
-            "reason": each["message"],
+            "kind": work["kind"],
+            "session_id": work["agent"],
+            "task_id": work["task"],
+            "paths": work["paths"],
+            "reason": work["message"],
         }
-        for each in found
+        for work in related_work
     ]
 
 
-def lease(found: Lease) -> Json:
+def lease(claim: Lease) -> Json:
     return {
-        "task_id": found["task"]["id"],
-        "owner_session": found["holder"],
-        "is_you": found["you"],
-        "until": found["until"],
-        "expired": found["life"] != "live",
-        "write_scopes": found["touches"],
+        "task_id": claim["task"]["id"],
+        "owner_session": claim["holder"],
+        "is_you": claim["you"],
+        "until": claim["until"],
+        "expired": claim["life"] != "live",
+        "write_scopes": claim["touches"],
     }
 
 
-def alert(found: responses.AlertResponse, note: str | None) -> Json:
+def alert(response: responses.AlertResponse, note: str | None) -> Json:
     """Return an alert, with Fabric's keys.
 
-    Some messages are reworded, since Treadle's own may end in a call of a native tool.
+    Some messages are reworded, since Treadle's own may advise calling a native tool.
     """
     reworded = {
-        "asked": f"{found['by']} asks you to hand over {found['task']}.",
-        "given": f"{found['by']} gave you {found['task']}. Claim it to read it.",
-        "gone": f"{found['task']}, which you asked for, was finished or passed on.",
+        "asked": f"{response['by']} asks you to hand over {response['task']}.",
+        "given": f"{response['by']} gave you {response['task']}. Claim it to read it.",
+        "gone": f"{response['task']}, which you asked for, was finished or passed on.",
     }
     quoted_note = f" They said: «{note}»" if note else ""
-    start = reworded.get(found["reason"])
+    text = reworded.get(response["reason"])
     return {
-        "kind": found["reason"],
-        "task_id": found["task"],
-        "by": found["by"],
-        "at": found["at"],
-        "text": start + quoted_note if start else found["message"],
+        "kind": response["reason"],
+        "task_id": response["task"],
+        "by": response["by"],
+        "at": response["at"],
+        "text": text + quoted_note if text else response["message"],
     }

@@ -46,7 +46,7 @@ def fabric_whoami(call: ToolContext) -> Json:
     """Show your session, project, task and pending alerts."""
     me = call.run(sessions.work_bearings)
     toolset.require_access(me)
-    mine = [
+    my_tasks = [
         {**responses.task(task), "claim_id": responses.claim_id(task["id"], me["handle"])}
         for task in me["claims"]
     ]
@@ -56,41 +56,41 @@ def fabric_whoami(call: ToolContext) -> Json:
         "repositories": [
             {"path": name, "is_primary": name == me["repository"]} for name in me["repositories"]
         ],
-        "task": mine[0] if mine else None,
-        "context_pack": {"claims": mine, "notices": me["notices"], "unread": me["unread"]},
+        "task": my_tasks[0] if my_tasks else None,
+        "context_pack": {"claims": my_tasks, "notices": me["notices"], "unread": me["unread"]},
         "protocol": "fabric-hub/0.1",
         "rules": _RULES,
         "waiting": list(map(responses.alert, me["waiting"], me["notes"])),
     }
 
 
-def _claim_response(found: claims.Lease) -> Json:
+def _claim_response(lease: claims.Lease) -> Json:
     return {
-        "claim_id": responses.claim_id(found["task"]["id"], found["holder"]),
-        "task": responses.task(found["task"]),
-        "session_id": found["holder"],
-        "is_you": found["you"],
-        "agent": found["host"] or found["holder"],
+        "claim_id": responses.claim_id(lease["task"]["id"], lease["holder"]),
+        "task": responses.task(lease["task"]),
+        "session_id": lease["holder"],
+        "is_you": lease["you"],
+        "agent": lease["host"] or lease["holder"],
         "came_in": None,
-        "touches": found["touches"],
-        "since": found["since"],
-        "until": found["until"],
-        "last_sign_at": found["seen"],
-        "life": found["life"],
-        "related": responses.related(found["related"]),
-        "handover_requested": found["asked_for"],
+        "touches": lease["touches"],
+        "since": lease["since"],
+        "until": lease["until"],
+        "last_sign_at": lease["seen"],
+        "life": lease["life"],
+        "related": responses.related(lease["related"]),
+        "handover_requested": lease["asked_for"],
     }
 
 
-def _session_response(found: agents.AgentResponse) -> Json:
+def _session_response(agent: agents.AgentResponse) -> Json:
     return {
-        "session_id": found["handle"],
-        "agent": found["host"] or found["handle"],
-        "is_you": found["you"],
-        "life": found["life"],
-        "idle_seconds": found["idle_seconds"],
-        "branch": found["branch"],
-        "report": found["report"],
+        "session_id": agent["handle"],
+        "agent": agent["host"] or agent["handle"],
+        "is_you": agent["you"],
+        "life": agent["life"],
+        "idle_seconds": agent["idle_seconds"],
+        "branch": agent["branch"],
+        "report": agent["report"],
     }
 
 
@@ -106,11 +106,11 @@ def fabric_work_list(call: ToolContext) -> Json:
         "handover_requests": [],
         "released_by_operator": [],
     }
-    for each, note in zip(me["waiting"], me["notes"], strict=True):
-        key = "handover_requests" if each["reason"] == "asked" else "waiting_for_you"
-        if (each["reason"], each["by"]) == ("lost", "operator"):
+    for alert, note in zip(me["waiting"], me["notes"], strict=True):
+        key = "handover_requests" if alert["reason"] == "asked" else "waiting_for_you"
+        if (alert["reason"], alert["by"]) == ("lost", "operator"):
             key = "released_by_operator"
-        alerts[key].append(responses.alert(each, note))
+        alerts[key].append(responses.alert(alert, note))
     remaining = {
         "claims": held["total"] - len(held["items"]),
         "sessions": present["total"] - len(present["items"]),
@@ -120,10 +120,10 @@ def fabric_work_list(call: ToolContext) -> Json:
     return {
         "project_id": me["project"],
         "you": me["handle"],
-        "claims": [_claim_response(each) for each in held["items"]],
+        "claims": [_claim_response(lease) for lease in held["items"]],
         "held_without_claim": [],
-        "sessions": [_session_response(each) for each in present["items"]],
-        "open_tasks": [responses.task(each) for each in ready["items"]],
+        "sessions": [_session_response(agent) for agent in present["items"]],
+        "open_tasks": [responses.task(task) for task in ready["items"]],
         **alerts,
         "agent_sync_leases": [],
         "read_at": iso_timestamp(system.now()),
@@ -134,9 +134,9 @@ def fabric_work_list(call: ToolContext) -> Json:
 @TOOLSET.tool(continuation_hint=toolset.next_offset_hint("held"))
 def fabric_leases_list(call: ToolContext, offset: Offset = 0) -> Json:
     """List held tasks: by whom, until when, and with which paths."""
-    found = call.run(claims.lease_list, offset=offset)
+    page = call.run(claims.lease_list, offset=offset)
     return toolset.page_reply(
-        "held", list(map(responses.lease, found["items"])), found["total"], offset
+        "held", list(map(responses.lease, page["items"])), page["total"], offset
     )
 
 
@@ -157,7 +157,7 @@ def fabric_stage_report(
     return {"recorded": True, "as": "claim"}
 
 
-class Awaited(StrictStruct):
+class Awaited(StrictStruct):  # what a stalled session is waiting for
     kind: Literal["question", "grant", "continuation"]
     id: str
 

@@ -17,12 +17,12 @@ def fabric_tasks_list(
     offset: Offset = 0,
 ) -> Json:
     """List open tasks by status, then urgency."""
-    found = call.run(tasks.task_list, limit=limit, offset=offset)
+    page = call.run(tasks.task_list, limit=limit, offset=offset)
     listed = [
         {**responses.task(task), "held_by": task["assignee"], "ready": task["ready"]}
-        for task in found["items"]
+        for task in page["items"]
     ]
-    return toolset.page_reply("tasks", listed, found["total"], offset)
+    return toolset.page_reply("tasks", listed, page["total"], offset)
 
 
 @TOOLSET.tool(writes=True, adds_only=True, translate_error=refusal_translator("created"))

@@ -33,7 +33,7 @@ _HINTS = {
     "stale": "Read it again, then retry.",
     **dict.fromkeys(("gate_owed", "run_open"), "`treadle run list` shows the task's run."),
 }
-"""The next step by error code, for each error whose own hint would call a native tool."""
+"""The next step by error code, for each error whose own hint names a native tool."""
 
 
 def invalid_argument(message: str, hint: str) -> BadInput:
@@ -45,8 +45,8 @@ def require_access(me: Identity) -> None:
 
     `whoami` only reports the reason, whereas Fabric's tools fail.
     """
-    if why := me["access_hint"]:
-        raise Refused("access_denied" if me["access"] == "denied" else "access_pending", why, "")
+    if reason := me["access_hint"]:
+        raise Refused("access_denied" if me["access"] == "denied" else "access_pending", reason, "")
 
 
 def format_error(error: TreadleError) -> str:

@@ -33,7 +33,7 @@ class Lease(TypedDict):
     touches: list[str]
     related: NotRequired[list[claims.RelatedWorkResponse]]
     asked_for: NotRequired[bool]
-    """Whether anyone has asked for the task. Only a `detailed` list has it."""
+    """Whether anyone has asked for a handover. Only a `detailed` list has it."""
 
 
 class ClaimedWork(Lease):
@@ -65,21 +65,21 @@ class ReleasedWork(TypedDict):
 
 def _describe_lease(board: Board, task: Task) -> Lease:
     """Describe a held task's claim, with the time at which it expires."""
-    holder, shown = task.holder, responses.task_response(board, task)
+    holder, response = task.holder, responses.task_response(board, task)
     assert holder is not None
-    assert shown["claim"] is not None
-    seen = system.now() - holder.idle_time()
+    assert response["claim"] is not None
+    last_seen = system.now() - holder.idle_time()
     minutes = task.minutes or (actors.LEASE_MINUTES if holder.kind == "session" else None)
     return {
-        "task": shown,
+        "task": response,
         "holder": holder.handle,
         "host": holder.host,
         "you": task.is_held_by(board.actor),
-        "life": shown["claim"]["life"],
-        "since": shown["claim"]["since"],
-        "until": iso_timestamp(seen + minutes * MINUTE) if minutes else None,
-        "seen": iso_timestamp(seen),
-        "touches": shown["claim"]["touches"],
+        "life": response["claim"]["life"],
+        "since": response["claim"]["since"],
+        "until": iso_timestamp(last_seen + minutes * MINUTE) if minutes else None,
+        "seen": iso_timestamp(last_seen),
+        "touches": response["claim"]["touches"],
     }
 
 
@@ -120,11 +120,11 @@ def _resolve_source_and_touches(board: Board, folder: str, arguments: Arguments)
 def _find_by_source(board: Board, source: str) -> Task | None:
     """Find a backlog row's open task. Of several, prefer the caller's, then one that is held."""
     closed = board.workflow.terminal
-    found = board.select(
+    candidates = board.select(
         f"source = ? AND status || '' NOT IN {placeholders(closed)}", source, *closed
     )
     return min(
-        found,
+        candidates,
         key=lambda task: (
             not task.is_held_by(board.actor),
             not task.other_holder(board.actor),
@@ -151,29 +151,29 @@ def work_claim(
     """Call `claim` on a task, a backlog row's open task or a new one, in one transaction.
 
     `claim` takes only an existing task, so two agents could each file the same row. Nor does it
-    report the former status and holder, or a repeat.
+    report the former status and holder, or that an idempotency key was repeated.
     """
-    found = board.get(task) if task else _find_by_source(board, source) if source else None
-    filed = found is None
-    if found is None:
+    target = board.get(task) if task else _find_by_source(board, source) if source else None
+    filed = target is None
+    if target is None:
         if not (title := title or (source and source.rpartition(":")[2][-a.TITLE.limit :])):
             hint = "Give a task, a backlog row, or the title of a new task."
             raise BadInput("invalid_argument", "No work was named.", hint)
-        found = editing.add(board, title, TaskEdit(body=body, source=source))
-    elif source and not (found.source or found.other_holder(board.actor)):
-        editing.update(board, found, TaskEdit(source=source), None)
+        target = editing.add(board, title, TaskEdit(body=body, source=source))
+    elif source and not (target.source or target.other_holder(board.actor)):
+        editing.update(board, target, TaskEdit(source=source), None)
     claimed = claims.claim.function(
-        board, found.id, touches=touches, minutes=minutes, ask=ask, note=note
+        board, target.id, touches=touches, minutes=minutes, ask=ask, note=note
     )
-    updated = board.get(found.num)
+    updated = board.get(target.num)
     return {
         **_describe_lease(board, updated),
         "body": claimed["body"],
         "handoffs": claimed["handoffs"],
         "related": claimed["related"],
         "filed": filed,
-        "was_mine": not filed and found.is_held_by(board.actor),
-        "moved_to": None if updated.status == found.status else updated.status,
+        "was_mine": not filed and target.is_held_by(board.actor),
+        "moved_to": None if updated.status == target.status else updated.status,
         "repeated": False,
     }
 
@@ -194,17 +194,17 @@ def work_release(
     `release` takes one task, does not check a claim id's holder, and reports no former status.
     """
     freed: list[ReleasedTask] = []
-    for found in [board.get(task)] if task else board.own_tasks():
-        releasing.require_claim(board, found, holder)
+    for held in [board.get(task)] if task else board.own_tasks():
+        releasing.require_claim(board, held, holder)
         updated = claims.release.function(
-            board, found.id, done=done, to=to, let_go=not (done or to), note=note
+            board, held.id, done=done, to=to, let_go=not (done or to), note=note
         )["task"]
         freed.append(
             {
-                "task": found.id,
+                "task": held.id,
                 "former": board.actor.handle,
                 "holder": updated["assignee"],
-                "moved_to": None if updated["status"] == found.status else updated["status"],
+                "moved_to": None if updated["status"] == held.status else updated["status"],
             }
         )
     return {"freed": freed, "repeated": False}

@@ -1,4 +1,4 @@
-"""Memory for Fabric's tools, which list entries newest first, superseded ones too."""
+"""The operation that lists memory entries for Fabric's tools, newest first."""
 
 from sqlite3 import Row
 from typing import Annotated
@@ -60,7 +60,7 @@ def memory_list(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
 ) -> FactPage:
-    """List the project's entries, or the best matches of any project's.
+    """List the project's entries, or a query's best matches from any project.
 
     `memory_recall` needs a query, and neither lists superseded entries nor sorts by time.
     """

@@ -59,7 +59,7 @@ class WithdrawResult(TypedDict):
 
 
 class FeedItem(mail_responses.MessageResponse):
-    """A message, with its format and, in `asks`, its request if it is one."""
+    """A message with its format. If it is a request, `asks` has the request's details."""
 
     format: str | None
     asks: FabricRequest | None
@@ -89,10 +89,10 @@ class MarkResult(TypedDict):
 
 
 def _describe_request(message: Message) -> FabricRequest | None:
-    if not (message.request and (shown := mail_responses.request_response(message))):
+    if not (message.request and (response := mail_responses.request_response(message))):
         return None
     return {
-        **shown,
+        **response,
         "target": message.to_project,
         "capability": message.event.data.get("capability"),
         "revision": message.request.revision,
@@ -108,12 +108,12 @@ def _new_thread_addresses(
     board: Board, to: Sequence[str], target: MailAddress | None
 ) -> list[MailAddress]:
     """Return a new thread's addresses, the target first. The sender's project gets no copy."""
-    named = {str(found): found for found in (sending.parse_address(board, each) for each in to)}
-    own = MailAddress(board.project)
-    if target and str(target) not in (*named, str(own)):
+    named = {str(addr): addr for addr in (sending.parse_address(board, each) for each in to)}
+    sender = MailAddress(board.project)
+    if target and str(target) not in (*named, str(sender)):
         raise _not_in_thread(target)
-    others = [found for name, found in named.items() if name not in (str(own), str(target))]
-    return [target, *others] if target else others or [own]
+    others = [addr for name, addr in named.items() if name not in (str(sender), str(target))]
+    return [target, *others] if target else others or [sender]
 
 
 def _reply_address(board: Board, replied_to: Message, target: MailAddress | None) -> MailAddress:
@@ -123,19 +123,19 @@ def _reply_address(board: Board, replied_to: Message, target: MailAddress | None
 
 
 def _find_replied_to(board: Board, thread: str | None, reply_to: str | None) -> Message:
-    found = messages.get(board, reply_to or thread or "")
-    if thread and found.thread != messages.get(board, thread).thread:
-        message = f"{found.id} is not in the thread {thread}."
-        raise BadInput("invalid_argument", message, f"Its thread is {found.thread}.")
-    return found
+    replied_to = messages.get(board, reply_to or thread or "")
+    if thread and replied_to.thread != messages.get(board, thread).thread:
+        message = f"{replied_to.id} is not in the thread {thread}."
+        raise BadInput("invalid_argument", message, f"Its thread is {replied_to.thread}.")
+    return replied_to
 
 
-def _checked_deadline(given: int | None) -> int | None:
+def _checked_deadline(due: int | None) -> int | None:
     now = system.now()
-    if given is not None and not now < given <= now + requests.MAX_WAIT:
+    if due is not None and not now < due <= now + requests.MAX_WAIT:
         hint = f"Give a time within the next {format_duration(requests.MAX_WAIT)}."
-        raise BadInput("invalid_argument", f"The deadline cannot be {iso_timestamp(given)}.", hint)
-    return given
+        raise BadInput("invalid_argument", f"The deadline cannot be {iso_timestamp(due)}.", hint)
+    return due
 
 
 def _receipt(board: Board, sent: messaging.SentMessage) -> MessageReceipt:
@@ -167,7 +167,7 @@ def mail_post(
 ) -> PostResult:
     """Mail several addresses in one transaction, or add to a thread.
 
-    `mail_send` takes one address, and no format, capability or other kind, and reports no repeat.
+    `mail_send` takes one address and no format, capability or other kind, and has no `repeated`.
     """
     if bool(to) == bool(thread or reply_to):
         message = "Mail either begins a thread with its participants, or adds to one."
@@ -206,7 +206,7 @@ def mail_withdraw(
     expected_rev: a.Revision = None,
     key: a.Key = None,
 ) -> WithdrawResult:
-    """Withdraw a request. `mail_cancel` takes no reason or revision, and reports no repeat."""
+    """Withdraw a request. `mail_cancel` takes no reason or revision, and has no `repeated`."""
     requests.cancel(board, message, reason, expected_rev)
     return {"request": _describe_request(messages.get(board, message)), "repeated": False}
 
@@ -229,10 +229,10 @@ def _ids_after(
 ) -> list[str]:
     if thread is None:
         return messages.correspondence(board, after, since, limit, unread=unread)
-    ids, seen = _thread_ids(board, thread, after)
-    ids = ids[seen:]
+    ids, position = _thread_ids(board, thread, after)
+    ids = ids[position:]
     if since:
-        ids = [found.id for found in messages.by_ids(board.db, ids) if found.event.at >= since]
+        ids = [m.id for m in messages.by_ids(board.db, ids) if m.event.at >= since]
     return (_filter_unread(board, ids) if unread else ids)[:limit]
 
 
@@ -268,18 +268,18 @@ def mail_feed(
 ) -> Feed:
     """List the caller's mail or a thread, oldest first, in pages that fit a tool's reply.
 
-    `mail_inbox` lists sent and received mail apart, newest first, by an offset that shifts as mail
-    arrives. It gives no format, capability or revision.
+    `mail_inbox` lists sent and received mail separately, newest first, by an offset that shifts as
+    mail arrives. It gives no format, capability or revision.
     """
     with messaging.open_for_reading(executor) as board:
         last = messages.get(board, after) if after else None
         ids = [last.id] if last and offset else []
         ids += _ids_after(board, thread, last, since or 0, limit + 1, unread)
-        found = messages.by_ids(board.db, ids[:limit])
-        shown = mail_responses.load_messages(board, ids[:limit], is_reading=True, received=True)
+        stored = messages.by_ids(board.db, ids[:limit])
+        loaded = mail_responses.load_messages(board, ids[:limit], is_reading=True, received=True)
     items: list[FeedItem] = [
-        {**each, "format": message.event.data.get("format"), "asks": _describe_request(message)}
-        for each, message in zip(shown, found, strict=True)
+        {**item, "format": message.event.data.get("format"), "asks": _describe_request(message)}
+        for item, message in zip(loaded, stored, strict=True)
     ]
     for first in items[:1] if last else ():
         first["body"] = first["body"][offset:]
@@ -310,15 +310,15 @@ def mail_mark(
 
     `mail_ack` refuses others' mail, takes no thread, and does not report which were unread.
     """
-    named = list(dict.fromkeys(messages.get(board, each).id for each in ids))
+    selected = list(dict.fromkeys(messages.get(board, id).id for id in ids))
     if thread and up_to:
         members, count = _thread_ids(board, thread, messages.get(board, up_to))
-        named = members[:count]
-    unread = _filter_unread(board, named)
+        selected = members[:count]
+    unread = _filter_unread(board, selected)
     marked = messaging.mark_read(board, unread[:_MAX_MARKED]) if unread else []
     return {
         "at": iso_timestamp(system.now()),
         "marked": len(marked),
-        "already": len(named) - len(unread),
+        "already": len(selected) - len(unread),
         "more": len(unread) > _MAX_MARKED,
     }

@@ -28,7 +28,7 @@ def question_put(
     blocks: a.TaskIds = (),
     key: a.Key = None,
 ) -> QuestionReceipt:
-    """Call `ask`, which reports no repeat and has no room for the details that the tool appends."""
+    """Call `ask`, which has no `repeated`, and limits too low for the details that Fabric adds."""
     question = operator_decisions.ask.function(board, text, options=options, blocks=blocks)
     return {"id": question["id"], "repeated": False}
 
@@ -37,10 +37,10 @@ def question_put(
 def question_show(board: Board, id: operator_decisions.RequestId) -> OperatorRequestResponse:
     """Read a question, and its answer if it has one.
 
-    No public operation finds one by id: `whoami` has only open ones, and `task_show` a task's.
+    No public operation finds one by id: `whoami` has only open ones, `task_show` only a task's.
     """
-    found = operator_requests.get(board, id)
-    if found.kind != operator_requests.QUESTION:
-        message = f"{found.id} asks for approval, and is no question."
+    request = operator_requests.get(board, id)
+    if request.kind != operator_requests.QUESTION:
+        message = f"{request.id} asks for approval, and is no question."
         raise NotFound("no_such_question", message, "Make the same request again to see.")
-    return request_responses.request_response(board, found)
+    return request_responses.request_response(board, request)

@@ -17,12 +17,12 @@ STALLED_PHASES = ("waiting", "blocked")
 
 
 class IdentityWithRepositories(identity.Identity):
-    """The caller's identity, with the project's repositories and the caller's own."""
+    """The caller's identity, with the project's repositories and the one that it is in."""
 
     repositories: list[str]
     repository: str | None
     notes: list[str | None]
-    """For each of `waiting`, the note that its message quotes."""
+    """The note that each alert in `waiting` quotes, in the same order."""
 
 
 class PhaseReceipt(TypedDict):
@@ -33,7 +33,7 @@ class PhaseReceipt(TypedDict):
 
 @operation("read", prepare=identity.whoami.prepare, who="anyone")
 def work_bearings(board: Board) -> IdentityWithRepositories:
-    """Call `whoami`, and add the project's repositories and the caller's own.
+    """Call `whoami`, and add the project's repositories and the one that the caller is in.
 
     No public result has the repository that the caller is in, or an alert's note by itself.
     """
@@ -52,7 +52,7 @@ def work_bearings(board: Board) -> IdentityWithRepositories:
 def session_list(board: Board, *, limit: a.Limit = 50) -> responses.Page[agents.AgentResponse]:
     """List the agents as `who` does, each with its first claim.
 
-    `who` also runs the radar, which takes git in every worktree.
+    `who` also runs the radar, which runs git in every worktree.
     """
     return responses.paginate(agents.list_agents(board, max_claims=1), limit, 0)
 
