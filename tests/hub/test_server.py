@@ -34,7 +34,7 @@ async def bug(request):
     raise ValueError(f"{request.url} {request.headers}")
 
 api.login_link_routes = lambda hub: [Route("/odd/stream", stream), Route("/odd/bug", bug)]
-server.serve(Home(), 0, ready=lambda origin, _: print(origin.rpartition(":")[2], flush=True))
+server.serve(Home(), 0, on_ready=lambda origin, _: print(origin.rpartition(":")[2], flush=True))
 """
 
 

@@ -109,7 +109,7 @@ def _run(arguments: list[str], options: GlobalOptions) -> int:
 def main(arguments: list[str]) -> None:
     """Run the command line, flush the output, and end the process."""
     terminal.prepare_streams()
-    # A usage error may come before click has reached the flag.
+    # Look for --json now: click may raise a usage error before it parses that flag.
     options = GlobalOptions(json="--json" in arguments[: [*arguments, "--"].index("--")])
     errors.set_crash_log(lambda: Home(options.home).prepare_crash_log())
     errors.report_uncaught_exceptions()

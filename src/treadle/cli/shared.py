@@ -1,4 +1,4 @@
-"""What all commands share: the global options, base classes, and running an operation."""
+"""Code that all commands share: global options, base classes, and the call to an operation."""
 
 import sys
 from collections.abc import Callable
@@ -66,8 +66,8 @@ class GlobalOptions:
 
 def global_options() -> GlobalOptions:
     """Return the global options of the current invocation."""
-    found: GlobalOptions = click.get_current_context().obj
-    return found
+    options: GlobalOptions = click.get_current_context().obj
+    return options
 
 
 def store_global_option(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -104,11 +104,11 @@ class Command(click.Command):
     """A command that also accepts the global options."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        shared = "--json, --as, --project, -C, --key and --allow-secrets"
-        kwargs["epilog"] = f"Also takes {shared}: see `treadle --help`."
+        global_flags = "--json, --as, --project, -C, --key and --allow-secrets"
+        kwargs["epilog"] = f"Also takes {global_flags}: see `treadle --help`."
         super().__init__(*args, **kwargs)
-        own = {parameter.name for parameter in self.params if parameter.name == ALLOW_SECRETS}
-        self.params += [each for each in _build_global_options(hidden=True) if each.name not in own]
+        declared = {option.name for option in self.params if option.name == ALLOW_SECRETS}
+        self.params += [o for o in _build_global_options(hidden=True) if o.name not in declared]
 
 
 class Group(click.Group):
@@ -136,8 +136,8 @@ class Group(click.Group):
         for suggested, aliases in _SUGGESTIONS.items():
             if typed in aliases:
                 return f" Did you mean `{suggested}`?"
-        if close := difflib.get_close_matches(word, names, 1):
-            return f" Did you mean {close[0]!r}?"
+        if similar := difflib.get_close_matches(word, names, 1):
+            return f" Did you mean {similar[0]!r}?"
         return f" After {self.name!r} comes one of: {', '.join(names)}." if ctx.parent else ""
 
 
@@ -200,12 +200,12 @@ def stdin_is_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 
 
-def confirm(name: str, *, may_ask: bool = True, **details: object) -> None:
+def confirm(command_name: str, *, may_ask: bool = True, **details: object) -> None:
     """Prompt for confirmation, and raise `Refused` unless the answer is yes."""
-    hint = f"Run `treadle {name} --yes` to go ahead."
+    hint = f"Run `treadle {command_name} --yes` to go ahead."
     if global_options().json or not may_ask:
-        why = "--json cannot ask" if global_options().json else "there is no terminal to ask at"
-        raise Refused("not_confirmed", f"Nothing was changed: {why}.", hint, None, **details)
+        reason = "--json cannot ask" if global_options().json else "there is no terminal to ask at"
+        raise Refused("not_confirmed", f"Nothing was changed: {reason}.", hint, None, **details)
     print("Go ahead? [y/N] ", end="", flush=True)
     answer = sys.stdin.readline() if sys.stdin else ""
     if not (answer and sys.stdin.isatty()):

@@ -42,7 +42,7 @@ def width() -> int:
 def _is_single_width(text: str) -> bool:
     """Return whether every character takes one column and combines with no other."""
     return text.isascii() or all(
-        character.isascii() or any(ends[0] <= character <= ends[1] for ends in _SINGLE_WIDTH_RANGES)
+        character.isascii() or any(span[0] <= character <= span[1] for span in _SINGLE_WIDTH_RANGES)
         for character in set(text)
     )
 
@@ -51,7 +51,7 @@ def display_width(text: str) -> int:
     """Return how many columns already escaped text takes up."""
     if _is_single_width(text):
         return len(text)
-    import wcwidth  # slow to load, and most text needs none of it
+    import wcwidth  # slow to load, and most text does not need it
 
     return max(wcwidth.wcswidth(text), 0)
 
@@ -65,12 +65,12 @@ def truncate(text: str, columns: int) -> str:
         return text[: max(columns - 3, 0)] + "..."[:columns]
     import wcwidth
 
-    kept = ""
+    prefix = ""
     for grapheme in wcwidth.iter_graphemes(text):
-        if display_width(kept + grapheme) > columns - 3:
+        if display_width(prefix + grapheme) > columns - 3:
             break
-        kept += grapheme
-    return kept + "..."[:columns]
+        prefix += grapheme
+    return prefix + "..."[:columns]
 
 
 def pad(text: str, columns: int) -> str:
@@ -103,8 +103,8 @@ def warn(text: str | None, stream: TextIO | None = None) -> None:
 
 def print_verbatim(text: str) -> None:
     """Print a program's output escaped, but with its tabs and without wrapping or trimming."""
-    for each in normalize_newlines(text).removesuffix("\n").split("\n") if text else []:
-        sys.stdout.write("\t".join(map(escape_controls, each.split("\t"))) + "\n")
+    for line in normalize_newlines(text).removesuffix("\n").split("\n") if text else []:
+        sys.stdout.write("\t".join(map(escape_controls, line.split("\t"))) + "\n")
     sys.stdout.flush()
 
 
@@ -128,8 +128,8 @@ def wrap(text: str, columns: int) -> list[str]:
 
 def print_block(text: str, indent: int, style: str = "") -> None:
     """Print text indented and wrapped to the terminal's width."""
-    for each in wrap(text, width() - indent):
-        print_line(" " * indent, (each, style))
+    for line in wrap(text, width() - indent):
+        print_line(" " * indent, (line, style))
 
 
 def print_heading(text: str) -> None:
@@ -140,8 +140,8 @@ def print_heading(text: str) -> None:
 
 def print_labelled(label: str, text: str, indent: int) -> None:
     """Print a dim label, and beside it text that is wrapped at `indent`."""
-    for number, each in enumerate(wrap(text, width() - indent)):
-        print_line((("" if number else label).ljust(indent), "dim"), each)
+    for number, line in enumerate(wrap(text, width() - indent)):
+        print_line((("" if number else label).ljust(indent), "dim"), line)
 
 
 def format_age(timestamp: str) -> str:
@@ -169,23 +169,23 @@ def print_paging_hint(page: Mapping[str, Any], offset: int | None) -> None:
 class Progress:
     """A progress indicator on standard error.
 
-    On a terminal it rewrites one line; in a pipe it prints a line for every tenth.
+    On a terminal it rewrites one line; in a pipe it prints a line at every tenth of the total.
     """
 
     def __init__(self) -> None:
-        self._last_step: tuple[str, int] | None = None
+        self._last_tenth: tuple[str, int] | None = None
         self._width = 0
 
     def __call__(self, label: str, done: int, total: int) -> None:
         text = f"{label}: {done:,} of {total:,}"
-        step = label, (done * 10 // total if total else 10)
+        tenth = label, (done * 10 // total if total else 10)
         if sys.stderr.isatty():
-            # A step may stop short of its total, and what comes next then writes over it.
+            # Pad to erase the previous line, which remains if its count never reached the total.
             sys.stderr.write(text.ljust(self._width) + ("\n" if done >= total else "\r"))
             self._width = len(text) * (done < total)
-        elif step != self._last_step:
+        elif tenth != self._last_tenth:
             sys.stderr.write(f"{text}\n")
-        self._last_step = step
+        self._last_tenth = tenth
         sys.stderr.flush()
 
 

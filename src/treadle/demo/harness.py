@@ -24,7 +24,7 @@ TREADLE_COMMAND = [sys.executable, "-P", "-m", "treadle"]
 _TIMEOUT_SECONDS = 20
 _INHERITED_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "COMPUTERNAME", "LD_LIBRARY_PATH")
 SCRIPT_ERRORS = (ValueError, LookupError, OSError, RuntimeError, subprocess.SubprocessError)
-"""The exceptions that a reply which the script did not expect can cause."""
+"""The exceptions that an unexpected reply from Treadle can cause in a demo script."""
 
 
 class DemoEnvironment:
@@ -146,7 +146,7 @@ class SimulatedSession:
         return dict(json.loads(output)["hookSpecificOutput"]) if output else {}
 
     def edit(self, name: str, content: str) -> tuple[bool, str]:
-        """Write a file if the hook allows it. Return whether it did, and the hook's message."""
+        """Write a file if the hook allows. Return whether it was written, and the hook's text."""
         tool: dict[str, object]
         if self.host == "claude":
             tool = {"tool_name": "Write", "tool_input": {"file_path": str(self.worktree / name)}}

@@ -16,7 +16,7 @@ Api = Callable[..., Any]
 """A function that calls an operation on the hub, as the operator."""
 
 _IDLE_PROGRAM = "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.stdin.read()"
-"""A stand-in for a host's process, which ends with the demo even if that is killed."""
+"""A stand-in for a host's process. It exits with the demo, even if the demo is killed."""
 _STAGES = ("Reading the code", "Writing a failing test", "Implementing", "Running the tests")
 _MAX_TOKENS = 150_000
 
@@ -29,7 +29,7 @@ class ShellAgent(SimulatedSession):
         self.tokens = tokens
 
     def use_tokens(self, tokens: int) -> None:
-        """Record token use in the transcript. At the limit it drops, as after a compaction."""
+        """Add tokens to the transcript's count, which drops at the limit as after a compaction."""
         self.tokens = self.tokens + tokens if self.tokens < _MAX_TOKENS else _MAX_TOKENS // 5
         record: dict[str, object]
         if self.host == "claude":
@@ -146,16 +146,16 @@ class ScriptedActivity:
 
     def _add_inactive_agents(self) -> None:
         """Add an agent that dies, one that goes silent, and one whose host is not yet allowed."""
-        gone = self._start_agent("claude", "images", 22_000)
-        self._claim_and_report(gone, sample.IMAGES, "Choosing sizes")
-        gone.edit("shop/images.py", "WIDTHS = (320, 640, 1280)\n")
-        gone.kill()
-        quiet = self._start_agent("claude", "stock", 58_000)
+        dead = self._start_agent("claude", "images", 22_000)
+        self._claim_and_report(dead, sample.IMAGES, "Choosing sizes")
+        dead.edit("shop/images.py", "WIDTHS = (320, 640, 1280)\n")
+        dead.kill()
+        silent = self._start_agent("claude", "stock", 58_000)
         self._claim_and_report(
-            quiet, sample.STOCK, "Waiting for the warehouse's figures", "--minutes", "1"
+            silent, sample.STOCK, "Waiting for the warehouse's figures", "--minutes", "1"
         )
         text = "Please send each product's stock level to the shop every hour."
-        quiet.run_command(
+        silent.run_command(
             "mail", "send", text, "--to", f"project:{sample.OTHER_PROJECT}", "--request"
         )
         self._start_agent("gemini", "search").hook_context(
@@ -177,7 +177,7 @@ class ScriptedActivity:
         self._add_inactive_agents()
 
     def merge_passed_runs(self) -> bool:
-        """Merge a passed run, and return whether all runs but the long one have settled.
+        """Merge a passed run, and return whether all runs but `HISTORY`'s have ended or passed.
 
         One passed run is left for the user to merge.
         """
@@ -186,21 +186,21 @@ class ScriptedActivity:
             if title in runs and runs[title]["state"] == "passed":
                 self._env.treadle("merge", runs[title]["id"])
                 return False
-        unsettled = ("staged", "queued", "running", "checking", "reviewing")
+        active_states = ("staged", "queued", "running", "checking", "reviewing")
         return all(
-            title in runs and runs[title]["state"] not in unsettled
+            title in runs and runs[title]["state"] not in active_states
             for title in hub_lane.FILE_BY_TASK
             if title != hub_lane.HISTORY
         )
 
-    def steps(self) -> Iterator[None]:
+    def turns(self) -> Iterator[None]:
         """Play one agent's turn at each iteration, forever."""
         for turn in itertools.count():
-            for number, (agent, name) in enumerate(self._busy):
+            for number, (agent, path) in enumerate(self._busy):
                 agent.use_tokens(1_700 + 600 * number)
                 if "unread" in agent.hook_context("UserPromptSubmit", prompt="Go on"):
                     agent.acknowledge_mail()
-                agent.edit(name, f"# Draft {turn + 1}\n")
+                agent.edit(path, f"# Draft {turn + 1}\n")
                 if turn % 3 == 2:
                     agent.run_command("report", _STAGES[(turn // 3 + number) % len(_STAGES)])
                 yield

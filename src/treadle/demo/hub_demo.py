@@ -26,7 +26,7 @@ from treadle.remote.hub_files import HubFiles
 from treadle.remote.transport import HttpTransport
 
 _WAIT_TIMEOUT_SECONDS = 180
-_STEP_SECONDS = 2
+_TURN_SECONDS = 2
 _MONTH_SECONDS = 30 * 24 * 3_600
 
 
@@ -53,7 +53,7 @@ class _HubDemo:
         self.activity = ScriptedActivity(env, self.call_api, cleanup)
 
     def _start(self, *arguments: str) -> None:
-        """Start a `treadle` command under a guardian, which ends it even if the demo is killed."""
+        """Start a `treadle` command under supervision, so that it ends if the demo is killed."""
         env = self.env
         program = self._threads.submit(
             supervision.run,
@@ -84,7 +84,7 @@ class _HubDemo:
         return str(self.env.treadle("hub", "open")["url"])
 
     def populate(self) -> None:
-        """Create the tasks, start the worker and the agents, and wait for the runs to settle."""
+        """Create the tasks, start the worker and the agents, and wait for the runs to finish."""
         self.activity.create_tasks()
         self._start("work", "--label", hub_sample_data.WORKER_LABEL)
         self.activity.add_agents()
@@ -131,8 +131,8 @@ def run_until_interrupted(
         narrate(
             "The project is ready. Answer a question, move a card, or merge the run that waits.", ""
         )
-        for _ in demo.activity.steps():
-            time.sleep(_STEP_SECONDS)
+        for _ in demo.activity.turns():
+            time.sleep(_TURN_SECONDS)
     narrate("The demo has ended, and has left nothing behind.", "dim")
 
 
@@ -142,7 +142,7 @@ def _observe_outcomes(api: Api) -> dict[str, bool]:
 
     who, runs = api("who"), items("run_list")
     merged = [run["id"] for run in runs if run["state"] == "merged"]
-    shown = api("run_show", run=merged[0]) if merged else {}
+    merged_run = api("run_show", run=merged[0]) if merged else {}
     kinds = {item["kind"] for item in items("waiting")}
     return {
         "questions, an approval, a host and a merge wait for the operator": kinds
@@ -154,9 +154,9 @@ def _observe_outcomes(api: Api) -> dict[str, bool]:
         "runs have merged, passed and failed, and one is running": {run["state"] for run in runs}
         >= {"merged", "passed", "failed", "running"},
         "a run has a diff, verdicts and a scripted cost": bool(
-            shown
-            and shown["gates"]
-            and shown["cost_usd"]
+            merged_run
+            and merged_run["gates"]
+            and merged_run["cost_usd"]
             and api("run_diff", run=merged[0])["diff"]
         ),
         "there are notices, memory and tracks": all(
@@ -174,7 +174,7 @@ def check(narrate: Narrate) -> dict[str, bool]:
     """Run the demo once, and return whether the hub's API showed each outcome."""
     with _running_demo(narrate) as demo:
         demo.populate()
-        next(demo.activity.steps())
+        next(demo.activity.turns())
         return _observe_outcomes(demo.call_api) | {
             "the hub gave a login link": "/login?" in demo.new_login_link()
         }

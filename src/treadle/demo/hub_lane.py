@@ -46,9 +46,9 @@ _BATCHES = 600
 
 
 def _print_usage(tokens: int) -> None:
-    """Print made-up usage, priced at the first argument's dollars per million tokens."""
-    used = {"input_tokens": tokens, "output_tokens": tokens // 14}
-    print(json.dumps({"usage": used | {"cost_usd": round(tokens * float(sys.argv[1]) / 1e6, 2)}}))
+    """Print made-up usage, priced at `argv[1]` dollars per million tokens."""
+    usage = {"input_tokens": tokens, "output_tokens": tokens // 14}
+    print(json.dumps({"usage": usage | {"cost_usd": round(tokens * float(sys.argv[1]) / 1e6, 2)}}))
 
 
 def _do_task(title: str) -> None:

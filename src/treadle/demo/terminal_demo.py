@@ -40,11 +40,11 @@ for name in glob.glob("*.py"):
 
 
 def worker_files() -> dict[str, str]:
-    """Return the files that runs need: a check, and settings that name it and the lane."""
+    """Return the files that runs need: a check script, and settings for the check and lane."""
     settings = {
         "checks": {"test": shell_command([sys.executable, "-B", "-m", "check"])},
         "lanes": {"scripted": {"command": [sys.executable, "-I", terminal_lane.__file__]}},
-        # Some builds of Python do not start without that variable.
+        # Some builds of Python do not start without LD_LIBRARY_PATH.
         "run": {"merge": "auto", "attempts": 1, "rounds": 1, "env": ["LD_LIBRARY_PATH"]},
     }
     return {"check.py": _CHECK_SCRIPT, ".treadle/config.toml": tomlkit.dumps(settings)}
@@ -72,8 +72,8 @@ class WorkerScenarios(Narrator):
     def run_worker(self) -> None:
         """Add the tasks, and run `treadle work` until it is idle."""
         self.heading("Four tasks are left for the night.")
-        for title, earlier in _DEPENDENCIES.items():
-            after = [self.task_ids[name] for name in earlier]
+        for title, dependencies in _DEPENDENCIES.items():
+            after = [self.task_ids[name] for name in dependencies]
             flags = ["--label", _WORKER_LABEL, *(f"--after={task}" for task in after)]
             self.task_ids[title] = self.env.treadle("task", "add", title, *flags)["id"]
             self.quote(
@@ -98,9 +98,9 @@ class WorkerScenarios(Narrator):
             and all(passed)
             and all(name in files for name, _ in terminal_lane.FILE_BY_TASK.values())
             and all(
-                merged.index(self.task_ids[earlier]) < merged.index(task)
+                merged.index(self.task_ids[dependency]) < merged.index(task)
                 for task, title in titles.items()
-                for earlier in _DEPENDENCIES[title]
+                for dependency in _DEPENDENCIES[title]
             )
         )
 
@@ -210,11 +210,11 @@ class _AgentScenarios(Narrator):
             files=["src/cart.py"],
         )
         prompts = ("Thanks, go on", "Should cart totals be floats or cents?")
-        idle, output = (
+        unrelated, output = (
             self.codex.hook_context("UserPromptSubmit", prompt=prompt) for prompt in prompts
         )
         self.quote("to codex-1", output)
-        return not idle and entry["ref"] in output and "may be out of date" in output
+        return not unrelated and entry["ref"] in output and "may be out of date" in output
 
     def recover_claim(self) -> bool:
         self.heading("claude-1 is killed, still holding T-0002. codex-1 asks for work.")

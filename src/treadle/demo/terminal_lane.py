@@ -13,7 +13,7 @@ REPORT = "Done. All tests pass."
 FILE_BY_TASK = {
     PRICES: ("prices.py", "PRICES = {'tea': 250}\n"),
     TAX: ("tax.py", "def tax(cents): return cents // 5\n"),
-    # This passes the check only in a checkout that holds the other two.
+    # This passes the check only in a checkout that has prices.py and tax.py.
     RECEIPT: (
         "receipt.py",
         "from prices import PRICES\nfrom tax import tax\n"

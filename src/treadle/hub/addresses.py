@@ -36,12 +36,12 @@ def parse_public_origin(url: str) -> str:
 
 
 def validate_bind_address(bind: str, *, is_public: bool) -> str:
-    """Return `bind` as an IP address. One that is not loopback needs a public URL."""
+    """Return `bind` as an IP address. A non-loopback address needs a public URL."""
     try:
         address = ipaddress.ip_address(LOOPBACK if bind == "localhost" else bind.strip("[]"))
     except ValueError:
-        message = f"--bind takes an IP address, and {bind[:80]!r} is none."
-        hint = f"Give one of this machine's, such as {LOOPBACK}, or 0.0.0.0 for all."
+        message = f"--bind takes an IP address, and {bind[:80]!r} is not one."
+        hint = f"Give an address of this machine, such as {LOOPBACK}, or 0.0.0.0 for all."
         raise BadInput("invalid_address", message, hint) from None
     if not (address.is_loopback or is_public):
         raise BadInput(
@@ -57,7 +57,7 @@ def _create_listener(address: str, port: int) -> socket.socket:
     listener = socket.create_server(
         (address, port), family=family, backlog=_BACKLOG, dualstack_ipv6=address == "::"
     )
-    # asyncio sets this only on sockets that it creates. Without it a reply waits 40 ms.
+    # asyncio sets TCP_NODELAY only on its own sockets. Without the option, a reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -72,7 +72,7 @@ def _listen_error(error: OSError, address: str, port: int) -> TreadleError:
 
 
 def listen(address: str, port: int | None) -> list[socket.socket]:
-    """Open listening sockets on an address, and always on 127.0.0.1, as hub.json promises.
+    """Open listening sockets on an address, and always on 127.0.0.1, which hub.json points to.
 
     With no port given, use the default one, or a free one if that fails.
     """

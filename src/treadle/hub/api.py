@@ -34,17 +34,17 @@ def routes(hub: Hub) -> list[Route]:
             arguments = await http_helpers.read_json_body(request)
             caller = http_helpers.caller_from_request(request, arguments.pop("project", None))
             if operation.writes:
-                in_headers = http_helpers.header_values(request, "Idempotency-Key")
-                keys = [arguments.get("key"), *in_headers]
+                header_keys = http_helpers.header_values(request, "Idempotency-Key")
+                keys = [arguments.get("key"), *header_keys]
                 arguments["key"] = http_helpers.single_value("idempotency key", keys)
         return http_helpers.json_response(await hub.call(caller, operation, arguments))
 
-    def describe(request: Request) -> Response:
+    def openapi_document(request: Request) -> Response:
         return Response(openapi.document_json(), media_type="application/json")
 
     return [
-        Route("/openapi.json", describe),
-        Route(f"{API_PREFIX}/openapi.json", describe),
+        Route("/openapi.json", openapi_document),
+        Route(f"{API_PREFIX}/openapi.json", openapi_document),
         Route(API_PREFIX + "/{name}", call, methods=["POST"]),
     ]
 

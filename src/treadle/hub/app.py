@@ -52,7 +52,7 @@ async def _handle_treadle_error(request: Request, error: Exception) -> Response:
 
 
 async def _handle_unexpected_error(request: Request, error: Exception) -> Response:
-    return http_helpers.error_response(TreadleError.unexpected(error))  # the server logs it next
+    return http_helpers.error_response(TreadleError.unexpected(error))  # uvicorn logs it afterwards
 
 
 async def _handle_routing_error(request: Request, error: Exception) -> Response:

@@ -12,7 +12,7 @@ from treadle.home import Home
 
 def main() -> int:
     """Serve with the JSON arguments in `argv`, and return the exit status."""
-    gc.disable()  # until all is loaded
+    gc.disable()  # re-enabled once the server has started
     errors.set_crash_log(lambda: Home().prepare_crash_log())
     errors.report_uncaught_exceptions()
     try:

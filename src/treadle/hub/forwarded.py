@@ -1,4 +1,4 @@
-"""The routes to which Treadle on a client's machine forwards. They are not a public API."""
+"""The routes for requests that a remote client forwards. They are not a public API."""
 
 from collections.abc import Callable
 from functools import partial
@@ -38,7 +38,7 @@ class _Envelope(msgspec.Struct):
 
     machine: MachineInfo
     project: ShortText | None
-    answers: dict[str, Any]
+    answers: dict[str, Any]  # the results of client calls
     arguments: dict[str, Any] = {}
     handle: ShortText | None = None
     tool_call: tuple[ShortText, dict[str, Any]] | None = None
@@ -48,20 +48,20 @@ class _HookEnvelope(_Envelope, kw_only=True):
     """A forwarded hook event."""
 
     event: forwarded_hooks.ForwardedEvent
-    seconds: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
-    spent: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
+    seconds: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]  # left until the hook's deadline
+    spent: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]  # bytes of output so far
 
 
 class _WakeEnvelope(_Envelope, kw_only=True):
     """A forwarded check for mail that should wake an idle session."""
 
-    look: forwarded_hooks.MailPoll
+    poll: forwarded_hooks.MailPoll = msgspec.field(name="look")
 
 
 class _WatchEnvelope(_Envelope, kw_only=True):
     """A forwarded poll of `mail watch`."""
 
-    position: inbox_watch.Cursor | None
+    cursor: inbox_watch.Cursor | None = msgspec.field(name="position")
 
 
 class _CompleteEnvelope(_Envelope, kw_only=True):
@@ -112,21 +112,21 @@ def routes(hub: Hub) -> list[Route]:
 
         return await hub.run_as_caller(caller, result_or_client_call)
 
-    async def operation(request: Request) -> Response:
+    async def run_operation(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _Envelope)
         arguments = body.arguments
-        found = _FORWARDED_OPERATIONS.get(name := request.path_params["name"])
-        if found is None:
+        operation = _FORWARDED_OPERATIONS.get(name := request.path_params["name"])
+        if operation is None:
             await hub.authenticate(caller)
             message = f"The hub has no operation {name[:80]!r}."
             raise NotFound(
                 "unknown_operation", message, "Run the same release here and on the hub."
             )
 
-        truncate = continuation.forwarded_truncator(found, arguments, caller.tool_call)
+        truncate = continuation.forwarded_truncator(operation, arguments, caller.tool_call)
         try:
             reply = await run_as_caller(
-                caller, lambda executor: executor.run(found, arguments, truncate)
+                caller, lambda executor: executor.run(operation, arguments, truncate)
             )
             return http_helpers.json_response(reply)
         except Exception as error:
@@ -136,18 +136,18 @@ def routes(hub: Hub) -> list[Route]:
         caller, body = await _parse_request(hub, request, _HookEnvelope)
         handler = forwarded_hooks.EventHandler(body.event, body.seconds, body.spent)
         reply = await run_as_caller(caller, handler.handle)
-        return http_helpers.json_response(
+        return http_helpers.json_response(  # "said" is the output before the client call
             reply if "result" in reply else {**reply, "said": handler.response()}
         )
 
     async def wake(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WakeEnvelope)
-        job = partial(forwarded_hooks.poll_mail, poll=body.look)
+        job = partial(forwarded_hooks.poll_mail, poll=body.poll)
         return http_helpers.json_response(await run_as_caller(caller, job))
 
     async def watch(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WatchEnvelope)
-        job = partial(inbox_watch.poll_store, cursor=body.position)
+        job = partial(inbox_watch.poll_store, cursor=body.cursor)
         return http_helpers.json_response(await run_as_caller(caller, job))
 
     async def complete(request: Request) -> Response:
@@ -156,7 +156,7 @@ def routes(hub: Hub) -> list[Route]:
         return http_helpers.json_response(await run_as_caller(caller, job))
 
     endpoints = {
-        "operations/{name}": operation,
+        "operations/{name}": run_operation,
         "hook": hook,
         "wake": wake,
         "watch": watch,

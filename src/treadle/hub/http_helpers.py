@@ -62,16 +62,16 @@ def header_values(request: Request, name: str) -> list[str]:
     return [value.encode("latin-1").decode(errors="surrogateescape") for value in values]
 
 
-def single_value(what: str, values: Sequence[object]) -> str | None:
+def single_value(label: str, values: Sequence[object]) -> str | None:
     """Return a value that a request may give in several places, which must all agree."""
-    given = [value for value in values if value is not None]
-    if not given:
+    present = [value for value in values if value is not None]
+    if not present:
         return None
-    if not isinstance(given[0], str):
-        raise BadInput("invalid_argument", f"The {what} must be text.", "Send it as a string.")
-    if any(value != given[0] for value in given):
-        raise BadInput("invalid_argument", f"The request names more than one {what}.", "Give one.")
-    return given[0]
+    if not isinstance(present[0], str):
+        raise BadInput("invalid_argument", f"The {label} must be text.", "Send it as a string.")
+    if any(value != present[0] for value in present):
+        raise BadInput("invalid_argument", f"The request names more than one {label}.", "Give one.")
+    return present[0]
 
 
 def caller_from_token(request: Request) -> HubCaller:
@@ -82,8 +82,8 @@ def caller_from_token(request: Request) -> HubCaller:
 def caller_from_request(request: Request, project_in_body: object = None) -> HubCaller:
     """Return the caller, with the project and handle that the request names."""
     query = request.query_params
-    in_headers = header_values(request, "Treadle-Project")
-    projects = [*query.getlist("project"), *in_headers, project_in_body]
+    header_projects = header_values(request, "Treadle-Project")
+    projects = [*query.getlist("project"), *header_projects, project_in_body]
     return HubCaller(
         secret=bearer_token(request),
         project=single_value("project", projects),

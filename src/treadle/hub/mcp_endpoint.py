@@ -42,7 +42,7 @@ def _new_session_id(body: bytes) -> str | None:
 
 
 def _parse_session(request: Request) -> ToolCall:
-    """Identify the client from the session header. The newer protocol has no sessions."""
+    """Identify the client from the session header. Newer MCP versions have no sessions."""
     session_id = request.headers.get(_SESSION_HEADER)
     if session_id is None:
         return ToolCall("", {})
@@ -61,12 +61,12 @@ def _requested_toolsets(request: Request) -> list[str]:
     return requested
 
 
-def _with_session_header(session: str | None, send: Send) -> Send:
+def _with_session_header(new_id: str | None, send: Send) -> Send:
     """Wrap an ASGI `send` so that a successful response carries the new session id."""
 
     async def send_with_header(message: Message) -> None:
-        if session and message["type"] == "http.response.start" and message["status"] == 200:
-            message["headers"] = [*message["headers"], (_SESSION_HEADER.encode(), session.encode())]
+        if new_id and message["type"] == "http.response.start" and message["status"] == 200:
+            message["headers"] = [*message["headers"], (_SESSION_HEADER.encode(), new_id.encode())]
         await send(message)
 
     return send_with_header
@@ -118,7 +118,7 @@ class _Endpoint:
                 lambda connection: job(lambda: connection.executor(sender))
             )
 
-        # The SDK takes longer to load than all the rest, and many hubs never need it.
+        # The SDK takes longer to load than the rest of the hub, and many hubs never need it.
         if not self._is_sdk_loaded:
             await asyncio.to_thread(importlib.import_module, "treadle.mcp.streamable_http")
             self._is_sdk_loaded = True

@@ -37,8 +37,8 @@ def _labels(scope: Scope) -> tuple[str, str]:
     Neither is ever free text from the caller, or anyone could create unlimited series.
     """
     route = getattr(scope.get("route"), "path", "")
-    last = scope["path"].rpartition("/")[2]
-    return route, last if route and last in OPERATIONS else ""
+    last_segment = scope["path"].rpartition("/")[2]
+    return route, last_segment if route and last_segment in OPERATIONS else ""
 
 
 class _FixedCollector(Collector):

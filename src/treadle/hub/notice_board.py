@@ -1,4 +1,4 @@
-"""The two routes that a notice board's prompt hook calls."""
+"""The two routes for the prompt hook of another program, FactionOS's Notice Board."""
 
 from typing import Any
 
@@ -16,10 +16,10 @@ from treadle.operations.internal import http_sessions
 def _find_session_id(event: dict[str, Any]) -> str | None:
     """Find the session id in an event.
 
-    No source specifies the event's format, so this tries each likely place.
+    The event's format is not documented, so this tries each likely key.
     """
     objects = [e for e in (event, event.get("payload"), event.get("data")) if isinstance(e, dict)]
-    candidates = (each.get(key) for each in objects for key in ("sessionId", "session_id"))
+    candidates = (fields.get(key) for fields in objects for key in ("sessionId", "session_id"))
     return next((value for value in candidates if isinstance(value, str) and value.strip()), None)
 
 

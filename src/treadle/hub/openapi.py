@@ -1,4 +1,4 @@
-"""The OpenAPI document for the routes that take a token, built from the declarations."""
+"""The OpenAPI document for the routes that take a token, built from the operations."""
 
 import json
 import re
@@ -79,11 +79,11 @@ def _responses(result: Json) -> Json:
 def _result_schemas() -> tuple[dict[str, Json], dict[str, Json]]:
     """Build the schema of each operation's result, and the named schemas that those refer to."""
     results = [get_type_hints(operation.function)["return"] for operation in OPERATIONS.values()]
-    choices = [get_args(each) if isinstance(each, types.UnionType) else [each] for each in results]
+    unions = [get_args(hint) if isinstance(hint, types.UnionType) else [hint] for hint in results]
     schemas, components = msgspec.json.schema_components(
-        [*SCHEMA_TYPES.values(), *chain(*choices)], ref_template="<{name}>"
+        [*SCHEMA_TYPES.values(), *chain(*unions)], ref_template="<{name}>"
     )
-    # msgspec names a schema after its class, and the reference to a declared type shows how.
+    # Map msgspec's names, which come from the classes, to those declared in SCHEMA_TYPES.
     names = {name: name for name in components}
     for declared, schema in zip(SCHEMA_TYPES, schemas, strict=False):
         names[schema["$ref"].strip("<>")] = declared
@@ -91,31 +91,31 @@ def _result_schemas() -> tuple[dict[str, Json], dict[str, Json]]:
         raise ValueError("Two response types have one name. Name the new one in SCHEMA_TYPES.")
     renamed = re.sub(
         r'(?<="\$ref": ")<(.+?)>',
-        lambda found: f"#/components/schemas/{names[found[1]]}",
+        lambda match: f"#/components/schemas/{names[match[1]]}",
         json.dumps([schemas[len(SCHEMA_TYPES) :], components]),
     )
     schemas, components = json.loads(renamed)
     remaining, by_operation = iter(schemas), {}
-    for name, kinds in zip(OPERATIONS, choices, strict=True):
-        found = [next(remaining) for _ in kinds]
-        by_operation[name] = found[0] if len(found) == 1 else {"anyOf": found}
+    for name, members in zip(OPERATIONS, unions, strict=True):
+        options = [next(remaining) for _ in members]
+        by_operation[name] = options[0] if len(options) == 1 else {"anyOf": options}
     named = {names[name]: {**schema, "title": names[name]} for name, schema in components.items()}
     return by_operation, dict(sorted(named.items()))
 
 
 def _operation_object(operation: Operation[..., Any], result: Json) -> Json:
     notes = [
-        _RESTRICTION_NOTES[fact]
-        for fact in (operation.who, operation.reach)
-        if fact in _RESTRICTION_NOTES
+        _RESTRICTION_NOTES[restriction]
+        for restriction in (operation.who, operation.reach)
+        if restriction in _RESTRICTION_NOTES
     ]
-    shared = [name for name in _COMMON_PARAMETERS if operation.writes or name != "Idempotency-Key"]
+    common = [name for name in _COMMON_PARAMETERS if operation.writes or name != "Idempotency-Key"]
     return {
         "operationId": operation.name,
         "summary": operation.summary,
         **({"description": " ".join(notes)} if notes else {}),
         "tags": [TAGS[operation.name]],
-        "parameters": [_ref("parameters", name) for name in shared],
+        "parameters": [_ref("parameters", name) for name in common],
         "requestBody": _request_body(operation),
         "responses": _responses(result),
     }

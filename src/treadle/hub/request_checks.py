@@ -16,7 +16,7 @@ _HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(?::\d{1,5})?")
 def _hostname(host: str) -> str:
     """Return a Host header without its port.
 
-    Tunnels and proxies change the port, and it is the name that a DNS rebinding page cannot have.
+    Tunnels and proxies change the port, and checking the name is enough to stop DNS rebinding.
     """
     match = _HOST.fullmatch(host)
     return match[1] if match else ""

@@ -29,7 +29,7 @@ _SHUTDOWN_GRACE_SECONDS = 3
 _KEEP_ALIVE_SECONDS = 130
 """The idle timeout of a connection.
 
-It is longer than that of reverse proxies, which would otherwise write to a closing connection.
+It exceeds reverse proxies' timeouts, or they would write to a connection that is closing.
 """
 
 
@@ -78,12 +78,12 @@ class _Server(uvicorn.Server):
 
     async def main_loop(self) -> None:
         self._announce()
-        gc.freeze()  # what is loaded by now is permanent, and need never be scanned
+        gc.freeze()  # the objects loaded so far are permanent, so the collector need not scan them
         gc.enable()
         while not self.should_exit:
             with suppress(OSError):  # a full disk must not stop the hub
                 if self._hub_lock and (reason := self._hub_lock.maintain()):
-                    print(f"The hub ends, since {reason}.", file=sys.stderr, flush=True)
+                    print(f"The hub is stopping, since {reason}.", file=sys.stderr, flush=True)
                     return
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._exit_requested.wait(), _TICK_SECONDS)
@@ -99,7 +99,7 @@ class _Server(uvicorn.Server):
 
 
 def _acquire_hub_lock(home: Home, *, may_be_second: bool) -> HubLock | None:
-    """Take the home's hub lock. If it is held, return None for a second hub, or refuse."""
+    """Take the home's hub lock. If it is held, return None if `may_be_second`, or else refuse."""
     hub_lock = HubLock.acquire(home)
     if hub_lock is None and not may_be_second:
         info = HubFiles(home).read()
@@ -119,12 +119,12 @@ def serve(
     public_urls: Sequence[str] = (),
     leased: bool = False,
     may_be_second: bool = False,
-    ready: Callable[[str, bool], None] = lambda origin, is_published: None,
+    on_ready: Callable[[str, bool], None] = lambda origin, is_published: None,
 ) -> None:
     """Serve until a signal arrives or the lease ends.
 
-    A home's second hub does not publish its address. `ready` is called with the origin and whether
-    it was published.
+    A home's second hub does not publish its address. `on_ready` is called with the origin and
+    whether the address was published.
     """
     origins = tuple(map(addresses.parse_public_origin, public_urls))
     address = addresses.validate_bind_address(bind, is_public=bool(origins))
@@ -137,7 +137,7 @@ def serve(
         if hub_lock:
             hub_lock.files.set_leased(leased)
             hub_lock.publish(own_port, secret, store)
-        ready(f"http://{addresses.LOOPBACK}:{own_port}", hub_lock is not None)
+        on_ready(f"http://{addresses.LOOPBACK}:{own_port}", hub_lock is not None)
 
     _configure_logging()
     errors.set_crash_log(home.prepare_crash_log, owner="the hub")
@@ -150,4 +150,4 @@ def serve(
             hub_lock.unpublish()
         closing = threading.Thread(target=hub.close, daemon=True)
         closing.start()
-        closing.join(1)  # a call may be stuck, on a lock or on a server that has gone
+        closing.join(1)  # a call may be stuck on a lock, or on an unreachable database server

@@ -27,16 +27,16 @@ def _print_paths(label: str, paths: list[str]) -> None:
 
 def _print_overlaps(result: radar_operations.RadarResult) -> None:
     """Print each pair of agents whose changes overlap or could not be checked."""
-    for item in result["items"]:
+    for overlap in result["items"]:
         _print_pair_heading(
-            item, ("would conflict", "red") if item["conflict"] else ("overlap", "yellow")
+            overlap, ("would conflict", "red") if overlap["conflict"] else ("overlap", "yellow")
         )
-        _print_paths("conflict", item["conflicts"])
-        _print_paths("clean", sorted(set(item["paths"]) - set(item["conflicts"])))
-    for each in result["unchecked"]:
-        _print_pair_heading(each, ("not checked", "yellow"))
-        _print_paths("files", each["paths"])
-        print_labelled("  because", each["reason"], 12)
+        _print_paths("conflict", overlap["conflicts"])
+        _print_paths("clean", sorted(set(overlap["paths"]) - set(overlap["conflicts"])))
+    for unchecked in result["unchecked"]:
+        _print_pair_heading(unchecked, ("not checked", "yellow"))
+        _print_paths("files", unchecked["paths"])
+        print_labelled("  because", unchecked["reason"], 12)
 
 
 @command

@@ -1,6 +1,6 @@
-"""`treadle ask` and `effect`, and the operator's commands that respond to them.
+"""`treadle ask` and `effect`, and the operator's commands for questions, effects and access.
 
-Those are `waiting`, `answer`, `approve` and `deny`; `access` decides which hosts are let in.
+`waiting`, `answer`, `approve` and `deny` respond to agents; `access` allows or denies hosts.
 """
 
 from typing import Any, get_args
@@ -54,8 +54,8 @@ def request(**arguments: Any) -> None:
     """
     show(
         call(operator_decisions.effect_request, **arguments),
-        lambda e: print_line(
-            ("Allowed, this once: ", "green"), f"{e['kind']} {e['target']} ({e['id']})"
+        lambda grant: print_line(
+            ("Allowed, this once: ", "green"), f"{grant['kind']} {grant['target']} ({grant['id']})"
         ),
     )
 
@@ -93,11 +93,11 @@ def waiting(**arguments: Any) -> None:
 
 
 def _print_decision(decided: OperatorRequestResponse) -> None:
-    what = decided["answer"] or (decided["target"] and f"{decided['kind']} {decided['target']}")
+    detail = decided["answer"] or (decided["target"] and f"{decided['kind']} {decided['target']}")
     until = f" (once, until {decided['expires'][11:16]} UTC)" if decided["expires"] else ""
     print_line(f"{decided['state'].capitalize()} ", (decided["id"], "cyan"), (until, "dim"))
-    if what:
-        print_block(what, 4)
+    if detail:
+        print_block(detail, 4)
 
 
 @command
@@ -171,13 +171,13 @@ def list_hosts(**arguments: Any) -> None:
     _list_host_access(**arguments)
 
 
-def _add_access_command(name: str, summary: str) -> None:
-    """Register the subcommand of `access` that records the decision `name`."""
+def _add_access_command(decision: str, summary: str) -> None:
+    """Register the subcommand of `access` that records `decision` for a host."""
 
-    @access.command(name, help=f"{summary}\n\n\b\ntreadle access {name} codex")
+    @access.command(decision, help=f"{summary}\n\n\b\ntreadle access {decision} codex")
     @click.argument("host")
     def decide(host: str) -> None:
-        show(call(operator_decisions.access_set, host=host, decision=name), _print_host_access)
+        show(call(operator_decisions.access_set, host=host, decision=decision), _print_host_access)
 
 
 _add_access_command("allow", "Allow a host's sessions to use the project.")

@@ -20,8 +20,8 @@ def _print_column_header(column: boards.Column, *, collapsed: bool) -> None:
         column["label"] + (" (not in the workflow)" if column["drifted"] else ""), remaining - 1
     )
     style = "red" if column["drifted"] else "dim" if collapsed else "bold"
-    rule = ("·" if collapsed else "─") * (remaining - display_width(label))
-    print_line((f"{'◆' if column['active'] else '◇'} {label} ", style), (rule, "dim"), count)
+    divider = ("·" if collapsed else "─") * (remaining - display_width(label))
+    print_line((f"{'◆' if column['active'] else '◇'} {label} ", style), (divider, "dim"), count)
 
 
 def _print_board(view: boards.BoardView, *, show_closed: bool) -> None:
@@ -48,14 +48,14 @@ class _BoardGroup(Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if any(character.isdigit() for character in args[0]):
-            return "show", _one_task, args
+            return "show", _show_task, args
         return super().resolve_command(ctx, args)
 
 
 @command
 @click.argument("task")
 @click.option("--all", is_flag=True, expose_value=False, hidden=True)
-def _one_task(task: str) -> None:
+def _show_task(task: str) -> None:
     show(call(tasks.task_show, task=task), task_views.print_detail)
 
 
@@ -175,8 +175,8 @@ def repair_ids() -> None:
 
 
 def _print_standup(result: boards.Standup) -> None:
-    whose = f" for {result['handle']}" if result["handle"] else ""
-    print_block(f"Standup{whose}: the last {terminal.format_age(result['since'])}", 0, "bold")
+    for_handle = f" for {result['handle']}" if result["handle"] else ""
+    print_block(f"Standup{for_handle}: the last {terminal.format_age(result['since'])}", 0, "bold")
     print_heading(f"Finished ({result['finished']['total']:,})")
     for change in result["finished"]["items"]:
         outcome = f"  {truncate(change['to'] or '', 12)} @{truncate(change['by'], 16)}"

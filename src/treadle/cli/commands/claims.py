@@ -76,7 +76,7 @@ def release(**arguments: Any) -> None:
 def _run_pre_commit_guard() -> None:
     """Check the staged files as git's pre-commit hook.
 
-    Only a reservation stops a commit: one in the store or, if that cannot be checked, a cached one.
+    Only a reserved path stops a commit. If the store cannot be asked, cached reservations apply.
     """
     try:
         if not global_options().executor().home.is_paused():

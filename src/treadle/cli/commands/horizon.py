@@ -145,8 +145,8 @@ def plan_gate(context: click.Context, /, plan: str | None, **arguments: Any) -> 
     \b
     treadle horizon plan-gate T-0001 --plan docs/passkeys.md
     """
-    plan_source = {"text": TEXT.convert(plan, None, context)} if plan == "-" else {"plan": plan}
+    plan_argument = {"text": TEXT.convert(plan, None, context)} if plan == "-" else {"plan": plan}
     with worker_views.foreground_worker():
-        result = call(plan_review.horizon_plan_gate, **plan_source, **arguments)
+        result = call(plan_review.horizon_plan_gate, **plan_argument, **arguments)
     show(result, horizon_views.print_plan_gate_result)
     exit_unless(result["outcome"] in ("pass", None) and not result["warnings"])

@@ -27,7 +27,7 @@ _port_option = click.option(
     metavar="N",
     help="0 picks a free port.  [default: 47070, or a free one]",
 )
-_RENEWAL_NOTE = "It ends unless `treadle hub start` is repeated every 10 minutes."
+_RENEWAL_NOTE = "The hub stops unless `treadle hub start` is run every 10 minutes."
 
 
 @hub.command()
@@ -36,8 +36,8 @@ def start(port: int | None) -> None:
     """Start the hub in the background, unless it is running."""
 
     def view(result: local_hub.RunningHub) -> None:
-        what = "Started the hub" if result["started"] else "The hub is running"
-        print_line(f"{what} at ", (result["origin"], "bold"), f" (process {result['pid']}).")
+        opening = "Started the hub" if result["started"] else "The hub is running"
+        print_line(f"{opening} at ", (result["origin"], "bold"), f" (process {result['pid']}).")
         print_line(
             (_RENEWAL_NOTE if result["lease_ends"] else "Open it with `treadle hub open`.", "dim")
         )
@@ -53,7 +53,7 @@ def stop() -> None:
     def view(result: local_hub.StoppedHub) -> None:
         print_line("Stopped the hub." if result["stopped"] else "No hub is running.")
         if result["held_off"]:
-            print_line(("Agents cannot start it until the operator has.", "dim"))
+            print_line(("Agents cannot start the hub until the operator starts it.", "dim"))
 
     show(call(local_hub.hub_stop), view)
 
@@ -64,7 +64,7 @@ def _print_status(result: local_hub.HubStatus) -> None:
         print_line(f"It serves the store at {result['store']}.")
         if result["lease_ends"]:
             print_line(
-                f"An agent started it. It ends at {result['lease_ends']} unless that is repeated."
+                f"An agent started it. It stops at {result['lease_ends']} unless started again."
             )
     elif result["held_off"]:
         print_line(
@@ -73,8 +73,8 @@ def _print_status(result: local_hub.HubStatus) -> None:
     else:
         print_line("No hub is running here. Start one with `treadle hub start`.")
     if team := result["team"]:
-        how = f"You are {team['handle']} in {team['project']}." if team["handle"] else ""
-        print_line("This clone uses the team's hub at ", (team["url"], "bold"), f". {how}")
+        identity = f"You are {team['handle']} in {team['project']}." if team["handle"] else ""
+        print_line("This clone uses the team's hub at ", (team["url"], "bold"), f". {identity}")
         terminal.warn(team["problem"], sys.stderr)
 
 
@@ -103,9 +103,9 @@ def open_dashboard(only_print: bool) -> None:
     def view(link: local_hub.LoginLink) -> None:
         print_line(link["url"])
         sys.stdout.flush()
-        is_open = not only_print and open_browser(link["url"])
-        what = "Opened it in your browser. The link" if is_open else "Open it in a browser. It"
-        print_line((f"{what} works once, within 5 minutes.", "dim"), stream=sys.stderr)
+        opened = not only_print and open_browser(link["url"])
+        opening = "Opened it in your browser. The link" if opened else "Open it in a browser. It"
+        print_line((f"{opening} works once, within 5 minutes.", "dim"), stream=sys.stderr)
         terminal.warn(link["warning"], sys.stderr)
 
     show(call(local_hub.hub_open), view)
@@ -138,7 +138,7 @@ def serve(bind: str, port: int | None, public_urls: tuple[str, ...]) -> None:
     executor = global_options().executor()
     leased = local_hub.authorize_start(executor)
 
-    def ready(origin: str, is_published: bool) -> None:
+    def on_ready(origin: str, is_published: bool) -> None:
         def view(_: object) -> None:
             print_line("Serving at ", (origin, "bold"), f" (process {os.getpid()}).")
             if not is_published:
@@ -156,5 +156,5 @@ def serve(bind: str, port: int | None, public_urls: tuple[str, ...]) -> None:
         public_urls=public_urls,
         leased=leased,
         may_be_second=port is not None,
-        ready=ready,
+        on_ready=on_ready,
     )

@@ -28,12 +28,12 @@ def _format_expiry(record: hub_tokens.TokenResponse) -> str:
     if record["revoked"]:
         return f"revoked {record['revoked'][:10]}"
     if record["expired"]:
-        why = "" if record["expired"] == record["expires"] else ", for lack of use"
-        return f"expired {format_utc(record['expired'])}{why}"
-    ends = [format_utc(record["expires"])] if record["expires"] else []
+        reason = "" if record["expired"] == record["expires"] else ", for lack of use"
+        return f"expired {format_utc(record['expired'])}{reason}"
+    conditions = [format_utc(record["expires"])] if record["expires"] else []
     if idle := record["max_idle_seconds"]:
-        ends.append(f"after {format_lifetime(idle * 1000)} unused")
-    return f"expires {' or '.join(ends)}" if ends else "never expires"
+        conditions.append(f"after {format_lifetime(idle * 1000)} unused")
+    return f"expires {' or '.join(conditions)}" if conditions else "never expires"
 
 
 @token.command()
@@ -75,9 +75,9 @@ def list_tokens(**arguments: Any) -> None:
     def view(page: responses.Page[hub_tokens.TokenResponse]) -> None:
         width = max((len(record["name"]) for record in page["items"]), default=0)
         for record in page["items"]:
-            facts = f"  {record['role']:8}  {record['owner']}, for {_format_projects(record)}  "
+            details = f"  {record['role']:8}  {record['owner']}, for {_format_projects(record)}  "
             print_line(
-                (record["name"].ljust(width), "bold"), facts, (record["created"][:10], "dim")
+                (record["name"].ljust(width), "bold"), details, (record["created"][:10], "dim")
             )
             last_used = record["last_used"]
             used = f"last used {last_used[:10]}" if last_used else "no use recorded"

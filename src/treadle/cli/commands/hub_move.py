@@ -17,13 +17,13 @@ _MAX_CREDENTIAL_WARNINGS = 10
 
 
 def _print_bullet(text: str) -> None:
-    for index, each in enumerate(terminal.wrap(text, terminal.width() - 4)):
-        print_line("    " if index else "  - ", each)
+    for index, line in enumerate(terminal.wrap(text, terminal.width() - 4)):
+        print_line("    " if index else "  - ", line)
 
 
 def _print_preview(move: project_move.MoveResult) -> None:
     """Print what a move sends to the hub, what stays here, and any warnings."""
-    counts = [plural(count, what[:-1]) for what, count in move["counts"].items() if count]
+    counts = [plural(count, noun[:-1]) for noun, count in move["counts"].items() if count]
     print_line("Moving ", (move["project"], "bold"), f" to {move['url']}")
     print_line()
     print_line(("Leaves this machine, for all who have a token for the project", "bold"))
@@ -33,9 +33,9 @@ def _print_preview(move: project_move.MoveResult) -> None:
         "plans, runs' prompts and reviewers' findings"
     )
     if handles := move["handles"]:
-        whose = f"The agents become {move['owner']}'s, with their claims" if move["owner"] else ""
+        note = f"The agents become {move['owner']}'s, with their claims" if move["owner"] else ""
         _print_bullet(
-            f"Agents' handles ({abbreviate_list(handles, 8)}), session ids and process ids. {whose}"
+            f"Agents' handles ({abbreviate_list(handles, 8)}), session ids and process ids. {note}"
         )
     _print_bullet(
         "The paths of worktrees and edited files, branch names, and "
@@ -52,17 +52,17 @@ def _print_preview(move: project_move.MoveResult) -> None:
         _print_bullet("Your memory entries, which stay private. --memory shares this project's")
     if move["mail_left"]:
         _print_bullet(
-            f"{plural(move['mail_left'], 'message')} in threads with other projects. The words "
-            "that this project sent are in its journal, and leave with that"
+            f"{plural(move['mail_left'], 'message')} in threads with other projects. The text "
+            "that this project sent is also in its journal, which does move"
         )
     _print_bullet("Other projects, your code, runs' logs and worktrees, and agents' transcripts")
     credentials = move["credentials"]
     warnings = [
-        f"{each['where']} seems to hold a credential ({each['kind']})." for each in credentials
+        f"{match['where']} seems to hold a credential ({match['kind']})." for match in credentials
     ]
     if more := len(warnings[_MAX_CREDENTIAL_WARNINGS:]):
         warnings[_MAX_CREDENTIAL_WARNINGS:] = [
-            f"So do {more:,} more texts: --dry-run --json lists them."
+            f"{more:,} more texts seem to hold one: --dry-run --json lists them."
         ]
     if credentials:
         warnings.append("To move, first run `treadle redact`, or add --with-credentials.")
@@ -97,7 +97,7 @@ def _print_undone(undone: project_move.UndoMoveResult) -> None:
 )
 @click.option("--undo", is_flag=True, help="Reopen the local copy, and log its clones out.")
 def move(
-    url: str | None, token: str | None, dry_run: bool, yes: bool, undo: bool, **choices: bool
+    url: str | None, token: str | None, dry_run: bool, yes: bool, undo: bool, **flags: bool
 ) -> None:
     """Move this whole project to a team's hub. Needs an operator's token.
 
@@ -105,7 +105,7 @@ def move(
     treadle hub move https://treadle.example.com --dry-run
     treadle hub move https://treadle.example.com
     """
-    if undo and not (url or token or dry_run or any(choices.values())):
+    if undo and not (url or token or dry_run or any(flags.values())):
         show(call(project_move.hub_move_undo), _print_undone)
         return
     if undo or url is None:
@@ -117,15 +117,15 @@ def move(
             "A move sends the project off this machine, and there is no terminal to confirm it at.",
             "See what leaves with --dry-run, then add --yes.",
         )
-    run = partial(call, project_move.hub_move, url=url, token=read_token(token), **choices)
+    run_move = partial(call, project_move.hub_move, url=url, token=read_token(token), **flags)
     if dry_run or not global_options().json:
-        show(run(dry_run=True), _print_preview)
+        show(run_move(dry_run=True), _print_preview)
     if dry_run:
         return
     if not global_options().json:
         print_line()
         sys.stdout.flush()  # before the progress, which goes to standard error
     if yes or click.confirm("Move it?"):
-        show(run(), _print_moved)
+        show(run_move(), _print_moved)
     else:
         print_line("Nothing was moved.")

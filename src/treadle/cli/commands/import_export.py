@@ -27,7 +27,7 @@ def _print_issues(title: str, issues: list[import_export_store.ImportIssueRespon
             terminal.print_block(f"{name}: {issue['reason']}" if name else issue["reason"], 2)
         if code in _CODES_LISTED_IN_FULL and title == "warning" and same_code[_MAX_EXAMPLES:]:
             terminal.print_block(
-                f"and {', '.join(str(each['id']) for each in same_code[_MAX_EXAMPLES:])}", 2
+                f"and {', '.join(str(rest['id']) for rest in same_code[_MAX_EXAMPLES:])}", 2
             )
         elif more := len(same_code[_MAX_EXAMPLES:]):
             print_line((f"  and {more:,} more, which --json lists", "dim"))
@@ -42,7 +42,7 @@ def _print_import_result(result: import_export_store.ImportResult) -> None:
     counts = f"{plural(result['created'], 'task')} created, {result['updated']:,} updated, "
     counts += f"{result['unchanged']:,} unchanged, {len(result['skipped']):,} skipped"
     if result["others"]:
-        counts += f"; {result['others']:,} of mail, notices and questions added"
+        counts += f"; {result['others']:,} messages, notices and questions added"
     print_line((counts, "bold"), ".")
     if result["dry_run"]:
         print_line("That was a dry run: nothing has changed.")

@@ -20,8 +20,8 @@ _PARENT_CHECK_SECONDS = 1.0
 """How often to check that the parent is alive, whatever the polling interval."""
 
 
-def _signal_on_stdin_close(ended: threading.Event) -> None:
-    """Set `ended` when standard input closes, if it is a pipe or a socket.
+def _watch_stdin(stdin_closed: threading.Event) -> None:
+    """Set `stdin_closed` when standard input closes, if it is a pipe or a socket.
 
     A terminal, a file or /dev/null does not show whether anyone is still listening.
     """
@@ -32,7 +32,7 @@ def _signal_on_stdin_close(ended: threading.Event) -> None:
             while os.read(0, 65_536):
                 pass
         finally:
-            ended.set()
+            stdin_closed.set()
 
     if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
         threading.Thread(target=drain, daemon=True).start()
@@ -56,15 +56,15 @@ def _print_update(update: inbox_watch.NewMail | TreadleError, pause: float, as_j
     sys.stdout.flush()
 
 
-def _watch(options: GlobalOptions, interval: float) -> None:
-    ended, parent = threading.Event(), system.find_process(os.getppid())
-    _signal_on_stdin_close(ended)
+def _poll_mail(options: GlobalOptions, interval: float) -> None:
+    stdin_closed, parent = threading.Event(), system.find_process(os.getppid())
+    _watch_stdin(stdin_closed)
     for update, pause in inbox_watch.watch(options.executor(), interval):
         if update is not None:
             _print_update(update, pause, options.json)
-        until = time.monotonic() + pause
-        while (remaining := until - time.monotonic()) > 0:
-            if ended.wait(min(remaining, _PARENT_CHECK_SECONDS)):
+        next_poll = time.monotonic() + pause
+        while (remaining := next_poll - time.monotonic()) > 0:
+            if stdin_closed.wait(min(remaining, _PARENT_CHECK_SECONDS)):
                 return
             if parent and system.is_running(parent.identity) is False:
                 return
@@ -75,9 +75,9 @@ def run(options: GlobalOptions, interval: float) -> None:
     if math.isnan(interval):  # click lets NaN through any range
         interval = 1
     gc.enable()
-    for number in system.termination_signals():
-        signal.signal(number, signal.default_int_handler)
+    for signal_number in system.termination_signals():
+        signal.signal(signal_number, signal.default_int_handler)
     try:
-        _watch(options, interval)
+        _poll_mail(options, interval)
     except KeyboardInterrupt:
         return

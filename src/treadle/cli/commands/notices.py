@@ -43,10 +43,10 @@ def list_notices(**arguments: Any) -> None:
     """List unexpired notices, newest first."""
 
     def view(page: responses.Page[notices.NoticeResponse]) -> None:
-        for each in page["items"]:
-            when = f"  {format_age(each['at'])} ago, {_format_expiry(each)}"
-            print_line((each["id"], "cyan"), (f"  {each['by']}", "bold"), (when, "dim"))
-            print_block(each["text"], 4)
+        for posted in page["items"]:
+            when = f"  {format_age(posted['at'])} ago, {_format_expiry(posted)}"
+            print_line((posted["id"], "cyan"), (f"  {posted['by']}", "bold"), (when, "dim"))
+            print_block(posted["text"], 4)
         if not page["total"]:
             print_line("No notices.")
         terminal.print_paging_hint(page, arguments["offset"])

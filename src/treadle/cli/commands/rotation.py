@@ -59,8 +59,8 @@ def orchestrate(**arguments: Any) -> None:
     """Monitor this session's context window, so that it rotates in time."""
 
     def view(role: context_usage.OrchestrateResult) -> None:
-        what = "an orchestrator" if role["orchestrator"] else "no orchestrator"
-        print_line((role["handle"], "bold"), f" is {what}.")
+        description = "an orchestrator" if role["orchestrator"] else "not an orchestrator"
+        print_line((role["handle"], "bold"), f" is {description}.")
 
     show(call(context_usage.orchestrate, **arguments), view)
 
@@ -168,7 +168,7 @@ def _exec_successor(successor: successor_launch.SuccessorLaunch) -> None:
     if not stdin_is_terminal():
         raise Refused(
             "no_terminal",
-            "A successor needs a terminal of its own, and this is none.",
+            "A successor needs its own terminal, and standard input is not a terminal.",
             "Have the user run this command in one, or add --json to see what it would start.",
         )
     environment = {**os.environ, **successor["environment"], "PWD": successor["folder"]}
@@ -180,7 +180,7 @@ def _exec_successor(successor: successor_launch.SuccessorLaunch) -> None:
         raise Unavailable(
             "successor_failed",
             f"{successor['command'][0]} could not be started: {error.strerror}.",
-            "The rotation still waits. Put that on the PATH, or set `successor` in [context].",
+            "The rotation still waits. Add the program to PATH, or set `successor` in [context].",
         ) from None
 
 

@@ -64,8 +64,8 @@ def _run_and_wait(
 ) -> None:
     """Run an operation that drives a run, and print the outcome.
 
-    Exit 130 if interrupted, and 1 unless the run reached one of `success_states` or goes on
-    detached.
+    Exit 130 if interrupted, and 1 unless the run reached one of `success_states` or continues
+    in the background.
     """
     with worker_views.foreground_worker() as executor:
         result: run_responses.Run = call(operation, **arguments)
@@ -172,7 +172,7 @@ def logs(run: str, follow: bool) -> None:
             terminal.print_verbatim("")
         if not (page["more"] or (follow and (page["live"] or was_live))):
             break
-        was_live = page["live"]  # a run's last line is written just after its end
+        was_live = page["live"]  # a run's last line is written just after the run ends
         time.sleep(0 if page["more"] else 0.2)
         page = call(listing.run_logs, run=page["run"], offset=page["offset"])
     if global_options().json and not follow:

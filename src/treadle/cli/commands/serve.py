@@ -35,7 +35,7 @@ def mcp(toolsets: tuple[str, ...], no_shell: bool) -> None:
     deferred_models.build_on_first_use()
     from treadle.mcp import stdio
 
-    gc.freeze()  # what the SDK has just loaded is permanent, and need never be scanned
+    gc.freeze()  # the SDK's objects are permanent, so the collector need not scan them
     gc.enable()
     host = HOSTS.get(os.environ.get(marketplace_plugin.SERVER_VARIABLE, ""))
     is_redundant = host and marketplace_plugin.is_superseded(host)
@@ -51,7 +51,7 @@ def hook(host: str) -> None:
     \b
     treadle hook --host claude < event.json
     """
-    from treadle import hook  # only when an option came first; see __main__
+    from treadle import hook  # __main__ handles `hook` itself unless an option precedes it
 
     home = global_options().home
     hook.main(["--host", host, *(["--home", home] if home else [])])

@@ -37,13 +37,13 @@ _SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": (
 def _plan_as_json(plan: ConnectPlan) -> dict[str, Any]:
     files = [
         {
-            "path": each.path,
-            "sha256": file_change.sha256(each.before),
-            "changed": each.is_needed(),
-            "edits": each.lines if each.is_needed() else [],
-            "backup": each.backup,
+            "path": change.path,
+            "sha256": file_change.sha256(change.before),
+            "changed": change.is_needed(),
+            "edits": change.lines if change.is_needed() else [],
+            "backup": change.backup,
         }
-        for each in plan.changes
+        for change in plan.changes
     ]
     skills = [
         {key: getattr(skill, key) for key in ("name", "path", "sha256", "action", "left_alone")}
@@ -70,11 +70,11 @@ def _print_skipped_skills(plan: ConnectPlan) -> None:
 def _print_preview(plans: list[ConnectPlan], *, short: bool = False) -> None:
     for plan in plans:
         print_line((plan.title, "bold"), "" if plan.needed_changes() else ": nothing to change")
-        for each in plan.needed_settings():
-            print_line(f"  {each.path}", (" (a new file)" if each.before is None else "", "dim"))
-            if each.before is not None or not short:
-                print_line((f"  SHA-256 now: {file_change.sha256(each.before)}", "dim"))
-            for edit in each.summary if short else each.lines:
+        for file in plan.needed_settings():
+            print_line(f"  {file.path}", (" (a new file)" if file.before is None else "", "dim"))
+            if file.before is not None or not short:
+                print_line((f"  SHA-256 now: {file_change.sha256(file.before)}", "dim"))
+            for edit in file.summary if short else file.lines:
                 print_line("    ", (edit, "red" if edit.startswith("-") else "green"))
         for sign, _, names, folder in _skills_by_action(plan):
             print_line(f"  {folder}")
@@ -84,9 +84,9 @@ def _print_preview(plans: list[ConnectPlan], *, short: bool = False) -> None:
 
 def _print_applied(plans: list[ConnectPlan]) -> None:
     for plan in plans:
-        for each in plan.needed_settings():
-            backup = f" (backup: {each.backup})" if each.backup else ""
-            print_line(f"{each.outcome()} {each.path}", (backup, "dim"))
+        for change in plan.needed_settings():
+            backup = f" (backup: {change.backup})" if change.backup else ""
+            print_line(f"{change.outcome()} {change.path}", (backup, "dim"))
         for _, past_tense, names, folder in _skills_by_action(plan):
             print_line(f"{past_tense} skills in {folder}: {names}")
     for plan in plans:
@@ -126,43 +126,43 @@ def setup(yes: bool, guard: bool) -> None:
         connecting.plan(executor.home, name, checkout) for name in connecting.installed_hosts()
     ]
     warnings = [
-        each for plan in plans for each in diagnosis.disabled_hook_checks(executor, plan.host)
+        check for plan in plans for check in diagnosis.disabled_hook_checks(executor, plan.host)
     ]
-    guards: list[ConnectPlan] = []
+    guard_plans: list[ConnectPlan] = []
     try:
         if guard and checkout and checkout.has_git:
-            guards.append(connecting.plan(executor.home, GIT, checkout))
+            guard_plans.append(connecting.plan(executor.home, GIT, checkout))
     except TreadleError as error:
         warnings.append(_guard_missing_warning(error))
     if not global_options().json:
         store = _describe_store(executor)
-        where = f"{checkout.main_root()}, with its board in {store}" if checkout else "none here"
-        print_line(("Project", "bold"), f": {where}")
-        _print_preview(plans + guards, short=True)
+        location = f"{checkout.main_root()}, with its board in {store}" if checkout else "none here"
+        print_line(("Project", "bold"), f": {location}")
+        _print_preview(plans + guard_plans, short=True)
         if not yes:
             _print_warnings(warnings)
-        if any(plan.needed_changes() for plan in plans + guards):
+        if any(plan.needed_changes() for plan in plans + guard_plans):
             print_line(
                 ("Files are backed up first. `treadle connect HOST` shows the exact text.", "dim")
             )
     if not yes:
         confirm("setup")
-    connecting.verify(plans + guards)
-    if checkout:  # as previewed: `init` in a submodule would split it off from its project
+    connecting.verify(plans + guard_plans)
+    if checkout:  # use the previewed root: in a submodule, `init` would create a second project
         executor.folder = checkout.root
     project = call(project_init.init) if checkout else None
     connecting.apply(plans)
     try:
-        connecting.apply(guards)
+        connecting.apply(guard_plans)
     except TreadleError as error:
-        guards.clear()
+        guard_plans.clear()
         warnings.append(_guard_missing_warning(error))
 
     def view(_: object) -> None:
         print_line()
         if project:
             print_project(project)
-        _print_applied(plans + guards)
+        _print_applied(plans + guard_plans)
         _print_warnings(warnings)
         if not plans:
             *others, last = (host.title for host in HOSTS.values())
@@ -174,8 +174,8 @@ def setup(yes: bool, guard: bool) -> None:
             )
 
     hosts = [_plan_as_json(plan) for plan in plans]
-    git = _plan_as_json(guards[0]) if guards else None
-    show({"project": project, "hosts": hosts, "guard": git, "warnings": warnings}, view)
+    guard_json = _plan_as_json(guard_plans[0]) if guard_plans else None
+    show({"project": project, "hosts": hosts, "guard": guard_json, "warnings": warnings}, view)
 
 
 _CONNECT_HELP = f"""Connect an agent CLI or git. Only previews without --apply.

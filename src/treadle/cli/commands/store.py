@@ -26,7 +26,7 @@ _EVENT_TEXT_KEYS = (
     *("target", "why", "title", "note", "stage"),
     *("subject", "notice", "question", "body"),
 )
-"""The texts that can summarise an event. `log` shows the first that it has."""
+"""The keys of texts that can summarise an event. `log` shows the first one present."""
 
 
 def print_project(project: project_init.InitResult) -> None:
@@ -55,11 +55,11 @@ def init(id: str | None) -> None:
 
 def _print_event(event: event_log.EventResponse) -> None:
     data, texts = event["data"], event["texts"]
-    moved = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
+    transition = f"{data['from']} -> {data['set']['status']}" if "from" in data else ""
     excerpt = next((texts[name] for name in _EVENT_TEXT_KEYS if name in texts), "")
-    about = [str(data[name]) for name in ("id", "to", "host") if name in data]
+    subjects = [str(data[name]) for name in ("id", "to", "host") if name in data]
     prefix = f"{event['seq']:>5}  {event['at'][5:10]} {event['at'][11:19]}  "
-    words = event["by"], event["kind"], event["task"], moved, *about, *excerpt.split()[:40]
+    words = event["by"], event["kind"], event["task"], transition, *subjects, *excerpt.split()[:40]
     description = " ".join(filter(None, words))
     print_line((prefix, "dim"), truncate(description, max(terminal.width() - len(prefix), 50)))
 
@@ -86,7 +86,7 @@ def _print_audit(result: store_audit.AuditResult) -> None:
     for problem in result["problems"]:
         project = f" in {problem['project']}" if problem["project"] else ""
         print_line((f"{problem['code']}{project}: ", "red"), problem["message"])
-    if rewritten := [f"{each['event']} in {each['project']}" for each in result["rewritten"]]:
+    if rewritten := [f"{row['event']} in {row['project']}" for row in result["rewritten"]]:
         terminal.warn(
             f"Redaction rewrote {plural(len(rewritten), 'event')}, checked only from then on:"
             f" {abbreviate_list(rewritten)}. `treadle log` shows who redacted, and when."
@@ -142,8 +142,8 @@ def restore(**arguments: Any) -> None:
         print_line(f"Restored {_format_backup_contents(restored)}{where}")
         for kept in restored["kept"]:
             path = kept["path"]
-            why = f"Kept {path}, which differs" if path else "A folder is not on this machine"
-            print_line(f"{why}. The backup's file is {kept['backed_up']}")
+            reason = f"Kept {path}, which differs" if path else "A folder is not on this machine"
+            print_line(f"{reason}. The backup's file is {kept['backed_up']}")
 
     show(call(backup_restore.restore, **arguments), view)
 
@@ -154,7 +154,7 @@ _MAX_PLACES_SHOWN = 30
 def _print_redaction(result: redacting.RedactResult) -> None:
     places = result["places"]
     verb = "Redacted" if result["applied"] else "Would redact"
-    print_line(f"{verb} {plural(len(places), 'place')}:" if places else "No stored text holds it.")
+    print_line(f"{verb} {plural(len(places), 'place')}:" if places else "No stored text matches.")
     for place in places[:_MAX_PLACES_SHOWN]:
         event = f"  event {place['event']}" if place["event"] else ""
         print_line(

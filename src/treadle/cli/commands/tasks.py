@@ -125,9 +125,9 @@ def assign(handle: str | None, none: bool, **arguments: Any) -> None:
 
     def view(task: TaskResponse) -> None:
         task_views.print_summary(task, "Unassigned" if none else "Assigned")
-        old, new = before and before["claim"], task["claim"]
-        if old and old["touches"] and not (new and new["touches"]):
-            terminal.warn(f"It no longer {task_views.format_paths(old)}.")
+        old_claim, new_claim = before and before["claim"], task["claim"]
+        if old_claim and old_claim["touches"] and not (new_claim and new_claim["touches"]):
+            terminal.warn(f"It no longer {task_views.format_paths(old_claim)}.")
 
     show(call(tasks.task_update, assignee=handle or "", **arguments), view)
 

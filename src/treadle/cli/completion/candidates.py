@@ -38,9 +38,7 @@ _PARAMETERS_BY_KIND = {
 
 A parameter is matched by `COMMAND NAME`, else by its metavar, else by its name.
 """
-_KIND_BY_PARAMETER = {
-    known_by: kind for kind, names in _PARAMETERS_BY_KIND.items() for known_by in names
-}
+_KIND_BY_PARAMETER = {name: kind for kind, names in _PARAMETERS_BY_KIND.items() for name in names}
 _SHELL_SAFE = re.compile(r"[\w@][\w@.:/+-]*")
 """The candidates that may be offered: bash inserts them without quoting."""
 
@@ -49,7 +47,7 @@ def _find_candidates(
     kind: str, context: click.Context, parameter: object, typed: str
 ) -> list[CompletionItem]:
     """Return the candidates of one kind for what was typed. Exits silently at the deadline."""
-    # Completing a command's name or a flag needs neither of these.
+    # Imported here, since completing a command's name or a flag needs neither module.
     from treadle.hook import time_budget
     from treadle.operations.internal import shell_completion
 
@@ -64,8 +62,8 @@ def _find_candidates(
         executor.close()
     if len(candidates) > shell_completion.MAX_CANDIDATES:
         # Otherwise the shell would insert a prefix that only the listed candidates share.
-        letter = re.match("[A-Z]-", candidates[0][0])
-        candidates[-1] = max(typed, letter[0] if letter else "", key=len), "and more: keep typing"
+        prefix = re.match("[A-Z]-", candidates[0][0])
+        candidates[-1] = max(typed, prefix[0] if prefix else "", key=len), "and more: keep typing"
     return [
         CompletionItem(
             word, help=terminal.truncate(description, 100) if description != word else ""
@@ -92,7 +90,7 @@ def completion_kind(command: click.Command, parameter: click.Parameter) -> str |
 class _CompletingGroup(click.Group):
     """A proxy for a group that adds completion to its commands.
 
-    It is used only for completion requests, so that other commands pay nothing for it.
+    It is used only for completion requests, so that ordinary commands are not slowed down.
     """
 
     def __init__(self, group: click.Group) -> None:
@@ -104,14 +102,14 @@ class _CompletingGroup(click.Group):
         return self._group.list_commands(ctx)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        found = self._group.get_command(ctx, cmd_name)
-        return found and _add_completion(found)
+        command = self._group.get_command(ctx, cmd_name)
+        return command and _add_completion(command)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, found, rest = self._group.resolve_command(ctx, args)
-        return name, found and _add_completion(found), rest
+        name, command, rest = self._group.resolve_command(ctx, args)
+        return name, command and _add_completion(command), rest
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         names = super().shell_complete(ctx, incomplete)

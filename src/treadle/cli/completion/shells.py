@@ -12,7 +12,7 @@ from click.shell_completion import CompletionItem, ShellComplete, split_arg_stri
 COMPLETE_VARIABLE = "_TREADLE_COMPLETE"
 
 
-class Shell(ShellComplete):
+class ShellCompleter(ShellComplete):
     """The base class for one shell's completion.
 
     The script sends the command line up to the cursor. The reply is `/dir`, `/file`, or one
@@ -45,7 +45,7 @@ class Shell(ShellComplete):
         return option + equals + value if equals and option.startswith("-") else value
 
 
-class Bash(Shell):
+class Bash(ShellCompleter):
     """Completion for bash."""
 
     name = "bash"
@@ -68,12 +68,12 @@ complete -o nosort -F _treadle treadle 2>/dev/null || complete -F _treadle tread
 """
 
     def format_candidate(self, value: str, description: str) -> str:
-        """Return only what follows the word's last `=` or `:`, as bash replaces no more."""
-        kept = max(len(self.word) - len(os.environ["COMP_PART"]), 0)
-        return self.with_option_prefix(value)[kept:]
+        """Return only what follows the word's last `=` or `:`, which is all that bash replaces."""
+        start = max(len(self.word) - len(os.environ["COMP_PART"]), 0)
+        return self.with_option_prefix(value)[start:]
 
 
-class Zsh(Shell):
+class Zsh(ShellCompleter):
     """Completion for zsh."""
 
     name = "zsh"
@@ -104,7 +104,7 @@ fi
         return f"{value}:{description}" if description else value
 
 
-class Fish(Shell):
+class Fish(ShellCompleter):
     """Completion for fish."""
 
     name = "fish"
@@ -132,4 +132,4 @@ complete --command treadle --no-files --keep-order --arguments '(__treadle)'
         return f"{self.with_option_prefix(value)}\t{description}"
 
 
-SHELLS: dict[str, type[Shell]] = {shell.name: shell for shell in (Bash, Zsh, Fish)}
+SHELLS: dict[str, type[ShellCompleter]] = {shell.name: shell for shell in (Bash, Zsh, Fish)}

@@ -37,12 +37,12 @@ _MIN_TITLE_WIDTH = 16
 _MAX_INDENT_DEPTH = 6
 
 
-def _styled_state(word: str, width: int = 0) -> tuple[str, str]:
-    return word.ljust(width), _STYLES.get(word, "dim")
+def _styled_state(state: str, width: int = 0) -> tuple[str, str]:
+    return state.ljust(width), _STYLES.get(state, "dim")
 
 
 def _print_row(left: list[tuple[str, str]], title: str, right: list[tuple[str, str]]) -> None:
-    """Print a title between two groups of columns, dropping right ones that do not fit."""
+    """Print a title between two groups of columns, omitting right-hand ones that do not fit."""
     remaining = terminal.width() - sum(display_width(text) for text, _ in left)
     shown: list[Span] = []
     for text, style in right:
@@ -125,14 +125,14 @@ def _format_score(scored: int, seats: list[Seat], override: str | None) -> str:
 
 
 def _format_plan_state(plan: Plan) -> str:
-    judgement, words = plan["judgement"], [plan["state"]]
+    judgement, parts = plan["judgement"], [plan["state"]]
     if plan["sitting"]:
-        words.append("the panel is reviewing it")
+        parts.append("the panel is reviewing it")
     if judgement:
-        words.append(_format_score(judgement["scored"], judgement["seats"], judgement["override"]))
+        parts.append(_format_score(judgement["scored"], judgement["seats"], judgement["override"]))
     if plan["path"]:
-        words.append(plan["path"] + (" was edited since" if plan["edited"] else ""))
-    return "; ".join(words)
+        parts.append(plan["path"] + (" was edited since" if plan["edited"] else ""))
+    return "; ".join(parts)
 
 
 def print_detail(track: TrackDetail) -> None:
@@ -210,7 +210,7 @@ def print_plan_gate_result(result: Gated) -> None:
         "infra_fail": "The plan is not reviewed, and no round was used. Fix the lanes and retry.",
     }
     if result["reused"]:
-        print_block("This plan was judged before, so no seat was asked.", 0, "dim")
+        print_block("This plan already has a verdict, so it was not reviewed again.", 0, "dim")
     if outcome in advice:
         print_block(advice[outcome], 0, "dim")
     for warning in result["warnings"]:

@@ -16,7 +16,7 @@ _MAX_PREVIEW_LINES = 12
 def print_sent(message: messaging.SentMessage) -> None:
     to = message["to"]
     if to.startswith("project:") and message["recipients"]:
-        to += f" ({abbreviate_list([each['handle'] for each in message['recipients']], 5)})"
+        to += f" ({abbreviate_list([r['handle'] for r in message['recipients']], 5)})"
     print_line(
         "Sent the request " if message["request"] else "Sent ", (message["id"], "cyan"), f" to {to}"
     )
@@ -43,8 +43,8 @@ def _print_message(message: MessageResponse, *, full_body: bool, with_delivery: 
     if message["request"]:
         print_block(f"Request, {_format_request_state(message['request'])}", 2, "green")
     lines = terminal.wrap(message["body"], terminal.width() - 4)
-    for each in lines if full_body else lines[:_MAX_PREVIEW_LINES]:
-        print_line("    ", each)
+    for line in lines if full_body else lines[:_MAX_PREVIEW_LINES]:
+        print_line("    ", line)
     if message["redacted"]:
         print_block("(redacted)", 4, "dim")
     if not full_body and len(lines) > _MAX_PREVIEW_LINES:
@@ -75,7 +75,7 @@ def print_thread(message: messaging.MessageDetail) -> None:
     others = message["conversation"]
     if omitted := others["total"] - len(others["items"]):
         print_line((f"{omitted:,} earlier: `treadle mail inbox --thread {message['id']}`", "dim"))
-    for number, each in enumerate(sorted([*others["items"], message], key=lambda m: m["at"])):
+    for number, item in enumerate(sorted([*others["items"], message], key=lambda m: m["at"])):
         if number:
             print_line()
-        _print_message(each, full_body=True, with_delivery=each is message)
+        _print_message(item, full_body=True, with_delivery=item is message)

@@ -82,9 +82,9 @@ def print_status(result: MemoryStatus) -> None:
     print_line((result["dir"], "bold"), f"  {plural(result['entries'], 'entry', 'entries')}")
     print_labelled("  you", result["agent"] or "no name yet: a write needs --as NAME", 11)
     print_labelled("  project", result["project"] or "none", 11)
-    how = "by words and meaning" if result["semantic"] else "by words"
+    method = "by words and meaning" if result["semantic"] else "by words"
     print_labelled(
-        "  recall", f"{how}; {'also' if result['auto'] else 'not'} before each prompt", 11
+        "  recall", f"{method}; {'also' if result['auto'] else 'not'} before each prompt", 11
     )
     counts = ", ".join(plural(count, kind) for kind, count in result["pending"].items() if count)
     print_labelled("  waiting", f"{counts}: `treadle memory pending`" if counts else "nothing", 11)
@@ -106,7 +106,7 @@ def print_share_result(result: "ShareResult") -> None:
     shared = plural(outcomes.count("shared"), "entry", "entries")
     print_line(
         f"{verb} {shared} from {result['dir']}",
-        *(f"; {n:,} {what}" for what, n in other_counts if n),
+        *(f"; {n:,} {label}" for label, n in other_counts if n),
         ".",
     )
 

@@ -43,11 +43,11 @@ def _print_row(label: str, text: str | None) -> None:
 
 def format_cost(usage: Mapping[str, Any]) -> str:
     """Format a cost in dollars, marking any part that is unknown."""
-    known = usage["known_cost_usd"]
-    amount = f"${known:,.2f}" if known >= 0.01 or not known else f"${known:.4f}"
+    known_usd = usage["known_cost_usd"]
+    amount = f"${known_usd:,.2f}" if known_usd >= 0.01 or not known_usd else f"${known_usd:.4f}"
     if usage["cost_usd"] is not None:
         return amount
-    return f"{amount} + unknown" if known else "unknown"
+    return f"{amount} + unknown" if known_usd else "unknown"
 
 
 def format_spent(worker_session: Mapping[str, Any]) -> str:
@@ -72,7 +72,7 @@ def format_bytes(count: float) -> str:
 
 
 def format_lane(lane: Mapping[str, Any]) -> str:
-    """Format a lane's name, with its host and model where they differ from it."""
+    """Format a lane's name, with its host and model where they differ from the name."""
     details = [value for value in (lane["host"], lane["model"]) if value and value != lane["lane"]]
     return str(lane["lane"]) + (f" ({', '.join(details)})" if details else "")
 
@@ -121,22 +121,22 @@ def _print_plan(plan: plan_responses.Plan) -> None:
 
 def print_staged(result: Mapping[str, Any]) -> None:
     """Print the plan of a staged run or of a dry run."""
-    is_dry = "dry_run" in result
+    is_dry_run = "dry_run" in result
     print_line(
-        ("Dry run" if is_dry else f"Staged {result['id']}", "bold"),
+        ("Dry run" if is_dry_run else f"Staged {result['id']}", "bold"),
         f" for {result['task']}  {result['title']}",
     )
-    _print_plan(result if is_dry else result["plan"])  # type: ignore[arg-type]
+    _print_plan(result if is_dry_run else result["plan"])  # type: ignore[arg-type]
     for warning in result["warnings"]:
         terminal.warn(warning)
     print_line(
-        "Nothing was started." if is_dry else f"Fire it with `treadle run fire {result['id']}`."
+        "Nothing was started." if is_dry_run else f"Fire it with `treadle run fire {result['id']}`."
     )
 
 
 def _styled_state(run: run_responses.Run) -> tuple[str, str]:
-    why = f" ({run['reason']})" if run["reason"] else ""
-    return run["state"] + why, STYLES.get(run["state"], "")
+    reason = f" ({run['reason']})" if run["reason"] else ""
+    return run["state"] + reason, STYLES.get(run["state"], "")
 
 
 def _next_step_hint(run: run_responses.Run, is_detached: bool) -> str | None:
@@ -154,11 +154,11 @@ def _next_step_hint(run: run_responses.Run, is_detached: bool) -> str | None:
     if run["has_worker"]:
         return follow
     if run["reason"] in ("no_worker", "plan_unverified"):
-        return None  # its detail says what to do
+        return None  # the run's `detail` already says what to do
     if not run["ended"] and run["state"] != "passed":
         if is_detached:  # its worker is still starting
             return follow
-        return f"`treadle work` takes it, or `treadle work --run {name}`"
+        return f"`treadle work`, or for this run only, `treadle work --run {name}`"
     return None
 
 
@@ -231,14 +231,14 @@ def print_detail(run: details.RunDetail) -> None:
         _print_plan(run["plan"])
     if run["history"]:
         print_heading("History")
-    for step in run["history"] or []:
+    for event in run["history"] or []:
         fields = " ".join(
-            f"{name}={str(value)[:24]}" for name, value in step["data"].items() if value is not None
+            f"{key}={str(value)[:24]}" for key, value in event["data"].items() if value is not None
         )
         print_line(
-            (f"  {step['at'][11:19]} ", "dim"), f"{step['by']} {step['kind']} ", (fields, "dim")
+            (f"  {event['at'][11:19]} ", "dim"), f"{event['by']} {event['kind']} ", (fields, "dim")
         )
-        for text in step["texts"]:
+        for text in event["texts"]:
             print_finding(text)
 
 
@@ -254,9 +254,9 @@ def print_diff(result: listing.Diff) -> None:
 
 def print_status(result: responses.RunsOverview) -> None:
     """Print the lines about runs in `treadle status`."""
-    why = ", ".join(f"{count} {reason}" for reason, count in result["reasons"].items())
+    reasons = ", ".join(f"{count} {reason}" for reason, count in result["reasons"].items())
     counts = [
-        f"{count:,} {state}" + (f" ({why})" if state == "failed" else "")
+        f"{count:,} {state}" + (f" ({reasons})" if state == "failed" else "")
         for state, count in result["states"].items()
     ]
     print_labelled(
@@ -264,12 +264,12 @@ def print_status(result: responses.RunsOverview) -> None:
     )
     print_labelled("  cost", _format_usage(result), 10)
     print_labelled("  disk", f"{format_bytes(result['disk_bytes'])} in worktrees and logs", 10)
-    if work := result["work"]:
-        verb = "stopped" if work["stopped"] else "began"
-        when = f"{verb} {format_age(work['stopped'] or work['began'])} ago"
-        when += f" ({work['reason']})" if work["reason"] else ""
+    if worker := result["work"]:
+        verb = "stopped" if worker["stopped"] else "began"
+        when = f"{verb} {format_age(worker['stopped'] or worker['began'])} ago"
+        when += f" ({worker['reason']})" if worker["reason"] else ""
         print_labelled(
-            "  work", f"{when}. {work['detail'].splitlines()[0]}{format_spent(work)}", 10
+            "  work", f"{when}. {worker['detail'].splitlines()[0]}{format_spent(worker)}", 10
         )
 
 

@@ -54,7 +54,7 @@ class LiveTable:
         """Print a line of (text, style) pairs above the table."""
         with suppress(OSError):
             self._live.console.print(
-                Text.assemble(*((escape_controls(t), style) for t, style in parts))
+                Text.assemble(*((escape_controls(text), style) for text, style in parts))
             )
 
     def update(self, active_runs: list[ActiveRun], outcomes: list[str], spent_usd: float) -> None:

@@ -60,8 +60,8 @@ def _print_options(options: Mapping[str, Any]) -> None:
     _print_row("budget", budget)
     waiting = f"at most {limits['max_waiting']} runs waiting for a merge"
     _print_row("jobs", f"{limits['jobs']} at once; {waiting}")
-    each = f"{plural(limits['attempts'], 'run')} of {plural(limits['rounds'], 'round')}"
-    _print_row("each task", f"{each}; {run_views.format_deadline(limits)}")
+    per_task = f"{plural(limits['attempts'], 'run')} of {plural(limits['rounds'], 'round')}"
+    _print_row("each task", f"{per_task}; {run_views.format_deadline(limits)}")
     for warning in options["warnings"]:
         terminal.warn(warning)
     print_line()
@@ -142,8 +142,8 @@ def print_summary(result: Worked) -> None:
     if result["runs"]:
         print_line()
         run_views.print_rows(result["runs"])
-    for task, why in result["left"].items():
-        print_line((f"{task} is left to you: ", "yellow"), why)
+    for task, reason in result["left"].items():
+        print_line((f"{task} is left to you: ", "yellow"), reason)
     terminal.print_block(
         f"Stopped ({result['reason']}). {result['detail']}{run_views.format_spent(result)}", 0
     )

@@ -38,20 +38,20 @@ ALLOWED_OPERATIONS: list[Operation[..., Any]] = [
 ]
 """The operations that a browser session may run.
 
-A session is only a cookie, so it gets no more than the pages need: it cannot create a token.
+A session is only a cookie, so it may run only what the pages need. It cannot create a token.
 """
 
 
 async def handle_action(hub: Hub, request: Request) -> Response:
-    """Run the operation that the path names, detached if it can be."""
+    """Run the operation that the path names, detached if it starts agents."""
     login.require_same_origin(request)
     name = request.path_params["name"]
-    operation = next((each for each in ALLOWED_OPERATIONS if each.name == name), None)
+    operation = next((allowed for allowed in ALLOWED_OPERATIONS if allowed.name == name), None)
     if operation is None:
         message = f"The dashboard has no action {name[:80]!r}."
         raise NotFound("unknown_operation", message, "Load the page again.")
     arguments = await http_helpers.read_json_body(request)
-    if "detach" in operation.parameters:
+    if operation.starts_agents:
         arguments["detach"] = True
     return http_helpers.json_response(
         await hub.call(login.caller_from_cookie(request), operation, arguments)

@@ -1,6 +1,6 @@
 """A short-lived cache for results that need git.
 
-Without it git would run at every change for every tab, since each renders its page again.
+Every open tab renders its page again at every change, and would otherwise run git each time.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ _FRESH_SECONDS, _EVICT_SECONDS, _FIRST_WAIT_SECONDS = 10, 120, 0.3
 
 @dataclass
 class _CacheEntry:
-    """A computation that is running or finished, with the outcome of the one before."""
+    """A computation that is running or finished, with the previous computation's outcome."""
 
     version: object
     future: "asyncio.Future[Any]"

@@ -31,14 +31,14 @@ class FileDiff:
 
 def _file_name(header: str) -> str:
     """Return the name in `a/NAME b/NAME`, or both halves if the file was renamed."""
-    one, other = header[: len(header) // 2], header[len(header) // 2 + 1 :]
-    return other.replace("b/", "", 1) if one.replace("a/", "b/", 1) == other else header
+    old, new = header[: len(header) // 2], header[len(header) // 2 + 1 :]
+    return new.replace("b/", "", 1) if old.replace("a/", "b/", 1) == new else header
 
 
 def parse(diff: str) -> list[FileDiff]:
     """Parse a diff. Lines beyond the first `_MAX_LINES` are only counted."""
     files: list[FileDiff] = []
-    remaining, old, new, in_hunk = _MAX_LINES, 0, 0, False
+    remaining, old_no, new_no, in_hunk = _MAX_LINES, 0, 0, False
     for text in diff.removesuffix("\n").split("\n"):
         if text.startswith("diff --git "):
             files.append(FileDiff(_file_name(text.removeprefix("diff --git "))))
@@ -51,13 +51,15 @@ def parse(diff: str) -> list[FileDiff]:
             excess = len(text) - _MAX_LINE_LENGTH
             text = f"{text[:_MAX_LINE_LENGTH]} [and {excess:,} characters more]"
         if hunk := _HUNK.match(text):
-            old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
+            old_no, new_no, in_hunk = int(hunk[1]), int(hunk[2]), True
         if kind is None:
             line = DiffLine("header", text)
         else:
             is_added, is_removed = kind == "added", kind == "removed"
-            line = DiffLine(kind, text, None if is_added else old, None if is_removed else new)
-            old, new = old + (not is_added), new + (not is_removed)
+            line = DiffLine(
+                kind, text, None if is_added else old_no, None if is_removed else new_no
+            )
+            old_no, new_no = old_no + (not is_added), new_no + (not is_removed)
             file.added, file.removed = file.added + is_added, file.removed + is_removed
         if remaining:
             file.lines.append(line)

@@ -15,7 +15,7 @@ from treadle.operations.internal import dashboard_queries
 
 _POLL_SECONDS = 0.25
 _HEARTBEAT_SECONDS = 3
-"""The longest gap between events, and so how long a stream may outlast its token."""
+"""The longest gap between events, and so how long a stream stays open after its token ends."""
 _REFRESH_SECONDS = 10
 """How often pages refresh anyway: leases expire and ages grow with no change in the store."""
 
@@ -54,7 +54,7 @@ class ChangeFeeds:
         """Yield an event that is set at each change. Polling lasts while anyone listens."""
         listeners, listener = self._listeners.setdefault(project, set()), asyncio.Event()
         if listeners:
-            listener.set()  # for what it has missed; a new poll's first version does the same
+            listener.set()  # the page may have missed a change; a new poll notifies anyway
         else:
             self._polls[project] = asyncio.create_task(self._poll(project, memory_folder))
         listeners.add(listener)

@@ -82,7 +82,7 @@ async def sign_in(hub: Hub, request: Request) -> Response:
             httponly=True,
             samesite="lax",
         )
-    if _cookie_name(request) in request.cookies:  # one for the whole host would shadow it
+    if _cookie_name(request) in request.cookies:  # an old cookie for `/` would shadow the new one
         response.delete_cookie(_cookie_name(request))
     return response
 

@@ -1,4 +1,4 @@
-"""One page request: its caller, its query, links from it, and calls to operations."""
+"""The context of a page request: its caller and query, links, and calls to operations."""
 
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -30,25 +30,25 @@ def _build_url(path: str, query: dict[str, Any]) -> str:
     return f"{path}?{encoded}" if encoded else path
 
 
-class Page:
+class PageContext:
     """The context of one page request. Views and templates both use it."""
 
-    def __init__(self, shared: DashboardState, request: Request, token: Token) -> None:
-        self.shared, self.request, self.token = shared, request, token
+    def __init__(self, state: DashboardState, request: Request, token: Token) -> None:
+        self.state, self.request, self.token = state, request, token
         self.caller = login.caller_from_cookie(request)
         self.project: str = request.path_params["project"]
         self.root = login.project_path(self.project)
 
     async def call(self, operation: Operation[..., R], **arguments: object) -> R:
         """Run an operation as the page's caller."""
-        return await self.shared.hub.call(self.caller, operation, arguments)
+        return await self.state.hub.call(self.caller, operation, arguments)
 
     async def call_cached(
         self, version: object, operation: Operation[..., R], **arguments: object
     ) -> R:
         """Run an operation that uses git, reusing a recent result unless `version` changed."""
         key = (self.token.digest, self.project, operation.name, *arguments.items())
-        return await self.shared.cache.get_fresh(
+        return await self.state.cache.get_fresh(
             key, version, lambda: self.call(operation, **arguments)
         )
 

@@ -40,7 +40,7 @@ async def serve_static_file(request: Request) -> Response:
     (digest, files), name = _load_static_files(), request.path_params["name"]
     if name not in files:
         return Response("There is no such file.", 404, media_type="text/plain")
-    # Behind one address, hubs of two releases may answer in turn.
+    # Hubs of two releases may share an address, so the URL may come from the other release.
     is_current = request.path_params["digest"] == digest
     cache_headers = {"Cache-Control": "max-age=31536000, immutable"} if is_current else {}
     return Response(files[name], headers=cache_headers, media_type=_MEDIA_TYPES[Path(name).suffix])

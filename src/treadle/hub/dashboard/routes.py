@@ -13,7 +13,7 @@ from treadle.errors import TreadleError
 from treadle.hub.dashboard import actions, login, rendering, views
 from treadle.hub.dashboard.cache import ResultCache
 from treadle.hub.dashboard.live_updates import ChangeFeeds
-from treadle.hub.dashboard.page import DashboardState, Page
+from treadle.hub.dashboard.page import DashboardState, PageContext
 from treadle.hub.http_helpers import error_response, json_response
 from treadle.hub.state import Hub
 from treadle.operations.admin import overviews
@@ -70,11 +70,11 @@ async def _redirect_to_first_project(hub: Hub, request: Request) -> Response:
     return RedirectResponse(login.project_path(projects["items"][0]["id"]), 303)
 
 
-async def _render_page(shared: DashboardState, view: views.View, request: Request) -> Response:
-    token = await shared.hub.authenticate(login.caller_from_cookie(request))
-    variables, status = await views.gather_variables(Page(shared, request, token), view)
+async def _render_page(state: DashboardState, view: views.View, request: Request) -> Response:
+    token = await state.hub.authenticate(login.caller_from_cookie(request))
+    variables, status = await views.gather_variables(PageContext(state, request, token), view)
     template = "refused.html" if "error" in variables else f"{view.__name__}.html"
-    return await shared.hub.run_in_thread(lambda _: rendering.render(template, variables, status))
+    return await state.hub.run_in_thread(lambda _: rendering.render(template, variables, status))
 
 
 async def _serve_run_log(hub: Hub, request: Request) -> Response:
@@ -87,16 +87,16 @@ async def _serve_run_log(hub: Hub, request: Request) -> Response:
 
 def routes(hub: Hub) -> list[Route]:
     """Return all of the dashboard's routes."""
-    shared = DashboardState(hub, ChangeFeeds(hub), ResultCache())
+    state = DashboardState(hub, ChangeFeeds(hub), ResultCache())
 
     async def events(request: Request) -> Response:
-        return await shared.feeds.stream(
+        return await state.feeds.stream(
             login.caller_from_cookie(request), request.path_params["project"]
         )
 
     run_action = partial(actions.handle_action, hub)
     pages = {
-        f"/p/{{project}}{path}": partial(_render_page, shared, v) for path, v in views.VIEWS.items()
+        f"/p/{{project}}{path}": partial(_render_page, state, v) for path, v in views.VIEWS.items()
     }
     return [
         _route("/", _redirect_to_pages, _error_page),

@@ -11,7 +11,7 @@ from datetime import date
 from treadle.hub.dashboard.rendering import HUES
 from treadle.operations.admin.overviews import SpendResult
 
-_GRID_LINES, _MAX_DAY_LABELS = 4, 5
+_GRID_STEPS, _MAX_DAY_LABELS = 4, 5
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Chart:
     bar_width: float
     hues: dict[str, int]
     """Each lane's colour index, the most expensive lane first."""
-    levels: list[tuple[float, float]]
+    grid_lines: list[tuple[float, float]]
     """Each grid line's position and amount."""
     days: list[tuple[float, str]]
     """Each day label's position and text."""
@@ -61,17 +61,17 @@ def build(spend: SpendResult) -> Chart:
         by_day[item["day"]] += item["known_cost_usd"]
         by_lane[item["lane"]] += item["known_cost_usd"]
     lanes = sorted(by_lane, key=lambda lane: -by_lane[lane])
-    step = _round_step(max(max(by_day.values()) / _GRID_LINES, 0.1))
+    step = _round_step(max(max(by_day.values()) / _GRID_STEPS, 0.1))
     tops, bars = dict.fromkeys(days, 100.0), []
     for item in sorted(items, key=lambda item: lanes.index(item["lane"])):
         day, usd = item["day"], item["known_cost_usd"]
-        tops[day] -= (height := 100 * usd / (step * _GRID_LINES))
+        tops[day] -= (height := 100 * usd / (step * _GRID_STEPS))
         bars.append(Bar(day, item["lane"], usd, (days.index(day) + 0.15) * slot, tops[day], height))
     labelled_days = range(len(days) - 1, -1, -math.ceil(len(days) / _MAX_DAY_LABELS))
     return Chart(
         bars,
         0.7 * slot,
         {lane: number % HUES for number, lane in enumerate(lanes)},
-        [(100 - 100 * line / _GRID_LINES, line * step) for line in range(_GRID_LINES + 1)],
+        [(100 - 100 * line / _GRID_STEPS, line * step) for line in range(_GRID_STEPS + 1)],
         [((number + 0.5) * slot, _format_day(days[number])) for number in labelled_days],
     )

@@ -40,7 +40,7 @@ class Arrow:
 
     path: str
     is_critical: bool
-    is_part: bool
+    is_to_parent: bool
     """Whether it leads from a task to its parent."""
 
 
@@ -92,12 +92,12 @@ def _position_nodes(nodes: list[Node]) -> int:
     return max((node.y + node.height for node in nodes), default=0) + _MARGIN
 
 
-def _svg_path(stops: list[Node]) -> str:
-    path = f"M{stops[0].x + NODE_WIDTH} {stops[0].centre_y}"
-    for one, other in pairwise(stops):
-        bend = other.x - _COLUMN_GAP // 2
-        start, end = one.centre_y, other.centre_y
-        path += f"H{one.x + NODE_WIDTH}C{bend} {start} {bend} {end} {other.x - 8} {end}"
+def _svg_path(route: list[Node]) -> str:
+    path = f"M{route[0].x + NODE_WIDTH} {route[0].centre_y}"
+    for left, right in pairwise(route):
+        bend = right.x - _COLUMN_GAP // 2
+        start, end = left.centre_y, right.centre_y
+        path += f"H{left.x + NODE_WIDTH}C{bend} {start} {bend} {end} {right.x - 8} {end}"
     return f"{path}h6"
 
 
@@ -112,9 +112,9 @@ def build(track: TrackDetail) -> Graph:
     for name, task in tasks.items():
         if task["parent"] in tasks:
             predecessors[task["parent"]].append(name)
-    for one, other in pairwise(critical):  # a track's blocker holds back all that is below it
-        if one in tasks and other in tasks:
-            predecessors[other].append(one)
+    for earlier, later in pairwise(critical):  # a track's blocker also blocks its deliverables
+        if earlier in tasks and later in tasks:
+            predecessors[later].append(earlier)
     columns = _assign_columns(predecessors)
     nodes = {
         name: Node(task, columns[name], states.get(name, "outside"), name in critical)
@@ -122,18 +122,18 @@ def build(track: TrackDetail) -> Graph:
     }
     routes: dict[tuple[str, str], list[Node]] = {}
     for name, node in nodes.items():
-        for first in dict.fromkeys(a for a in predecessors[name] if columns[a] < node.column):
-            spacers = [Node(None, column) for column in range(columns[first] + 1, node.column)]
-            routes[first, name] = [nodes[first], *spacers, node]
-            for start, end in pairwise(routes[first, name]):
+        for tail in dict.fromkeys(a for a in predecessors[name] if columns[a] < node.column):
+            spacers = [Node(None, column) for column in range(columns[tail] + 1, node.column)]
+            routes[tail, name] = [nodes[tail], *spacers, node]
+            for start, end in pairwise(routes[tail, name]):
                 end.predecessors.append(start)
     height = _position_nodes(
         [*nodes.values(), *(n for route in routes.values() for n in route[1:-1])]
     )
     critical_edges = set(pairwise(critical))
     arrows = [
-        Arrow(_svg_path(route), ends in critical_edges, tasks[ends[0]]["parent"] == ends[1])
-        for ends, route in routes.items()
+        Arrow(_svg_path(route), edge in critical_edges, tasks[edge[0]]["parent"] == edge[1])
+        for edge, route in routes.items()
     ]
     return Graph(
         sorted(nodes.values(), key=lambda node: (node.x, node.y)),

@@ -5,7 +5,7 @@ from typing import Any
 
 from treadle.errors import TreadleError
 from treadle.hub.dashboard import diffs, radar_diagram, spend_chart, track_graph
-from treadle.hub.dashboard.page import Page
+from treadle.hub.dashboard.page import PageContext
 from treadle.operations.admin import overviews
 from treadle.operations.approvals import operator_decisions
 from treadle.operations.core import responses
@@ -20,7 +20,7 @@ from treadle.operations.tasks.radar import RadarResult
 
 Variables = dict[str, Any]
 """The variables that a template is rendered with."""
-View = Callable[[Page], Awaitable[Variables]]
+View = Callable[[PageContext], Awaitable[Variables]]
 
 PAGE_SIZE = 30
 _NO_LIMIT = 1_000_000
@@ -28,32 +28,32 @@ _PREVIEW_LIMIT = 5
 _SPEND_PERIODS = (7, 30, 90)
 
 
-def _paging(page: Page, name: str = "from") -> dict[str, int]:
+def _paging(page: PageContext, name: str = "from") -> dict[str, int]:
     """Return `limit` and `offset`, taking the offset from the query parameter `name`."""
     return {"limit": PAGE_SIZE, "offset": page.query_int(name)}
 
 
-async def _agents_and_radar(page: Page, limit: int, offset: int) -> Variables:
+async def _agents_and_radar(page: PageContext, limit: int, offset: int) -> Variables:
     async def scan() -> RadarResult:
         return (await page.call(agent_operations.who, limit=0))["radar"]
 
-    shared, agents = page.shared, await page.call(dashboard_queries.agent_list)
-    outcome = await shared.cache.get_stale_while_revalidating(
-        (page.project, "radar"), scan, lambda: shared.feeds.notify(page.project)
+    state, agents = page.state, await page.call(dashboard_queries.agent_list)
+    outcome = await state.cache.get_stale_while_revalidating(
+        (page.project, "radar"), scan, lambda: state.feeds.notify(page.project)
     )
     if isinstance(outcome, Exception) and not isinstance(outcome, TreadleError):
         raise outcome
-    pairs = outcome if isinstance(outcome, dict) else None
+    radar = outcome if isinstance(outcome, dict) else None
     return {
         "agents": responses.paginate(agents, limit, offset),
-        "radar": pairs,
+        "radar": radar,
         "radar_error": outcome if isinstance(outcome, TreadleError) else None,
-        "diagram": radar_diagram.build(agents, pairs["items"] if pairs else []),
+        "diagram": radar_diagram.build(agents, radar["items"] if radar else []),
     }
 
 
 async def _action_targets(
-    page: Page, items: list[operator_decisions.WaitingItemResponse]
+    page: PageContext, items: list[operator_decisions.WaitingItemResponse]
 ) -> dict[str, str]:
     """Map each waiting item's id to the commit it would merge or the address to reply to."""
     targets: dict[str, str] = {}
@@ -64,7 +64,7 @@ async def _action_targets(
     return targets
 
 
-async def overview(page: Page) -> Variables:
+async def overview(page: PageContext) -> Variables:
     """Gather the front page: agents, task counts, latest runs, and what is waiting."""
     variables = await _agents_and_radar(page, limit=_PREVIEW_LIMIT, offset=0)
     if page.token.is_operator:
@@ -78,48 +78,48 @@ async def overview(page: Page) -> Variables:
     }
 
 
-async def agents(page: Page) -> Variables:
+async def agents(page: PageContext) -> Variables:
     """Gather the agents and the radar."""
     return await _agents_and_radar(page, **_paging(page))
 
 
-async def board(page: Page) -> Variables:
+async def board(page: PageContext) -> Variables:
     """Gather a page of tasks for each status, filtered by search words and label."""
     filters = {"search": page.query_text("q"), "label": page.query_text("label")}
     columns = []
     for column in await page.call(dashboard_queries.columns):
         operation = dashboard_queries.latest_tasks if column["terminal"] else tasks.task_list
         paging = _paging(page, f"from.{column['status']}")
-        part = await page.call(operation, status=column["status"], **filters, **paging)
-        columns.append({**column, **part})
+        task_page = await page.call(operation, status=column["status"], **filters, **paging)
+        columns.append({**column, **task_page})
     return {"columns": columns}
 
 
-async def mail(page: Page) -> Variables:
+async def mail(page: PageContext) -> Variables:
     """Gather a mailbox's threads, the open conversation, notices and the directory."""
     boxes = ["all", "inbox", "sent"] if page.token.is_operator else ["inbox", "sent"]
     box = requested if (requested := page.query_text("box")) in boxes else boxes[0]
     variables: Variables = {"boxes": boxes, "box": box, "conversation": None}
     if message := page.request.path_params.get("message"):
-        shown = await page.call(messaging.mail_show, message=message)
-        variables["opened"], others = shown, shown["conversation"]["items"]
-        variables["conversation"] = sorted([*others, shown], key=lambda each: each["at"])
-        addresses = await page.call(dashboard_queries.reply_addresses, ids=[shown["id"]])
-        variables["recipient"] = addresses[shown["id"]]
+        opened = await page.call(messaging.mail_show, message=message)
+        variables["opened"], others = opened, opened["conversation"]["items"]
+        variables["conversation"] = sorted([*others, opened], key=lambda item: item["at"])
+        addresses = await page.call(dashboard_queries.reply_addresses, ids=[opened["id"]])
+        variables["recipient"] = addresses[opened["id"]]
     if box == "all":
         variables["threads"] = await page.call(overviews.mail_threads, **_paging(page))
     else:
-        which = {"sent" if box == "sent" else "all": True}
-        listed = await page.call(messaging.mail_inbox, **which, **_paging(page))
-        items = [{"id": m["id"], "messages": 1, "latest": m} for m in listed["items"]]
-        variables["threads"] = {"items": items, "total": listed["total"]}
+        box_filter = {"sent" if box == "sent" else "all": True}
+        messages = await page.call(messaging.mail_inbox, **box_filter, **_paging(page))
+        items = [{"id": m["id"], "messages": 1, "latest": m} for m in messages["items"]]
+        variables["threads"] = {"items": items, "total": messages["total"]}
     return variables | {
         "notices": await page.call(notices.notice_list, **_paging(page, "from.notices")),
         "directory": (await page.call(messaging.mail_directory, limit=100))["items"],
     }
 
 
-async def memory(page: Page) -> Variables:
+async def memory(page: PageContext) -> Variables:
     """Gather the latest or matching memory entries, and the open one."""
     if query := page.query_text("q"):
         entries = await page.call(reading.memory_recall, query=query, limit=20)
@@ -130,22 +130,22 @@ async def memory(page: Page) -> Variables:
     return {"entries": entries, "entry": entry}
 
 
-async def runs(page: Page) -> Variables:
+async def runs(page: PageContext) -> Variables:
     """Gather the latest runs."""
     return {"runs": await page.call(dashboard_queries.latest_runs, **_paging(page))}
 
 
-async def run(page: Page) -> Variables:
+async def run(page: PageContext) -> Variables:
     """Gather one run, with its diff if that tab is open."""
-    name = page.request.path_params["run"]
-    version = await page.call(dashboard_queries.run_stamp, run=name)
-    shown = await page.call_cached(version, details.run_show, run=name, full=True)
+    run_id = page.request.path_params["run"]
+    version = await page.call(dashboard_queries.run_stamp, run=run_id)
+    detail = await page.call_cached(version, details.run_show, run=run_id, full=True)
     tab = requested if (requested := page.query_text("tab")) in ("diff", "history") else "log"
-    variables: Variables = {"run": shown, "tab": tab, "diff": None, "diff_error": None}
-    variables["head"] = shown["head"]
+    variables: Variables = {"run": detail, "tab": tab, "diff": None, "diff_error": None}
+    variables["head"] = detail["head"]
     if tab == "diff":
         try:
-            diff = await page.call_cached(version, listing.run_diff, run=name)
+            diff = await page.call_cached(version, listing.run_diff, run=run_id)
             variables["diff"], variables["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
             variables["head"] = diff["head"]  # the branch may have moved between the two reads
         except TreadleError as error:
@@ -160,21 +160,21 @@ def _default_track(candidates: list[track_responses.Track]) -> str | None:
     )
 
 
-async def horizon(page: Page) -> Variables:
+async def horizon(page: PageContext) -> Variables:
     """Gather the tracks, and the selected track with its graph."""
-    listed = await page.call(tracks.horizon_list, **_paging(page))
-    name = page.request.path_params.get("track") or _default_track(listed["items"])
-    if name is None:
-        return {"tracks": listed, "track": None}
-    # It reads the settings from git, so it is done again only for a change to the project.
-    version = await page.shared.hub.run_in_thread(
+    track_page = await page.call(tracks.horizon_list, **_paging(page))
+    track_id = page.request.path_params.get("track") or _default_track(track_page["items"])
+    if track_id is None:
+        return {"tracks": track_page, "track": None}
+    # `horizon_show` reads the settings from git, so cache its result by the project's version.
+    version = await page.state.hub.run_in_thread(
         lambda connection: dashboard_queries.project_version(connection, page.project, None)
     )
-    track = await page.call_cached(version, tracks.horizon_show, track=name)
-    return {"tracks": listed, "track": track, "graph": track_graph.build(track)}
+    track = await page.call_cached(version, tracks.horizon_show, track=track_id)
+    return {"tracks": track_page, "track": track, "graph": track_graph.build(track)}
 
 
-async def spend(page: Page) -> Variables:
+async def spend(page: PageContext) -> Variables:
     """Gather the spending of the selected period, and its chart."""
     days = requested if (requested := page.query_int("days")) in _SPEND_PERIODS else 30
     spending = await page.call(overviews.spend, days=days)
@@ -201,19 +201,19 @@ VIEWS: dict[str, View] = {
 }
 
 
-async def _task_dialog(page: Page, name: str) -> Variables:
+async def _task_dialog(page: PageContext, task_id: str) -> Variables:
     """Gather the task dialog, which can be open over any page."""
     columns = await page.call(dashboard_queries.columns)
     return {
-        "task": await page.call(tasks.task_show, task=name),
+        "task": await page.call(tasks.task_show, task=task_id),
         "task_runs": await page.call(
-            dashboard_queries.latest_runs, task=name, limit=_PREVIEW_LIMIT
+            dashboard_queries.latest_runs, task=task_id, limit=_PREVIEW_LIMIT
         ),
         "statuses": {column["status"]: column for column in columns},
     }
 
 
-async def gather_variables(page: Page, view: View) -> tuple[Variables, int]:
+async def gather_variables(page: PageContext, view: View) -> tuple[Variables, int]:
     """Return the variables for a view and the frame around it, and the HTTP status."""
     projects = await page.call(overviews.project_list, limit=_NO_LIMIT)
     variables: Variables = {
@@ -228,8 +228,8 @@ async def gather_variables(page: Page, view: View) -> tuple[Variables, int]:
         variables |= await view(page)
         if page.token.is_operator and variables["waiting"] is None:
             variables["waiting"] = await page.call(operator_decisions.waiting, limit=0)
-        if name := page.query_text("task"):
-            variables |= await _task_dialog(page, name)
+        if task_id := page.query_text("task"):
+            variables |= await _task_dialog(page, task_id)
     except TreadleError as error:
         if error.http_status() == 401:
             raise
