@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.toolchains import differences, find, snapshot
-from treadle.environments import EnvironmentRequest, PreparedEnvironment, prepare
+from treadle.environments import prepare
+from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
 
 IGNORED = ".venv\nvenv\nnode_modules\n__pycache__\n*.egg-info\nbuild\n*.so\n_version.py\ndist\n"
 

@@ -4,8 +4,8 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from treadle.environments import VARIABLES
 from treadle.environments.paths import PathMap
+from treadle.environments.variables import VARIABLES
 
 
 @pytest.mark.parametrize(

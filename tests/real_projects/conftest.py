@@ -6,7 +6,7 @@ from environments.developer import Developer, call, output
 from real_projects.projects import DOWNLOADS
 
 from support import toolchains
-from treadle.environments import VARIABLES
+from treadle.environments.variables import VARIABLES
 
 _FOR_DOWNLOADS = ("PIP_*", "UV_*INDEX*", "npm_config_*", "NPM_CONFIG_*", "*CERT*", "*_CA_*")
 

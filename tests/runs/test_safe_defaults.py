@@ -8,7 +8,7 @@ import pytest
 
 from support.runs import CHECK, PASS, outcome
 from support.world import refused
-from treadle.environments import PreparedEnvironment
+from treadle.environments.model import PreparedEnvironment
 from treadle.git.repository import Repository
 from treadle.runs import settings
 from treadle.runs.execution import env_vars, provisioning, script_search

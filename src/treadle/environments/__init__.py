@@ -1,9 +1,6 @@
 """Give a checkout the user's toolchain and dependencies, pointed at its own code."""
 
 from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
-from treadle.environments.variables import VARIABLES
-
-__all__ = ["VARIABLES", "EnvironmentRequest", "PreparedEnvironment", "prepare"]
 
 
 def prepare(request: EnvironmentRequest) -> PreparedEnvironment:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from treadle.environments import PreparedEnvironment
+from treadle.environments.model import PreparedEnvironment
 from treadle.git.repository import Repository
 from treadle.platform import system
 from treadle.privacy import paths

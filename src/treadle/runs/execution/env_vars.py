@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from treadle import environments
+from treadle.environments.variables import VARIABLES
 from treadle.git import layout
 from treadle.git.repository import Repository
 from treadle.git.run_worktrees import private_git_dir
@@ -78,7 +78,7 @@ def remote_urls(repository: Repository) -> tuple[list[str], list[str]]:
 
 def common_variables(urls: Sequence[str], push_urls: Sequence[str]) -> dict[str, str]:
     """Return the variables that every program of a run gets."""
-    listed = _resolve_entries([*_ALWAYS_PASSED, *environments.VARIABLES])
+    listed = _resolve_entries([*_ALWAYS_PASSED, *VARIABLES])
     return listed | _UNATTENDED | private_git_dir.VARIABLES | _no_push_variables(urls, push_urls)
 
 

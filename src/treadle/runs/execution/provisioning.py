@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from treadle import environments
-from treadle.environments import PreparedEnvironment
+from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
 from treadle.git.layout import is_under
 from treadle.git.run_worktrees import manager
 from treadle.git.run_worktrees.worktree import SandboxLimits, Worktree
@@ -140,7 +140,7 @@ def add_dependencies(
         worktree.mark_submodules_fetched()
     scratch = workspaces.environment_folder(checkout.root)
     workspace.home.create(scratch, workspace.caches, workspace.environments)
-    request = environments.EnvironmentRequest(
+    request = EnvironmentRequest(
         user_checkout=runner.repository.root,
         aliases=_users_other_worktrees(runner),
         checkout=checkout.root,

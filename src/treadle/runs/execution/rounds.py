@@ -4,7 +4,7 @@ import os
 
 from msgspec.structs import replace
 
-from treadle.environments import PreparedEnvironment
+from treadle.environments.model import PreparedEnvironment
 from treadle.git.run_worktrees.worktree import Worktree
 from treadle.hosts.headless.base import Role
 from treadle.runs import attempts, lifecycle, model, spending
