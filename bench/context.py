@@ -14,7 +14,7 @@ from typing import Any
 from measure import HOOK_TARGET, TREADLE, cpu_seconds, main, versus_floor
 
 from treadle import Client
-from treadle.hosts import HOSTS, transcripts
+from treadle.hosts import HOSTS, transcript_usage
 
 GROWTH_TARGET = 1.2
 TOKENS = 123_456
@@ -50,7 +50,7 @@ def time_command(path: Path) -> float:
 def time_scan(path: Path) -> float:
     hosts, started = list(HOSTS.values()), time.process_time()
     for _ in range(SCANS):
-        if transcripts.measure(str(path), hosts).tokens != TOKENS:
+        if transcript_usage.measure(str(path), hosts).tokens != TOKENS:
             raise SystemExit(f"{path} was misread")
     return (time.process_time() - started) / SCANS
 

@@ -140,7 +140,7 @@ def test_a_hook_stays_silent_and_its_log_names_the_crash(local):
 
 
 def test_a_hook_makes_no_home_for_its_crash(blank):
-    env = with_bug(blank.root / "bug", "treadle.hooks.routing.split_by_hub")
+    env = with_bug(blank.root / "bug", "treadle.hooks.hub_routing.split_by_hub")
     assert blank.session("codex", **env).briefing == ""
     assert not blank.home.exists()
 

@@ -211,7 +211,7 @@ def test_an_orchestrators_hook_loads_as_little(local):
     payload = json.dumps({"session_id": lead.id, "hook_event_name": "PostToolUse"})
     loaded = imported(local, [TREADLE, "hook", "--host", "claude"], payload)
     loaded -= imported(local, ["-c", "import json, sqlite3"])
-    assert "treadle.hosts.transcripts" in loaded
+    assert "treadle.hosts.transcript_usage" in loaded
     assert {name.partition(".")[0] for name in loaded} - {"treadle"} <= CHEAP_MODULES
 
 

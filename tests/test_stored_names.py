@@ -15,7 +15,7 @@ from treadle.horizon import merge_check
 from treadle.hub import forwarded
 from treadle.import_export import message_records, records
 from treadle.import_export.importer import apply
-from treadle.operations.internal import broker_hooks, forwarded_hooks
+from treadle.operations.internal import broker_hooks, hub_hooks
 from treadle.radar import records as radar
 from treadle.remote import envelope, hub_files
 from treadle.runs import owners, settings
@@ -69,9 +69,9 @@ SENT = {
     forwarded._CompleteEnvelope: "kind typed",
     routes._Request: "machine project arguments tool_call position kind typed",
     routes._ClientInfo: "folder",
-    forwarded_hooks.ForwardedEvent: "host moment session cause subagent call_id can_speak"
+    hub_hooks.ForwardedEvent: "host moment session cause subagent call_id can_speak"
     " was_continued is_here opens_pull_request prompt edits steps written pending context",
-    forwarded_hooks.MailPoll: "host session waiter take_back",
+    hub_hooks.MailPoll: "host session waiter take_back",
     broker_hooks.BrokeredEvent: "host moment session subagent can_speak cwd edits steps deadline",
     repo_state.RepoState: "target deliver shared settings branch base head tree is_pushed taken"
     " absent warnings",

@@ -78,9 +78,9 @@ from treadle.operations.rotation.handover import (
     rotation_show,
 )
 from treadle.operations.rotation.successor_launch import rotation_start
+from treadle.operations.runs.check_proposal import run_init
 from treadle.operations.runs.details import run_show
 from treadle.operations.runs.listing import lane_resume, run_diff, run_lanes, run_list, run_logs
-from treadle.operations.runs.setup_checks import run_init
 from treadle.operations.runs.steer import merge, run_cancel, run_clean, run_recheck, run_revise
 from treadle.operations.runs.submission import run_fire, run_stage, run_start
 from treadle.operations.tasks.agents import report, who

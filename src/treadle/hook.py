@@ -15,10 +15,10 @@ import time
 from contextlib import closing
 
 from treadle import errors
-from treadle.claims import guard
+from treadle.claims import path_claims
 from treadle.errors import TreadleError, Unavailable
 from treadle.home import Home
-from treadle.hooks import dispatch, routing
+from treadle.hooks import dispatch, hub_routing
 from treadle.hooks.hook_context import HookContext
 from treadle.hooks.reply import Reply
 from treadle.hosts import HOSTS
@@ -110,7 +110,7 @@ class _HookProcess:
         except (ValueError, LookupError, TypeError, RecursionError):
             self.log("bad_payload", "standard input was not the host's hook payload")
         if self.event and self.event.edits:
-            self.event.edits = guard.real_paths(self.event.edits)
+            self.event.edits = path_claims.real_paths(self.event.edits)
 
     def seconds_left(self) -> float:
         return self.started_at + self.seconds - time.monotonic()
@@ -140,7 +140,7 @@ class _HookProcess:
         if self.home.broker or not self.host.waiter_handler(""):
             return
         context = RequestContext.local(self.home)
-        if routes := routing.split_by_hub(self.home, self.event)[0]:
+        if routes := hub_routing.split_by_hub(self.home, self.event)[0]:
             from treadle.hooks import hub_forwarding
 
             woke = hub_forwarding.wait_for_mail(context, self.host, self.event, routes[0])
@@ -155,7 +155,7 @@ class _HookProcess:
 
         Returns whether anything is left for the local store.
         """
-        routes, local = routing.split_by_hub(home, event)
+        routes, local = hub_routing.split_by_hub(home, event)
         if not routes:
             return True
         self.extend_deadline(time_budget(_HUB_DEADLINE_MS))

@@ -33,9 +33,9 @@ def is_list(field):
 
 
 def example(field, text=None):
-    if isinstance(field, fields.Number):
+    if isinstance(field, fields.NumberField):
         return 4711
-    if isinstance(field, fields.Choice):
+    if isinstance(field, fields.ChoiceField):
         return field.choices[0]
     text = text or ("shop:TODO.md#A-1" if field is fields.SOURCE else f"some-{field.name}")
     return [text, "a second, é"] if is_list(field) else text
@@ -97,7 +97,7 @@ def test_a_field_is_set_shown_and_cleared(filled, field):
     assert client.task_update("1", title="Renamed")[name] == value
     shown = filled.cli("task", "show", "1").out
     assert re.search(rf"\n  {name} +" + r"\s+".join(map(re.escape, field.format(value))), shown)
-    cleared = 0 if isinstance(field, fields.Number) else [""] if is_list(field) else ""
+    cleared = 0 if isinstance(field, fields.NumberField) else [""] if is_list(field) else ""
     assert client.task_update("1", **{name: cleared})[name] == field.normalize(None)
     assert client.task_show("1")["history"][-1]["fields"] == [name]
     assert client.audit()["problems"] == []
@@ -170,7 +170,7 @@ def test_a_new_field_leaves_the_digests_of_earlier_imports_as_they_are(monkeypat
 
 
 def test_a_list_is_stored_as_json_and_as_null_when_empty():
-    field = fields.TextList("steps", "Steps", 10)
+    field = fields.TextListField("steps", "Steps", 10)
     assert field.normalize(("b", "", "a", "b")) == ["b", "a", "b"]
     assert field.normalize([""]) == field.normalize(None) == field.from_column(None) == []
     assert field.to_column([]) is None
@@ -191,7 +191,7 @@ def test_a_header_gives_a_list_only_if_every_item_fits():
 
 
 def test_an_import_moves_the_items_that_do_not_fit_to_the_body(monkeypatch):
-    monkeypatch.setattr(fields, "LISTS", (fields.TextList("aliases", "Aliases", 5),))
+    monkeypatch.setattr(fields, "LISTS", (fields.TextListField("aliases", "Aliases", 5),))
     items = ("much too long", "", *map(str, range(fields.MAX_LIST_ITEMS + 1)))
     record, warnings = TaskRecord("1", "here", "Title", "todo", "waiting", aliases=items), []
     normalization._RecordNormalizer(record, warnings).normalize()

@@ -5,7 +5,7 @@ from environments.developer import call, output, write
 from environments.samples import CHANGE, package
 
 from treadle.environments import command_paths
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 
 NEW = "/it's a $run"
 

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.variables import VARIABLES
 
 

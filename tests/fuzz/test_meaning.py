@@ -23,7 +23,7 @@ from treadle.git import changes, layout
 from treadle.git.read_only import ReadOnlyGit
 from treadle.hooks.guard import shell_parser
 from treadle.hosts import HOSTS, codex
-from treadle.hosts.transcripts import measure
+from treadle.hosts.transcript_usage import measure
 from treadle.memory.header import Header
 from treadle.runs import settings as run_settings
 from treadle.util import dates, durations

@@ -11,7 +11,7 @@ import pytest
 from generate_manifests import PLUGIN, ROOT
 from support.world import TREADLE
 from treadle.home import Home
-from treadle.hosts import HOSTS, command_lines
+from treadle.hosts import HOSTS, treadle_commands
 from treadle.hosts.base import EXIT_WOKEN
 from treadle.install import connect
 from treadle.platform import system
@@ -74,7 +74,7 @@ def test_a_hook_guards_and_succeeds_once_treadle_is_gone(
     local.ok("--as", "ada", "claim", task, "--touch", "Zoë.py", "--exclusive")
     (home := program.with_name("home")).symlink_to(local.home)
     monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
-    hook = plugin_hook(host) if is_plugin else command_lines.hook_command(Home(str(home)), host)
+    hook = plugin_hook(host) if is_plugin else treadle_commands.hook_command(Home(str(home)), host)
     event = "PreToolUse"
     if host == "gemini":
         event, hook = "BeforeTool", hook + "; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }"
@@ -94,11 +94,11 @@ def test_a_hook_guards_and_succeeds_once_treadle_is_gone(
 
 def test_no_command_needs_a_powershell_newer_than_the_one_in_windows(program, shells):
     home = Home(str(program.with_name("home")))
-    commands = [command_lines.hook_command(home, host) for host in ("claude", "codex", "gemini")]
+    commands = [treadle_commands.hook_command(home, host) for host in ("claude", "codex", "gemini")]
     for host in ("claude", "codex"):
         commands += [
             plugin_hook(host),
-            HOSTS[host].waiter_handler(command_lines.waiter_command(home, host))["command"],
+            HOSTS[host].waiter_handler(treadle_commands.waiter_command(home, host))["command"],
         ]
     control = "treadle || echo newer"
     ran = run(shells["powershell"], NEWER_SYNTAX, "\n".join([*commands, control]))
@@ -110,14 +110,14 @@ def test_claudes_waiter_wakes_it_only_by_its_own_status(program, shells, status,
     program.unlink()
     program.write_text(f"#!/bin/sh\nexit {status}\n")
     program.chmod(0o755)
-    waiter = HOSTS["claude"].waiter_handler(command_lines.waiter_command(Home(), "claude"))
+    waiter = HOSTS["claude"].waiter_handler(treadle_commands.waiter_command(Home(), "claude"))
     assert run(shells[waiter["shell"]], waiter["command"]).returncode == expected
 
 
 def test_kimis_hook_is_for_cmd(program, monkeypatch):
-    monkeypatch.setattr(command_lines, "_executable", lambda: ["C:\\R&D\\treadle.exe"])
+    monkeypatch.setattr(treadle_commands, "_executable", lambda: ["C:\\R&D\\treadle.exe"])
     assert (
-        command_lines.hook_command(Home(), "kimi")
+        treadle_commands.hook_command(Home(), "kimi")
         == '"C:/R&D/treadle.exe" hook --host kimi || exit 0'
     )
 

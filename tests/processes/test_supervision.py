@@ -15,7 +15,7 @@ from treadle.platform import system
 from treadle.privacy.findings import MARKER
 from treadle.processes import log, process_tree, supervision
 from treadle.processes.log import Log
-from treadle.processes.platforms import shell_arguments
+from treadle.processes.os_support import shell_arguments
 from treadle.processes.supervision import terminate_leftovers
 
 # Prints its guardian's id, its own, a child's, and that of an orphan in a session of its own.

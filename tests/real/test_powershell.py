@@ -5,7 +5,7 @@ import json
 from real.agents import Claude, Codex, OpenCode, started
 
 from treadle.home import Home
-from treadle.hosts import command_lines
+from treadle.hosts import treadle_commands
 from treadle.platform import system
 
 CART = "src/cart.py"
@@ -21,7 +21,7 @@ def windows_hook(machine, installed, monkeypatch, host):
     with monkeypatch.context() as patch:
         patch.setattr(system, "IS_WINDOWS", True)
         patch.setattr("sys.argv", [str(installed / "treadle")])
-        return command_lines.hook_command(Home(str(machine.home / ".treadle")), host)
+        return treadle_commands.hook_command(Home(str(machine.home / ".treadle")), host)
 
 
 def rewrite_hooks(file, **handler):

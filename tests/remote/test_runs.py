@@ -7,7 +7,7 @@ from support.runs import wait_until
 from support.workers import Cluster
 from support.world import refused
 from treadle.runs import settings
-from treadle.runs.execution import log_upload
+from treadle.runs.execution import log_and_diff_upload
 from treadle.runs.planning import repo_state
 
 on_postgresql = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
@@ -48,7 +48,11 @@ def test_a_laptop_starts_a_run_watches_another_machine_do_it_and_merges(
     assert "the end" in log["text"]
     assert (whole["skipped"], whole["offset"]) == (0, log["offset"])
     assert whole["text"].encode()[log["skipped"] :] == log["text"].encode()
-    assert log_upload.MAX_LOG_BYTES >= len(log["text"]) > log_upload.MAX_LOG_BYTES / 2
+    assert (
+        log_and_diff_upload.MAX_LOG_BYTES
+        >= len(log["text"])
+        > log_and_diff_upload.MAX_LOG_BYTES / 2
+    )
     diff = ana.cli("run", "diff", "R-0001")
     assert ("+good" in diff.out, "cut short" in diff.err) == (True, True)
     assert not laptop.run_diff("R-0001", stat=True)["cut"]

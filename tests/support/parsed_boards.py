@@ -22,12 +22,12 @@ def by_id(reading):
 
 
 def ready(reading):
-    stages = {record.id: record.stage for record in reading.records}
+    stages = {record.id: record.category for record in reading.records}
     missing = "waiting" if reading.missing_blocks else "done"
     return {
         record.id
         for record in reading.records
-        if record.stage == "waiting"
+        if record.category == "waiting"
         and all(stages.get(id, missing) == "done" for id in record.after)
     }
 

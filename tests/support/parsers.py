@@ -78,7 +78,7 @@ def _patch(text):
 
 def _git(text):
     git = GitCommand(text.split(" "))
-    return git.is_relevant(), git.may_discard()
+    return git.can_affect_changes(), git.may_discard()
 
 
 def _glob(text):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from treadle.agents.actors import ORCHESTRATOR, Actor
 from treadle.errors import Refused
-from treadle.hosts import HOSTS, transcripts
+from treadle.hosts import HOSTS, transcript_usage
 from treadle.hosts.base import ContextUsage
 from treadle.remote import checkouts
 from treadle.request.context import RequestContext
@@ -66,12 +66,14 @@ def measure_transcript(
     path: str, settings: Config, window: int | None = None
 ) -> ContextMeasurement:
     """Measure the transcript at a path, whichever host wrote it."""
-    return ContextMeasurement(transcripts.measure(path, list(HOSTS.values())), settings, window)
+    return ContextMeasurement(
+        transcript_usage.measure(path, list(HOSTS.values())), settings, window
+    )
 
 
 def context_usage(host: str, transcript: str) -> tuple[int | None, str, int | None]:
     """Return a transcript's tokens, the reason if they are unknown, and its window."""
-    usage = transcripts.measure(transcript, [HOSTS[host]])
+    usage = transcript_usage.measure(transcript, [HOSTS[host]])
     return usage.tokens, usage.unknown_reason, usage.window
 
 

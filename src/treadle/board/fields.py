@@ -56,7 +56,7 @@ class Field:
         return [value]
 
 
-class Number(Field):
+class NumberField(Field):
     """A positive whole number that is an id, shown as `#12`."""
 
     def __init__(self, name: str, caption: str, *, column: str = "", is_link: bool = False) -> None:
@@ -66,7 +66,7 @@ class Number(Field):
         return [f"#{value}"]
 
 
-class Choice(Field):
+class ChoiceField(Field):
     """One of a few fixed words."""
 
     def __init__(self, name: str, caption: str, choices: tuple[str, ...]) -> None:
@@ -74,7 +74,7 @@ class Choice(Field):
         self.choices = choices
 
 
-class Text(Field):
+class TextField(Field):
     """One line of at most `limit` characters. It may hold a credential, so it is redacted."""
 
     def __init__(
@@ -92,7 +92,7 @@ class Text(Field):
         self.limit = limit
 
 
-class TextList(Text):
+class TextListField(TextField):
     """A list of one-line texts, stored as JSON. An edit replaces all, and `[""]` clears it."""
 
     def normalize(self, value: Any) -> list[str]:
@@ -109,11 +109,11 @@ class TextList(Text):
         return value
 
 
-BAND = Choice("band", "Track", BANDS)
+BAND = ChoiceField("band", "Track", BANDS)
 """A track's band. Other tasks have none."""
-SOURCE = Text("source", "Source", MAX_SOURCE)
-PR = Number("pr", "Pull request", is_link=True)
-BRANCH = Text("branch", "Branch", MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
+SOURCE = TextField("source", "Source", MAX_SOURCE)
+PR = NumberField("pr", "Pull request", is_link=True)
+BRANCH = TextField("branch", "Branch", MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
 
 FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH)
 """All the fields. Add only at the end: an import's record stores digests by position."""
@@ -129,9 +129,9 @@ class FieldAttributes:
 
 
 BY_NAME = {field.name: field for field in FIELDS}
-SCALARS = tuple(field for field in FIELDS if not isinstance(field, TextList))
-LISTS = tuple(field for field in FIELDS if isinstance(field, TextList))
-TEXTS = tuple(field for field in FIELDS if isinstance(field, Text))
+SCALARS = tuple(field for field in FIELDS if not isinstance(field, TextListField))
+LISTS = tuple(field for field in FIELDS if isinstance(field, TextListField))
+TEXTS = tuple(field for field in FIELDS if isinstance(field, TextField))
 """The text fields, including the lists."""
 
 

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 
-from treadle.claims import globs, guard
+from treadle.claims import globs, path_claims
 from treadle.errors import BadInput
 from treadle.git.layout import Checkout
 from treadle.projects import superprojects
@@ -86,13 +86,13 @@ def _relative(typed: str, checkout: Checkout | None, cwd: str) -> str:
 
 
 def affected_paths(typed: str, checkout: Checkout | None, cwd: str) -> list[str]:
-    """Return the paths that a change to this file or folder affects, for `guard.claims_on`."""
+    """Return the paths that changing this file or folder affects, for `path_claims.claims_on`."""
     path = _relative(typed, checkout, cwd)
     if checkout is None:
         return [path]
     return [
         relative + "/" * os.path.isdir(real)
-        for real in guard.real_paths([os.path.join(checkout.root, path)])
+        for real in path_claims.real_paths([os.path.join(checkout.root, path)])
         if (relative := "." if real == checkout.root else checkout.relative_path(real))
     ]
 

@@ -29,7 +29,7 @@ SECTIONS = {
     "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "approvals"),
     "Hub": {"hub": "hub"},
     "Hosts": dict.fromkeys(("connect", "doctor", "pause", "resume", "uninstall"), "setup")
-    | dict.fromkeys(("mcp", "hook"), "serve"),
+    | dict.fromkeys(("mcp", "hook"), "mcp_and_hook"),
     "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "store")
     | dict.fromkeys(("import", "export"), "import_export")
     | {"redact": "store"},

@@ -7,23 +7,23 @@ def prepare(request: EnvironmentRequest) -> PreparedEnvironment:
     """Provide the commit's dependencies in its checkout, and return how to run programs."""
     # These are slow to import, and most processes that load this package prepare nothing.
     from treadle.environments import (
+        cache_redirects,
         command_paths,
         go,
         node,
         path_dependencies,
         python,
         rust,
-        tool_dirs,
         variables,
     )
     from treadle.environments.preparation import Preparation
 
     prep = Preparation(request)
     variables.rewrite_variables(prep)
-    tool_dirs.redirect_global_installs(prep)
+    cache_redirects.redirect_global_installs(prep)
     path_dependencies.copy_all(prep)
     # Python comes last, since building an extension may take any of the others.
-    for step in (tool_dirs.redirect_xdg_cache, go.prepare, rust.prepare, node.prepare):
+    for step in (cache_redirects.redirect_xdg_cache, go.prepare, rust.prepare, node.prepare):
         step(prep)
     python.prepare(prep)
     command_paths.rewrite_commands(prep)

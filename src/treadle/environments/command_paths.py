@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from treadle.environments import paths
-from treadle.environments.paths import PathMap
+from treadle.environments import path_mapping
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation
 from treadle.git.layout import is_under
 from treadle.platform import system
@@ -128,7 +128,7 @@ def named_paths(prep: Preparation) -> list[str]:
 
 def _is_user_only(prep: Preparation, path: str, moved: str) -> bool:
     """Return whether a path exists only in the user's worktree, untracked, as data may."""
-    inside = paths.relative_to(moved, prep.request.checkout)
+    inside = path_mapping.relative_to(moved, prep.request.checkout)
     if not inside or not os.path.exists(path) or os.path.lexists(moved):
         return False
     is_provided = any(is_under(inside, created) for created in prep.result.created)

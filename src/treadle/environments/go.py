@@ -5,7 +5,7 @@ import posixpath
 import re
 from contextlib import suppress
 
-from treadle.environments import filesystem, tool_dirs
+from treadle.environments import cache_redirects, filesystem
 from treadle.environments.preparation import Preparation
 
 _GO_SUM_LINE = re.compile(r"^(\S+) (v[^\s/]+)(/go\.mod)? h1:", re.MULTILINE)
@@ -15,7 +15,9 @@ _TOOLCHAIN = re.compile(r"toolchain@v[\d.]+-(go.+)\.\w+-\w+")
 def _user_settings(prep: Preparation) -> dict[str, str]:
     """Return what `go env -w` saved, overridden by the user's variables."""
     variables = prep.request.variables
-    config = tool_dirs.user_os_folder(prep, "XDG_CONFIG_HOME", "Application Support", ".config")
+    config = cache_redirects.user_os_folder(
+        prep, "XDG_CONFIG_HOME", "Application Support", ".config"
+    )
     saved = filesystem.read_text(variables.get("GOENV") or os.path.join(config, "go", "env"))
     return dict(line.split("=", 1) for line in saved.splitlines() if "=" in line) | dict(variables)
 
@@ -29,7 +31,7 @@ def _seed_modules(prep: Preparation, user_cache: str, run_cache: str) -> None:
                 continue
             for suffix in (".mod", ".info") if only_mod else (".zip", ".ziphash"):
                 path = os.path.join("cache", "download", *(stem + suffix).split("/"))
-                tool_dirs.seed_cache(
+                cache_redirects.seed_cache(
                     prep, os.path.join(user_cache, path), os.path.join(run_cache, path)
                 )
 
@@ -45,9 +47,9 @@ def _link_toolchains(user_cache: str, bin_dir: str) -> None:
 
 def prepare(prep: Preparation) -> None:
     """Redirect and seed Go's caches. The build cache is keyed by content, so it is shared."""
-    tool_dirs.redirect_cache(prep, "GOCACHE", "go-build")
-    tool_dirs.redirect_cache(prep, "GOPATH", "go")
-    run_cache = tool_dirs.redirect_cache(prep, "GOMODCACHE", os.path.join("go", "pkg", "mod"))
+    cache_redirects.redirect_cache(prep, "GOCACHE", "go-build")
+    cache_redirects.redirect_cache(prep, "GOPATH", "go")
+    run_cache = cache_redirects.redirect_cache(prep, "GOMODCACHE", os.path.join("go", "pkg", "mod"))
     if not prep.folders_with("go.mod"):
         return
     settings = _user_settings(prep)

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 
 from treadle.environments import filesystem
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 
-from treadle.environments import filesystem, paths
+from treadle.environments import filesystem, path_mapping
 from treadle.environments.preparation import ROOT_MANIFESTS, Preparation
 
 _MANIFEST = re.compile(
@@ -40,8 +40,12 @@ def _find_dependencies(prep: Preparation) -> list[str]:
     ]
     dependencies = []
     for project in queue:
-        is_outside = paths.relative_to(project, source) is None
-        if is_outside and not paths.relative_to(source, project) and project not in dependencies:
+        is_outside = path_mapping.relative_to(project, source) is None
+        if (
+            is_outside
+            and not path_mapping.relative_to(source, project)
+            and project not in dependencies
+        ):
             dependencies.append(project)
             names = [entry.name for entry in filesystem.list_dir(project)]
             queue += _referenced_projects(project, names)
@@ -66,9 +70,9 @@ def copy_all(prep: Preparation) -> None:
     request, copies = prep.request, prep.result.siblings
     for project in _find_dependencies(prep):
         prep.has_outside_dependencies = True
-        inside = paths.relative_to(project, os.path.dirname(request.user_checkout))
+        inside = path_mapping.relative_to(project, os.path.dirname(request.user_checkout))
         target = request.checkout_path(posixpath.join("..", inside or ""))
-        if not inside or any(paths.relative_to(target, copy) for copy in copies):
+        if not inside or any(path_mapping.relative_to(target, copy) for copy in copies):
             continue
         if os.path.exists(os.path.join(target, _COPY_MARKER)):
             filesystem.remove(target)

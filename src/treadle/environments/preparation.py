@@ -6,12 +6,12 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from treadle.environments import filesystem, paths
+from treadle.environments import filesystem, path_mapping
 from treadle.environments.git_queries import GitQueries
 from treadle.environments.install_cache import InstallCache
 from treadle.environments.layers import Layer
 from treadle.environments.model import EnvironmentRequest, PreparedEnvironment
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 
 ROOT_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod")
 _AUXILIARY_FOLDERS = frozenset(
@@ -141,7 +141,7 @@ class Preparation:
 
     def record_created(self, path: str) -> None:
         """Record a new file or folder, if it is inside the checkout."""
-        inside = paths.relative_to(path, self.request.checkout)
+        inside = path_mapping.relative_to(path, self.request.checkout)
         if inside and inside not in self.result.created:
             self.result.created.append(inside)
 

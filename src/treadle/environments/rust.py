@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 
-from treadle.environments import filesystem, paths, tool_dirs
+from treadle.environments import cache_redirects, filesystem, path_mapping
 from treadle.environments.preparation import Preparation
 from treadle.git.layout import is_under
 from treadle.util.parsing import get_table, parse_toml
@@ -25,7 +25,9 @@ def _index_path(crate: str) -> str:
 
 def _seed_crates(prep: Preparation, lock: str, user_home: str, run_home: str) -> None:
     def seed(*parts: str) -> None:
-        tool_dirs.seed_cache(prep, os.path.join(user_home, *parts), os.path.join(run_home, *parts))
+        cache_redirects.seed_cache(
+            prep, os.path.join(user_home, *parts), os.path.join(run_home, *parts)
+        )
 
     registries = [
         entry.name for entry in filesystem.list_dir(os.path.join(user_home, "registry", "index"))
@@ -75,12 +77,14 @@ def _verify_lock(prep: Preparation, folder: str) -> None:
 def prepare(prep: Preparation) -> None:
     """Redirect and seed Cargo's home, and verify any lock file that the change affects."""
     user_home = prep.request.variables.get("CARGO_HOME") or os.path.join(prep.home, ".cargo")
-    run_home = tool_dirs.redirect_cache(prep, "CARGO_HOME", "cargo")
+    run_home = cache_redirects.redirect_cache(prep, "CARGO_HOME", "cargo")
     # Cargo also reads `.cargo` in each folder above, and would apply lists of flags twice.
-    is_above = paths.relative_to(prep.request.checkout, os.path.dirname(user_home)) is not None
+    is_above = (
+        path_mapping.relative_to(prep.request.checkout, os.path.dirname(user_home)) is not None
+    )
     if not (is_above and os.path.basename(user_home) == ".cargo"):
         for name in _CONFIGS:
-            tool_dirs.seed_cache(
+            cache_redirects.seed_cache(
                 prep, os.path.join(user_home, name), os.path.join(run_home, name), link=True
             )
     if not (projects := prep.folders_with("Cargo.toml")):

@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from treadle.environments import paths
+from treadle.environments import path_mapping
 
 if TYPE_CHECKING:
     from treadle.environments.preparation import Preparation
@@ -66,7 +66,7 @@ def rewrite_variables(prep: "Preparation") -> None:
     An untracked tool that the user keeps there stays where it is. So does everything untracked in a
     repository that contains the home folder.
     """
-    holds_home = paths.relative_to(prep.home, prep.request.user_checkout) is not None
+    holds_home = path_mapping.relative_to(prep.home, prep.request.user_checkout) is not None
     for name, value in prep.request.variables.items():
         # The result is saved, so a value with a login in it is left alone.
         if _matches_any(name, _NEVER_REWRITTEN) or _URL_CREDENTIALS.search(value):

@@ -88,7 +88,7 @@ class GitCommand:
         """Return the operands after the first `skip`, and the paths after `--`."""
         return self.operands[skip:] + (self.paths or [])
 
-    def is_relevant(self) -> bool:
+    def can_affect_changes(self) -> bool:
         """Return whether the command can stage, commit or discard. Help and dry runs cannot."""
         does_nothing = self.has_option("-h", "--help", "--dry-run")
         return self.subcommand in _OPTIONS_WITH_VALUES and not does_nothing

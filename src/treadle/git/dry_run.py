@@ -133,7 +133,7 @@ def _files_to_clean(
     return split_nul(reader.run(*listing, "--", *paths, options=options))
 
 
-class DryRun:
+class GitSimulation:
     """A simulation of one command line's effect on some of a worktree's changed files."""
 
     def __init__(self, reader: ReadOnlyGit, codes: dict[str, str]) -> None:

@@ -196,7 +196,7 @@ class MergeDetector:
             return self._find_contained(branch, head, BranchReflog(self._git, branch))
         return self._find_rewritten(head)
 
-    def uncertainty(self, branch: str, head: str) -> str | None:
+    def explain_uncertainty(self, branch: str, head: str) -> str | None:
         """Return why a branch for which no merge was found may have been merged anyway."""
         if head in self.trunk and not BranchReflog(self._git, branch).was_created_locally:
             return "this clone cannot tell whether it ever had commits of its own"

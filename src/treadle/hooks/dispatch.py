@@ -12,7 +12,7 @@ from treadle.agents.actors import Actor
 from treadle.agents.registration import SessionInfo
 from treadle.approvals import access
 from treadle.board.model import Board, Task
-from treadle.claims import footprints, guard, reservation_cache
+from treadle.claims import footprints, path_claims, reservation_cache
 from treadle.home import RUN_TOKEN_VARIABLE
 from treadle.hooks.guard import edits
 from treadle.hooks.hook_context import HookContext
@@ -115,7 +115,7 @@ class ResolvedEvent:
             location is not self.location
             or reservation_cache.has_pending_edits(location.checkout)
             or footprints.list_others(db, location, caller, paths)
-            or any(guard.claims_on(tasks, path) for path in paths)
+            or any(path_claims.claims_on(tasks, path) for path in paths)
             for (location, paths), tasks in zip(self.targets, claims, strict=True)
         )
 
@@ -127,9 +127,9 @@ class ResolvedEvent:
         hook, event, caller = self.hook, self.event, self.caller
         claims = edits.refuse_reserved(hook, caller, self.targets, reply)
         if self.run and self.targets:
-            from treadle.hooks.guard import run_paths
+            from treadle.hooks.guard import run_scope
 
-            run_paths.refuse_out_of_scope(hook, self.run, self.targets, reply)
+            run_scope.refuse_out_of_scope(hook, self.run, self.targets, reply)
         if not reply.deny and self._may_discard(claims):
             from treadle.hooks.guard import discards
 

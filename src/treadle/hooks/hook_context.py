@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from treadle.agents.actors import Actor
 from treadle.board.model import Board
-from treadle.claims import guard, reservation_cache
+from treadle.claims import path_claims, reservation_cache
 from treadle.git import layout
 from treadle.hosts.base import HookEvent
 from treadle.projects import resolve, superprojects
@@ -37,7 +37,7 @@ def _group_by_checkout(
     if here and here.checkout:
         locations[here.checkout.root] = here
     paths: dict[str, list[str]] = {}
-    for group in guard.group_by_folder(files):
+    for group in path_claims.group_by_folder(files):
         for checkout in layout.enclosing_checkouts(group[0], home):
             root = checkout.root
             if root not in locations:

@@ -14,10 +14,10 @@ from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.hooks import hook_context
 from treadle.hooks.guard import activity_recorder
+from treadle.hooks.hub_routing import Route
 from treadle.hooks.reply import MAX_PROMPT_BYTES, MAX_START_BYTES, Reply
 from treadle.hooks.rotation import handoff_prompt
-from treadle.hooks.routing import Route
-from treadle.hosts import transcripts
+from treadle.hosts import transcript_usage
 from treadle.hosts.base import HookEvent, Host
 from treadle.projects import config
 from treadle.remote.transport import HOOK_PATH
@@ -109,7 +109,7 @@ def _encode_event(
     ]
     fields["opens_pull_request"] = _opens_pull_request(event)
     if event.transcript and host.usage_markers:
-        usage = transcripts.measure(event.transcript, [host])
+        usage = transcript_usage.measure(event.transcript, [host])
         fields["context"] = (event.transcript, usage.tokens, usage.window or event.window)
     return fields
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from treadle.agents import liveness
+from treadle.agents import dead_sessions
 from treadle.approvals import access
 from treadle.board.model import Board
 from treadle.hooks import briefing, conflict_warnings, notifications, session_lifecycle, waking
@@ -39,7 +39,7 @@ def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply
     """Restore a resumed session's claims, then send a briefing or the new notifications."""
     db, is_prompt = board.db, event.type == "prompt"
     confirm_edits = cache(lambda: briefing.confirm_edits(board))
-    liveness.reap_dead_sessions(db, board.context)
+    dead_sessions.reap_dead_sessions(db, board.context)
     board.context.client.prefetch(confirm_edits)  # a client call restarts the request
     was_denied = briefing.clear_no_access(tracker)
     lost = session_lifecycle.restore_claims(board, is_new_session=event.cause == "startup")

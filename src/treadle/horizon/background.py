@@ -19,7 +19,7 @@ from treadle.projects import resolve
 from treadle.request.context import RequestContext
 from treadle.runs import task_changes
 from treadle.runs.planning.target import Target
-from treadle.runs.planning.tracks import PlanStatus
+from treadle.runs.planning.track_requirements import PlanStatus
 from treadle.store import open_store
 
 _HANDLE = "reconcile"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from treadle.board import relations
 from treadle.board.model import Board, Task
-from treadle.horizon.trees import Forest, is_merged_or_closed
+from treadle.horizon.track_tree import Forest, is_merged_or_closed
 from treadle.runs import model
 from treadle.runs.model import FAILED, PASSED, Run
-from treadle.runs.planning import tracks
+from treadle.runs.planning import track_requirements
 from treadle.util.text import abbreviate_list
 
 BLOCKED, READY, IN_PROGRESS, IN_REVIEW = "blocked", "ready", "in_progress", "in_review"
@@ -34,7 +34,7 @@ class QueueEntry:
     waits: list[WaitReason]
 
 
-def is_begun(board: Board, task: Task) -> bool:
+def has_started(board: Board, task: Task) -> bool:
     """Return whether a task is claimed, or has left the unstarted statuses."""
     return bool(task.holder) or not board.workflow.is_unstarted(task.status)
 
@@ -51,9 +51,13 @@ class DeliverableQueue:
         if parent not in self._track_waits_by_parent and parent is not None:
             board = self.board
             self._track_waits_by_parent[parent] = [
-                WaitReason("track" if why.code == tracks.BLOCKED else "plan", track.id, why.message)
+                WaitReason(
+                    "track" if why.code == track_requirements.BLOCKED else "plan",
+                    track.id,
+                    why.message,
+                )
                 for track in relations.enclosing_tracks(board, board.get(parent))
-                for why in tracks.find_obstacles(board, track, self._needs_plan)
+                for why in track_requirements.find_obstacles(board, track, self._needs_plan)
             ]
         return self._track_waits_by_parent[parent]
 
@@ -63,7 +67,7 @@ class DeliverableQueue:
             yield WaitReason("task", blocker.id, f"It comes after {blocker.id} ({blocker.status}).")
         for question in task.questions:
             yield WaitReason("question", question, f"{question} has no answer yet.")
-        if not is_begun(self.board, task):
+        if not has_started(self.board, task):
             yield from self._track_waits(task.parent)
 
     def _waits_to_finish(self, task: Task, run: Run | None) -> Iterator[WaitReason]:
@@ -96,7 +100,9 @@ class DeliverableQueue:
         is_free = board.is_ready(task) and not self._forest.active_children(task)
         if board.workflow.is_submitted(task.status):
             state = IN_REVIEW
-        elif not is_free and any(is_begun(board, member) for member in self._forest.subtree(task)):
+        elif not is_free and any(
+            has_started(board, member) for member in self._forest.subtree(task)
+        ):
             state = IN_PROGRESS
         else:
             state = BLOCKED if start_waits else READY

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from treadle.board.model import Board, Task, task_id
 from treadle.horizon import reconciling
-from treadle.horizon.deliverables import BLOCKED, DONE, IN_PROGRESS, is_begun
+from treadle.horizon.deliverables import BLOCKED, DONE, IN_PROGRESS, has_started
 from treadle.horizon.merge_check import MERGED, OPEN, REVERTED
 from treadle.horizon.reconciling import REOPENED, Evidence, ReconcileFinding
-from treadle.horizon.trees import Forest, is_merged_or_closed
+from treadle.horizon.track_tree import Forest, is_merged_or_closed
 from treadle.util.text import abbreviate_list
 
 QUEUED = "queued"
@@ -58,7 +58,7 @@ def _derived_status(
     started = [
         p.id
         for p in deliverables
-        if is_begun(board, p) or (p.num in findings and findings[p.num].merges)
+        if has_started(board, p) or (p.num in findings and findings[p.num].merges)
     ]
     if started or track.holder or track.pr or track.branch:
         rest = f" Not done: {abbreviate_list(unfinished)}." if unfinished else ""

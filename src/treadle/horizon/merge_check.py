@@ -146,7 +146,7 @@ class MergeChecker:
         pull = self._forge.latest(branch) if self._has_forge else None
         if pull and pull.state == "merged" and self._pull_contains(pull, heads):
             return self._check_pull(pull), True
-        doubts = (detector.uncertainty(branch, head) for head in heads)
+        doubts = (detector.explain_uncertainty(branch, head) for head in heads)
         if doubt := next(filter(None, doubts), None):
             return MergeStatus(UNVERIFIED, f"{label} may be merged, but {doubt}."), False
         if heads or (pull and pull.state == "open"):

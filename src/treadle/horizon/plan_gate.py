@@ -18,9 +18,9 @@ from treadle.runs.execution import launcher
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates import verdicts
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Gate, Verdict
-from treadle.runs.planning import tracks
+from treadle.runs.planning import track_requirements
 from treadle.runs.planning.target import Target
-from treadle.runs.planning.tracks import PlanDocument, PlanStatus
+from treadle.runs.planning.track_requirements import PlanDocument, PlanStatus
 from treadle.runs.settings import CONFIG_PATH, Lane
 from treadle.store.journal import Event
 from treadle.util.text import plural
@@ -48,11 +48,11 @@ def _sum_if_known(values: list[float | None]) -> float | None:
 
 def override(board: Board, track: Task, document: PlanDocument, why: str) -> Event:
     """Record that the operator passed a plan unreviewed. Call it in a transaction."""
-    tracks.submit_plan(board, track, document)
-    gate = tracks.panel_gate(board, track)
+    track_requirements.submit_plan(board, track, document)
+    gate = track_requirements.panel_gate(board, track)
     facts = {"id": track.id, "seats": [], "override": True}
     event = verdicts.record_on_plan(board, gate, Verdict(PASS, [why]), document.digest, **facts)
-    tracks.end_round(board, track, event)
+    track_requirements.end_round(board, track, event)
     return event
 
 
@@ -100,8 +100,8 @@ class PlanReview:
     ) -> None:
         self._board, self._target, self._track, self._document = board, target, track, document
         self._again, self._settings = again, target.settings.plan_gate
-        self._terms = tracks.gate_terms(board, track)
-        self._panel = tracks.panel_gate(board, track)
+        self._terms = track_requirements.gate_terms(board, track)
+        self._panel = track_requirements.panel_gate(board, track)
         self._seat_events: dict[str, Event] = {}
         names = dict.fromkeys((*self._settings.seats, *self._settings.on_block))
         self._lanes = {name: target.settings.seat_lane(name) for name in names}
@@ -130,7 +130,7 @@ class PlanReview:
                     f"No plan for {track.id} has passed in {plural(max_rounds, 'round')}.",
                     "Ask the user, who can have the plan reviewed again or pass it.",
                 )
-            tracks.submit_plan(board, track, self._document)
+            track_requirements.submit_plan(board, track, self._document)
 
     def _seat_gate(self, lane: Lane) -> Gate:
         return Gate(lane.name, [*self._terms, msgspec.to_builtins(lane)])
@@ -212,5 +212,5 @@ class PlanReview:
             is_last=rounds >= self._settings.rounds,
         )
         if outcome != INFRA_FAIL:
-            tracks.end_round(board, track, event)
+            track_requirements.end_round(board, track, event)
         return event

@@ -9,7 +9,7 @@ from treadle.approvals import effects
 from treadle.board import changes, completion_rules, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
-from treadle.horizon import trees
+from treadle.horizon import track_tree
 from treadle.horizon.merge_check import (
     MERGED,
     OPEN,
@@ -20,7 +20,7 @@ from treadle.horizon.merge_check import (
     proofs_of_links,
     task_links,
 )
-from treadle.horizon.trees import Forest, is_merged_or_closed
+from treadle.horizon.track_tree import Forest, is_merged_or_closed
 from treadle.request.context import RequestContext
 from treadle.runs import model
 from treadle.runs.delivery.pulls import state_sync
@@ -277,7 +277,7 @@ def gather_evidence(
     With `sync_pulls`, runs are first updated from their pull requests.
     """
     require_one_repository(board, references)
-    tracks = trees.named_or_open_tracks(board, references)
+    tracks = track_tree.named_or_open_tracks(board, references)
     if sync_pulls:
         tasks = Forest(board, tracks).tasks
         state_sync.sync_runs(board, [run for run in model.list_open(board) if run.task in tasks])

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from treadle.board.model import Board, Task
 from treadle.home import RUN_TOKEN_VARIABLE
-from treadle.horizon.trees import Forest
+from treadle.horizon.track_tree import Forest
 from treadle.hosts.headless.base import LaunchResult
 from treadle.privacy import credentials
 from treadle.processes import supervision

@@ -55,7 +55,7 @@ class Claude(Host):
 
     def has_plugin(self) -> bool:
         from treadle.hosts import marketplace_plugin
-        from treadle.hosts.lenient_json import load_settings
+        from treadle.hosts.json_value import load_settings
 
         plugins = load_settings(self.hooks_file(), json.loads)["enabledPlugins"]
         return any(

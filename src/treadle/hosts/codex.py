@@ -116,7 +116,7 @@ class Codex(Host):
         import tomllib
 
         from treadle.hosts import marketplace_plugin
-        from treadle.hosts.lenient_json import load_settings
+        from treadle.hosts.json_value import load_settings
 
         config = load_settings(os.path.join(self.settings_folder(), "config.toml"), tomllib.loads)
         plugins = config["plugins"]

@@ -16,7 +16,7 @@ from treadle.mcp import continuation
 from treadle.operations import compat
 from treadle.operations.admin import import_export_hub, project_move_hub
 from treadle.operations.core.hub_executor import HubCaller, HubExecutor
-from treadle.operations.internal import forwarded_hooks, shell_completion
+from treadle.operations.internal import hub_hooks, shell_completion
 from treadle.operations.mail import inbox_watch
 from treadle.operations.registry import OPERATIONS
 from treadle.operations.tasks import reservations
@@ -47,7 +47,7 @@ class _Envelope(msgspec.Struct):
 class _HookEnvelope(_Envelope, kw_only=True):
     """A forwarded hook event."""
 
-    event: forwarded_hooks.ForwardedEvent
+    event: hub_hooks.ForwardedEvent
     seconds: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]  # left until the hook's deadline
     spent: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]  # bytes of output so far
 
@@ -55,7 +55,7 @@ class _HookEnvelope(_Envelope, kw_only=True):
 class _WakeEnvelope(_Envelope, kw_only=True):
     """A forwarded check for mail that should wake an idle session."""
 
-    poll: forwarded_hooks.MailPoll = msgspec.field(name="look")
+    poll: hub_hooks.MailPoll = msgspec.field(name="look")
 
 
 class _WatchEnvelope(_Envelope, kw_only=True):
@@ -134,7 +134,7 @@ def routes(hub: Hub) -> list[Route]:
 
     async def hook(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _HookEnvelope)
-        handler = forwarded_hooks.EventHandler(body.event, body.seconds, body.spent)
+        handler = hub_hooks.EventHandler(body.event, body.seconds, body.spent)
         reply = await run_as_caller(caller, handler.handle)
         return http_helpers.json_response(  # "said" is the output before the client call
             reply if "result" in reply else {**reply, "said": handler.response()}
@@ -142,7 +142,7 @@ def routes(hub: Hub) -> list[Route]:
 
     async def wake(request: Request) -> Response:
         caller, body = await _parse_request(hub, request, _WakeEnvelope)
-        job = partial(forwarded_hooks.poll_mail, poll=body.poll)
+        job = partial(hub_hooks.poll_mail, poll=body.poll)
         return http_helpers.json_response(await run_as_caller(caller, job))
 
     async def watch(request: Request) -> Response:

@@ -34,7 +34,7 @@ class TaskRecord(Struct, gc=False):
     """Its file, and the line if the file holds others."""
     title: str
     status: str
-    stage: StatusCategory = field(name="stage")
+    category: StatusCategory = field(name="stage")
     body: str = ""
     priority: Annotated[int, Meta(ge=0, le=4)] | None = None
     labels: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class TaskRecord(Struct, gc=False):
 
     @property
     def is_open(self) -> bool:
-        return self.stage not in ("done", "cancelled")
+        return self.category not in ("done", "cancelled")
 
 
 class Tombstone(Struct, gc=False):

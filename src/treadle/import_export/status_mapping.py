@@ -78,9 +78,9 @@ class StatusMapper:
             self.workflow.definition == self._source_workflow.definition
         )
         self._chosen: dict[tuple[str, StatusCategory], str] = {}
-        self._categories = {record.status: record.stage for record in parsed.records}
+        self._categories = {record.status: record.category for record in parsed.records}
         for record in parsed.records:
-            self.map_status(record.status, record.stage)
+            self.map_status(record.status, record.category)
 
     def _find_same_name(self, status: str, category: StatusCategory) -> str | None:
         wanted = _to_status_id(status)

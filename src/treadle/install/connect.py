@@ -9,7 +9,7 @@ from treadle.errors import BadInput, Refused, TreadleError
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
-from treadle.hosts import HOSTS, command_lines
+from treadle.hosts import HOSTS, treadle_commands
 from treadle.hosts.base import Host, SettingsEntry
 from treadle.install import file_change, git_hook, settings_file, skills
 from treadle.install.file_change import FileChange
@@ -59,7 +59,7 @@ def installed_hosts() -> list[str]:
 
 def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool | None) -> None:
     """Add the waiter to the Stop hook if `wake` is true. None keeps the current choice."""
-    command = command_lines.waiter_command(home, host.name)
+    command = treadle_commands.waiter_command(home, host.name)
     handler = host.waiter_handler(command)
     if handler is None:
         if wake:
@@ -68,7 +68,7 @@ def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool
             raise BadInput("invalid_argument", f"Treadle cannot wake {host.title}.", hint)
         return
     stop = next(entry for entry in entries if entry.keys == ["hooks", "Stop"])
-    if command_lines.mentions_waiter(file_change.read_file(stop.file)) if wake is None else wake:
+    if treadle_commands.mentions_waiter(file_change.read_file(stop.file)) if wake is None else wake:
         assert isinstance(stop.value, dict)
         stop.value["hooks"].append(handler)
         stop.summary.append(
@@ -77,9 +77,9 @@ def _add_waiter(home: Home, host: Host, entries: list[SettingsEntry], wake: bool
 
 
 def _plan_changes(home: Home, host: Host, *, remove: bool, wake: bool | None) -> list[FileChange]:
-    tools, server = approved_tools(), command_lines.treadle_command(home, "mcp")
+    tools, server = approved_tools(), treadle_commands.treadle_command(home, "mcp")
     by_file: dict[str, list[SettingsEntry]] = {}
-    wanted = host.settings_entries(command_lines.hook_command(home, host.name), server, tools)
+    wanted = host.settings_entries(treadle_commands.hook_command(home, host.name), server, tools)
     _add_waiter(home, host, wanted, wake)
     for entry in wanted:
         by_file.setdefault(entry.file, []).append(entry)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from treadle.errors import TreadleError
-from treadle.hosts import HOSTS, command_lines
+from treadle.hosts import HOSTS, treadle_commands
 from treadle.hosts.base import Host
 from treadle.install import connect, git_hook, hook_blockers
 from treadle.install.connect import GIT, ConnectPlan
@@ -75,8 +75,8 @@ def _host_checks(executor: Executor, host: Host) -> Iterator[HealthCheck]:
     if not connect.is_connected(home, host):
         yield from _unconnected_checks(executor, host, reconnect_hint)
         return
-    waiter = host.waiter_handler(command_lines.waiter_command(home, host.name)) or {}
-    commands = [command_lines.hook_command(home, host.name), waiter.get("command", "")]
+    waiter = host.waiter_handler(treadle_commands.waiter_command(home, host.name)) or {}
+    commands = [treadle_commands.hook_command(home, host.name), waiter.get("command", "")]
     planned = connect.plan(home, host.name, None)
     disabled = disabled_hook_checks(executor, host.name)
     if stale := planned.needed_settings():

@@ -16,7 +16,7 @@ from treadle.git import layout, runner, submodules
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
 from treadle.home import Home
-from treadle.hosts import command_lines
+from treadle.hosts import treadle_commands
 from treadle.install import file_change
 from treadle.install.file_change import FileChange
 from treadle.operations.admin.health import HealthCheck, make_check
@@ -42,7 +42,7 @@ def _guard_line(home: Home) -> bytes:
 
     Only a refusal (status 3) stops the commit: a broken store or a missing Treadle does not.
     """
-    command = shlex.join(command_lines.treadle_command(home, "guard", "--pre-commit"))
+    command = shlex.join(treadle_commands.treadle_command(home, "guard", "--pre-commit"))
     return os.fsencode(f'{command} || [ "$?" -ne 3 ] || exit 1 {_MARKER}\n')
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from treadle.errors import Refused
-from treadle.hosts import command_lines
+from treadle.hosts import treadle_commands
 from treadle.hosts.base import MANAGED_FILE_MARKER, MCP_SERVER_NAME, ManagedFile, SettingsEntry
 from treadle.install import file_change, settings_formats
 from treadle.install.file_change import FileChange
@@ -35,7 +35,7 @@ def _ensure_parents(path: str, settings: HostSettings, entry: SettingsEntry) -> 
 
 
 def _runs_treadle(handler: dict[str, Any]) -> bool:
-    return command_lines.is_hook_command(handler.get("command"))
+    return treadle_commands.is_hook_command(handler.get("command"))
 
 
 def _is_treadle_item(item: object, entry: SettingsEntry) -> bool:
@@ -97,7 +97,7 @@ def _apply_entry(path: str, settings: HostSettings, entry: SettingsEntry, *, rem
         if not isinstance(current, list | None):
             raise _unfamiliar_file_error(path, f"its `{'.'.join(entry.keys)}` is not a list")
         wanted = _update_list(current or [], entry, remove=remove) or None
-    elif current is None or command_lines.is_server_definition(current):
+    elif current is None or treadle_commands.is_server_definition(current):
         wanted = None if remove else _deep_merge(current, entry.value)
     elif remove:
         return False

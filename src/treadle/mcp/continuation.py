@@ -137,14 +137,16 @@ _HINTS_BY_RESULT_TYPE: dict[object, Callable[[_TruncatedReply], Iterator[str] | 
         ),
         _message_hints,
     ),
-    **dict.fromkeys((run_responses.Run, submission.Staged, submission.Started), _set_run_command),
+    **dict.fromkeys(
+        (run_responses.RunResponse, submission.StagedRun, submission.StartedRun), _set_run_command
+    ),
     **dict.fromkeys((identity.Identity, boards.ProjectStatus), _own_claims_hints),
     responses.Page[mail_responses.MessageResponse]: _inbox_hints,
     boards.BoardView: _column_hints,
     listing.LogPage: _log_hints,
     memory_responses.EntryResponse: _set_entry_command,
     reading.MemoryStatus: _set_memory_command,
-    plan_review.Gated: _set_plan_command,
+    plan_review.PlanGateResult: _set_plan_command,
 }
 """The hint builders for the result types that need more than the default hint.
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from treadle.errors import Unavailable
 from treadle.home import Home
 from treadle.memory.folder import Folder, is_markdown
-from treadle.memory.recorded_choice import BOTH, FABRIC, OWN, fabric_path, record_path
+from treadle.memory.folder_choice_file import BOTH, FABRIC, OWN, fabric_path, record_path
 from treadle.util import files
 
 _ICARUS_FOLDERS = {b"cold", b"daily"}

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable
 
 from treadle.home import Home
-from treadle.memory import recorded_choice
+from treadle.memory import folder_choice_file
 from treadle.memory.folder import Folder, is_markdown
-from treadle.memory.recorded_choice import BOTH, OWN, fabric_path, record_path
+from treadle.memory.folder_choice_file import BOTH, OWN, fabric_path, record_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _READMES = (b"README.md", b"README.rst", b"README.txt", b"README")
 
 
 def _load_choice(home: Home) -> str:
-    if choice := recorded_choice.read(home):
+    if choice := folder_choice_file.read(home):
         return choice
     if not (os.path.isdir(fabric_path()) or os.path.isdir(home.memory)):
         return OWN

@@ -22,7 +22,7 @@ from treadle.operations.horizon import plan_review, reconciliation, tracks
 from treadle.operations.mail import messaging, notices
 from treadle.operations.memory import adding, briefing, editing, reading, sharing
 from treadle.operations.rotation import context_usage, handover, successor_launch
-from treadle.operations.runs import details, listing, setup_checks, steer, submission, worker
+from treadle.operations.runs import check_proposal, details, listing, steer, submission, worker
 from treadle.operations.tasks import agents, boards, claims, identity, radar, tasks
 
 GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
@@ -82,7 +82,7 @@ GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
     (
         "runs",
         [
-            setup_checks.run_init,
+            check_proposal.run_init,
             submission.run_stage,
             submission.run_fire,
             submission.run_start,

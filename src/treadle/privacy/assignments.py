@@ -6,7 +6,7 @@ They may be in settings, code, commands or prose.
 import re
 from collections.abc import Iterator
 
-from treadle.privacy import values
+from treadle.privacy import value_heuristics
 from treadle.privacy.findings import Finding
 
 KEYWORDS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
@@ -89,9 +89,9 @@ def _to_finding(text: str, match: re.Match[str]) -> Finding | None:
     separator, bare = match["sign"].strip(), match["bare"]
     start = match.start("bare" if bare else "quoted")
     value = bare.rstrip(".:)]}*") if bare else match["quoted"]
-    if not kind or len(value) < 4 or values.is_placeholder(bare or value):
+    if not kind or len(value) < 4 or value_heuristics.is_placeholder(bare or value):
         return None
-    if values.is_placeholder(value) or _is_reference(value, name, bare=bool(bare)):
+    if value_heuristics.is_placeholder(value) or _is_reference(value, name, bare=bool(bare)):
         return None
     if separator == ">" and not (before.endswith(f"<{name}") and after.startswith("</")):
         return None
@@ -101,7 +101,7 @@ def _to_finding(text: str, match: re.Match[str]) -> Finding | None:
         return None  # "the password bug#12", "the password validator.py:42"
     in_prose = separator in ("", "is", "is:") and not name.startswith("--")
 
-    if " " not in value and len(value) >= 16 and values.looks_random(value):
+    if " " not in value and len(value) >= 16 and value_heuristics.looks_random(value):
         # Hashes and ids are called keys too.
         is_assigned = bool(separator) or not in_prose
         is_credential = is_secret_name or (is_assigned and (name.isupper() or kind == "token"))
@@ -168,7 +168,7 @@ def _is_reference(value: str, name: str, *, bare: bool) -> bool:
     """Return whether the value points to the secret: a path, URL, variable or other code."""
     if bare and "_" in name and name.islower() and name.replace("_", "") in value.lower():
         return True  # a type or a variable of the same name
-    if values.looks_random(value) and "://" not in value and "(" not in value:
+    if value_heuristics.looks_random(value) and "://" not in value and "(" not in value:
         return False
     if re.match(r"[~.]{0,2}/|[A-Za-z]:\\|[\w+]+://|arn:|\w+/[\w./:-]+$", value):
         return True
@@ -187,5 +187,9 @@ def _is_mixed(value: str, min_length: int) -> bool:
         and not re.match(
             r"(?i)(?:sha|base|utf|aes|rsa|md|argon|pbkdf|u?int|oauth|[ehr]s|ed)-?\d", value
         )
-        and not ("-" in value and values.looks_like_words(value) and not re.search(r"\d{3}", value))
+        and not (
+            "-" in value
+            and value_heuristics.looks_like_words(value)
+            and not re.search(r"\d{3}", value)
+        )
     )

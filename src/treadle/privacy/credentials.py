@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 from treadle.errors import Refused
-from treadle.privacy import findings, rules, values
+from treadle.privacy import findings, rules, value_heuristics
 
 _MAX_CACHED_LENGTH = 200
 _PLACEHOLDER_HOST = (
@@ -15,7 +15,7 @@ _PLACEHOLDER_HOST = (
 
 def _is_fixture(text: str, start: int, end: int) -> bool:
     """Return whether a finding is a weak password for no real host, as tests use."""
-    is_weak = end - start < 10 or values.looks_like_words(text[start:end])
+    is_weak = end - start < 10 or value_heuristics.looks_like_words(text[start:end])
     return is_weak and (
         text[end : end + 1] != "@" or bool(re.match(_PLACEHOLDER_HOST, text[end : end + 300]))
     )

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from treadle.privacy import values, vendor_keys
+from treadle.privacy import value_heuristics, vendor_keys
 from treadle.privacy.findings import Finding
 
 TYPE_CHECKING = False
@@ -49,10 +49,10 @@ def find(text: str) -> Iterator[Finding]:
     for finding in _scanner().scan(re.sub(rb"[.,:!?*)\]}>](?![\w/])", b" ", plain)):
         rule, secret = re.split(r"[./]", finding.rule_id)[-1], finding.secret
         # Its generic rules overlap ours, and know less about placeholders.
-        if not finding.visible or "generic" in rule or values.is_placeholder(secret):
+        if not finding.visible or "generic" in rule or value_heuristics.is_placeholder(secret):
             continue
         start, end = finding.location["start_offset"], finding.location["end_offset"]
-        if start < end and not values.looks_like_words(secret):
+        if start < end and not value_heuristics.looks_like_words(secret):
             yield start, end, rule.replace("-", " ")
 
 
@@ -61,7 +61,7 @@ def _find_prefixed_keys(text: str) -> Iterator[Finding]:
     for match in re.finditer(_PREFIXED_KEY, text, re.ASCII):
         word = match[0]
         is_random = re.search(r"[A-Za-z\d]{24}", word) and holds_key_like_word(word)
-        if is_random and not values.is_placeholder(word):
+        if is_random and not value_heuristics.is_placeholder(word):
             yield *match.span(), "key of an unknown vendor"
 
 
@@ -82,7 +82,8 @@ def _is_key_like(run: str) -> bool:
     # Bare hexadecimal is a hash or an id far more often than a key.
     pieces = re.findall(r"[A-Za-z\d]{12,}", run)
     return any(
-        piece.strip("0123456789abcdefABCDEF") and values.looks_random(piece) for piece in pieces
+        piece.strip("0123456789abcdefABCDEF") and value_heuristics.looks_random(piece)
+        for piece in pieces
     )
 
 

@@ -6,7 +6,7 @@ Compiling a pattern costs far more than running it, so each is guarded by a test
 import re
 from collections.abc import Iterator
 
-from treadle.privacy import assignments, values, vendor_keys
+from treadle.privacy import assignments, value_heuristics, vendor_keys
 from treadle.privacy.findings import Finding
 
 # Python 3.11.2, as in Debian 12, gets `(?:...)*+` wrong. Write `(?>(?:...)*)` for a group.
@@ -54,16 +54,18 @@ def find(text: str) -> Iterator[Finding]:
 
 def _find_passwords(pattern: str, text: str, kind: str) -> Iterator[Finding]:
     for match in re.finditer(pattern, text):
-        if not values.is_placeholder(match[1]):
+        if not value_heuristics.is_placeholder(match[1]):
             yield match.start(1), match.end(1), kind
 
 
 def _find_in_headers(text: str) -> Iterator[Finding]:
     for match in re.finditer(_AUTHORIZATION_HEADER, text):
         value, in_header = match[2], match[1].lower() != "bearer"
-        if values.is_placeholder(value) or text.startswith(("...", "…", "("), match.end()):
+        if value_heuristics.is_placeholder(value) or text.startswith(
+            ("...", "…", "("), match.end()
+        ):
             continue
-        if values.looks_like_words(value):
+        if value_heuristics.looks_like_words(value):
             is_credential = in_header and any(map(str.isdigit, value))
         else:
             is_credential = in_header or len(value) >= 12

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from treadle.privacy import values
+from treadle.privacy import value_heuristics
 from treadle.privacy.findings import Finding
 
 _MIN_KEY_LENGTH = 20
@@ -56,5 +56,8 @@ def find(text: str) -> Iterator[Finding]:
         start = re.escape(prefix)
         pattern = rf"{start}(?:(?<![A-Za-z\d]{start})|(?<=\\[nt]{start}))({rest})"
         for match in re.finditer(pattern, text, re.ASCII):
-            if not (values.is_placeholder(match[1]) or values.looks_like_words(match[1])):
+            if not (
+                value_heuristics.is_placeholder(match[1])
+                or value_heuristics.looks_like_words(match[1])
+            ):
                 yield match.start(), match.end(), kind

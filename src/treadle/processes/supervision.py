@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from treadle.platform import system
-from treadle.processes import platforms, process_tree
+from treadle.processes import os_support, process_tree
 from treadle.processes.log import LaunchLog, Log, OutputStream
-from treadle.processes.platforms import to_native
+from treadle.processes.os_support import to_native
 from treadle.processes.process_tree import ProcessTree
 from treadle.util.text import escape_controls
 
@@ -45,7 +45,7 @@ class GuardedProcess:
         cwd = os.path.abspath(cwd)
         self._record = os.path.abspath(record)
         self._mark = process_tree.new_mark()
-        program = platforms.find_program(command[0], cwd, env)
+        program = os_support.find_program(command[0], cwd, env)
         request = marshal.dumps(
             (
                 os.getpid(),
@@ -63,7 +63,7 @@ class GuardedProcess:
         self._overdue_at = system.awake_time() + timeout * 1000 + _SHUTDOWN_MS
         self._report_pipe, writer = os.pipe()
         try:
-            self._guardian = platforms.start_guardian(writer)
+            self._guardian = os_support.start_guardian(writer)
         except BaseException:
             os.close(self._report_pipe)
             raise
@@ -110,7 +110,7 @@ class GuardedProcess:
 
     def read(self, seconds: float) -> Iterator[tuple[int, bytes]]:
         """Yield the next bytes of `stdout` and `stderr`, waiting at most this long for any."""
-        for pipe in platforms.wait_readable(self._open, seconds):
+        for pipe in os_support.wait_readable(self._open, seconds):
             if not (data := os.read(pipe, _CHUNK_BYTES)):
                 self._open.remove(pipe)
                 if pipe == self._report_pipe and not self._report:

@@ -37,7 +37,7 @@ class MovedTable:
 
 def _with_task_fields(columns: str, *, numbers: bool) -> str:
     """Append the optional fields' columns of one kind. Those already named keep their position."""
-    added = [f.column for f in fields.FIELDS if isinstance(f, fields.Number) == numbers]
+    added = [f.column for f in fields.FIELDS if isinstance(f, fields.NumberField) == numbers]
     return " ".join(dict.fromkeys([*columns.split(), *added]))
 
 

@@ -101,7 +101,7 @@ def refresh(
             _write_marker(db, location, clone)
 
 
-def start_without_git(folder: str, project: str | None) -> Checkout:
+def init_without_git(folder: str, project: str | None) -> Checkout:
     """Set up a project in a folder without git, by writing its settings file."""
     path = config_path(os.path.realpath(folder))
     settings = os.path.dirname(path)

@@ -71,7 +71,7 @@ def require_not_merging(board: Board, run: Run) -> None:
         )
 
 
-def is_in_merge_queue(board: Board, run: Run) -> bool:
+def is_in_github_queue(board: Board, run: Run) -> bool:
     """Return whether the run's pull request was in GitHub's merge queue at the last check."""
     events = model.list_events(board, run) if run.pr else []
     return [e.kind for e in events if e.kind in (ENQUEUE, DEQUEUE)][-1:] == [ENQUEUE]
@@ -79,7 +79,7 @@ def is_in_merge_queue(board: Board, run: Run) -> bool:
 
 def _require_out_of_github_queue(board: Board, run: Run) -> None:
     """Refuse to end a run as a side effect while GitHub would still merge its work."""
-    if is_in_merge_queue(board, run):
+    if is_in_github_queue(board, run):
         raise Refused(
             "merging",
             f"{run.id} has #{run.pr} in GitHub's merge queue, which may have merged it by now.",
@@ -150,7 +150,7 @@ def end(
 
     `paths` are the paths that it merged.
     """
-    if is_in_merge_queue(board, run):
+    if is_in_github_queue(board, run):
         detail += f"\n#{run.pr} is still queued, and will be merged unless you remove it on GitHub."
     run.state, run.reason, run.detail, run.step = state, reason, detail, None
     run.ended_at = now = system.now()

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from treadle.errors import BadInput, NotFound
 from treadle.hosts.headless import LANES
 from treadle.hosts.headless.base import HeadlessHost
-from treadle.hosts.headless.command import HeadlessCommand
+from treadle.hosts.headless.custom_command import HeadlessCommand
 from treadle.projects import config
 from treadle.util import durations
 from treadle.util.text import DAY, abbreviate_list

@@ -12,7 +12,7 @@ from treadle.runs import model, spending
 from treadle.runs.execution import workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import FAILED, PASSED, Run
-from treadle.runs.planning import tracks
+from treadle.runs.planning import track_requirements
 from treadle.runs.worker import worker_sessions
 from treadle.store.database import placeholders
 from treadle.util import files
@@ -81,7 +81,7 @@ def _build_waiting_item(board: Board, run: Run) -> WaitingItem:
     return WaitingItem(kind, run.id, run.updated_at, None, text, command, blocks=[run.task])
 
 
-def list_needs(board: Board) -> list[WaitingItem]:
+def list_waiting_items(board: Board) -> list[WaitingItem]:
     """List what needs the operator: runs without a worker or merge, failures and plans.
 
     A failure is listed only while nobody has taken its task.
@@ -94,4 +94,6 @@ def list_needs(board: Board) -> list[WaitingItem]:
     )
     clause = f"state = ? AND num IN ({untouched}) ORDER BY num"
     failed = model.select(board, clause, FAILED, board.project, *waiting)
-    return [_build_waiting_item(board, run) for run in idle + failed] + tracks.list_needs(board)
+    return [
+        _build_waiting_item(board, run) for run in idle + failed
+    ] + track_requirements.list_waiting_items(board)

@@ -6,7 +6,7 @@ Call these inside a transaction.
 from treadle.agents import actors
 from treadle.board import alerts, changes, completion_rules, ownership
 from treadle.board.model import Board, Task
-from treadle.claims import claiming, guard
+from treadle.claims import claiming, path_claims
 from treadle.mail import requests
 from treadle.runs.model import COMPLETED, MERGED, PASSED, Run
 
@@ -84,9 +84,9 @@ def sync_status(board: Board, run: Run) -> None:
 
 def _alert_overlapping_claims(board: Board, task: Task, seq: int, paths: list[str]) -> None:
     """Alert the agents whose claims cover any of the merged paths."""
-    claims = guard.others_path_claims(board)
+    claims = path_claims.others_path_claims(board)
     holders = {
-        other.holder for path in paths[:_MAX_PATHS] for other in guard.claims_on(claims, path)
+        other.holder for path in paths[:_MAX_PATHS] for other in path_claims.claims_on(claims, path)
     }
     recipients = [holder.id for holder in holders if holder and holder.kind != actors.RUN]
     alerts.post(board, task, seq, dict.fromkeys(recipients, "merged"))

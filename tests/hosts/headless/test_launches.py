@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from treadle.home import Home
-from treadle.hosts import command_lines
+from treadle.hosts import treadle_commands
 from treadle.hosts.headless import LANES
 from treadle.hosts.headless.base import LaunchRequest
 
@@ -101,7 +101,7 @@ def test_a_cloud_login_is_readable_only_for_a_lane_that_uses_it(tmp_path):
 
 
 def test_codex_trusts_only_the_lanes_hooks_and_skips_the_installed_duplicates(launch, tmp_path):
-    handlers = [{"command": "theirs"}, {"command": command_lines.hook_command(Home(), "codex")}]
+    handlers = [{"command": "theirs"}, {"command": treadle_commands.hook_command(Home(), "codex")}]
     write(tmp_path / ".codex/hooks.json", json.dumps({"hooks": {"Stop": [{"hooks": handlers}]}}))
     state = codex_settings(launch("codex"))["hooks"]["state"]
     installed = {key: value for key, value in state.items() if "<session-flags>" not in key}

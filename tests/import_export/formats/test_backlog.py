@@ -98,11 +98,11 @@ def folder(tmp_path):
 @needs_samples
 def test_the_sample_has_the_ready_tasks_that_backlog_md_lists():
     parsed = read(backlog, backlog.find(str(SAMPLES / "backlog-md")))
-    categories = Counter(record.stage for record in parsed.records)
+    categories = Counter(record.category for record in parsed.records)
     assert categories == {"done": 577, "cancelled": 45, "waiting": 37, "parked": 15}
     assert len({id.lower() for id in by_id(parsed)}) == 674
     assert Counter(r.code for r in parsed.skipped) == {"milestone": 6, "not_a_task": 4}
-    waiting = {record.id for record in parsed.records if record.stage == "waiting"}
+    waiting = {record.id for record in parsed.records if record.category == "waiting"}
     assert waiting - ready(parsed) == {"BACK-200", "BACK-544", "BACK-596", "BACK-599"}
     assert sum(len(record.history) for record in parsed.records) == 7
 
@@ -113,7 +113,7 @@ def test_every_part_of_a_task_is_kept(folder, monkeypatch):
     monkeypatch.chdir(folder.path)
     parsed = folder.read()
     (task,) = parsed.records
-    assert (task.title, task.stage, task.priority) == ("Cache prices: twice", "active", 1)
+    assert (task.title, task.category, task.priority) == ("Cache prices: twice", "active", 1)
     assert (task.number, task.author, task.assignee) == (7, "cy", "ana")
     assert task.labels == ("speed", "web", "type:bug", "milestone:Beta")
     assert iso_timestamp(task.created) == "2026-02-01T09:30:00.000Z"
@@ -172,7 +172,7 @@ def test_the_subfolder_decides_whether_a_task_is_open(folder):
         folder.task(f"TASK-{number}", more=f"dependencies: [{other}]\nassignee: ana")
     parsed = folder.read()
     tasks = by_id(parsed)
-    categories = [tasks[id].stage for id in ("TASK-1", "TASK-2", "TASK-3", "DRAFT-1", "DRAFT-2")]
+    categories = [tasks[id].category for id in ("TASK-1", "TASK-2", "TASK-3", "DRAFT-1", "DRAFT-2")]
     assert categories == ["done", "cancelled", "done", "parked", "cancelled"]
     assert ready(parsed) == {"TASK-11", "TASK-13"}
     assert (tasks["TASK-1"].number, tasks["DRAFT-1"].number) == (1, None)
@@ -188,7 +188,7 @@ def test_statuses_mean_what_their_names_and_order_say(folder):
         folder.task(f"TASK-{number}", status)
     parsed = folder.read()
     tasks = sorted(parsed.records, key=lambda task: task.number)
-    assert [task.stage for task in tasks] == list(expected.values())
+    assert [task.category for task in tasks] == list(expected.values())
     assert tasks[1].labels == ("status:spec",)
     assert parsed.warnings == []
 
@@ -255,6 +255,6 @@ def test_a_repository_may_name_its_folder_but_not_one_outside(tmp_path):
     folder.task("TASK-1", "Shipped")
     root.write("backlog.config.yml", "backlog_directory: work/plan\nstatuses: [New, Shipped]")
     assert backlog.find(str(root.path)) == str(folder.path)
-    assert folder.read().records[0].stage == "done"
+    assert folder.read().records[0].category == "done"
     Folder(tmp_path / "other").write("backlog.config.yml", "backlog_directory: ../repo/work/plan")
     assert backlog.find(str(tmp_path / "other")) is None

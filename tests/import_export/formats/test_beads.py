@@ -149,7 +149,7 @@ FULL = issue(
 def test_every_field_is_kept(load, path):
     parsed = load(FULL, issue("shop-1"), issue("shop-2"))
     record = parsed.records[0]
-    assert (record.where, record.title, record.stage) == (f"{path}:1", "Do shop-k3x", "done")
+    assert (record.where, record.title, record.category) == (f"{path}:1", "Do shop-k3x", "done")
     assert (record.priority, record.labels) == (1, ("api", "type:bug"))
     assert (record.author, record.assignee) == ("bo", "Ana Ruiz")
     assert (record.created, record.updated) == (DAY, DAY + 4123)
@@ -209,7 +209,7 @@ def test_priorities_are_mapped(load):
 )
 def test_what_is_not_offered_is_parked_and_still_blocks(load, traits, status, warnings):
     parsed = load(issue("a", **traits), issue("b", edge("blocks", "a")))
-    assert (parsed.records[0].status, parsed.records[0].stage) == (status, "parked")
+    assert (parsed.records[0].status, parsed.records[0].category) == (status, "parked")
     assert ready(parsed) == set()
     assert codes(parsed.warnings) == warnings
 

@@ -29,7 +29,7 @@ def test_a_task_keeps_its_number_revision_history_and_comments(tmp_path):
     parsed = read(kanban, make(tmp_path, {7: TAKEN_OVER}))
     (found,) = parsed.records
     assert (found.title, found.number, found.rev) == ("Fix: the cart", 7, 5)
-    assert (found.stage, found.author, found.assignee) == ("active", "pm", "bo")
+    assert (found.category, found.author, found.assignee) == ("active", "pm", "bo")
     assert found.body == "    Indented first line."
     assert [
         (iso_timestamp(s.at)[11:13], s.action, s.by, s.why or s.note) for s in found.history
@@ -88,12 +88,12 @@ def test_keys_that_people_added_are_kept(tmp_path):
 
 def test_a_drifted_task_is_not_ready_and_a_missing_workflow_is_the_default(tmp_path):
     parsed = read(kanban, make(tmp_path / "a", {2: task(2, "limbo")}))
-    assert (parsed.records[0].stage, codes(parsed.warnings)) == (
+    assert (parsed.records[0].category, codes(parsed.warnings)) == (
         "parked",
         [("drifted", "T-0002")],
     )
     parsed = read(kanban, make(tmp_path, {1: task(1), 3: task(3, "reviewing")}, workflow=None))
-    assert [record.stage for record in parsed.records] == ["waiting", "review"]
+    assert [record.category for record in parsed.records] == ["waiting", "review"]
     assert codes(parsed.warnings) == [("no_workflow", None)]
 
 

@@ -78,7 +78,7 @@ FULL = task(
 def test_every_field_is_kept(load, path):
     parsed = load(FULL)
     top, first, second = parsed.records
-    assert (top.id, top.number, top.where, top.stage) == ("7", 7, f"{path}:3", "active")
+    assert (top.id, top.number, top.where, top.category) == ("7", 7, f"{path}:3", "active")
     assert (top.labels, top.assignee) == (("api",), "Ana Ruiz")
     assert (top.created, top.updated) == (DAY, DAY + 1000)
     assert top.body == (

@@ -50,7 +50,7 @@ def test_toolsets_combine_and_each_tool_has_a_plain_schema(blank):
 @pytest.mark.slow
 def test_the_native_toolsets_load_no_compatibility_module():
     code = """
-import sys, treadle.cli.commands.serve
+import sys, treadle.cli.commands.mcp_and_hook
 from treadle.mcp import handlers, stdio
 handlers.build_server(["treadle", "all"], None)
 packages = ("treadle.mcp.compat.", "treadle.operations.compat")

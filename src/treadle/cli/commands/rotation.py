@@ -20,7 +20,7 @@ from treadle.cli.terminal import format_age, print_heading, print_line, truncate
 from treadle.errors import Refused, Unavailable
 from treadle.operations.core import responses
 from treadle.operations.rotation import context_usage, handover, successor_launch
-from treadle.processes.platforms import exec_program
+from treadle.processes.os_support import exec_program
 from treadle.util.text import abbreviate_list
 
 _STYLES = {"ok": "green", "warn": "yellow", "force": "red", "hard": "red", "waiting": "yellow"}

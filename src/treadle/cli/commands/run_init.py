@@ -16,20 +16,20 @@ from treadle.cli.shared import (
 )
 from treadle.cli.terminal import print_line
 from treadle.cli.views import run_views, worker_views
-from treadle.operations.runs import setup_checks
-from treadle.operations.runs.setup_checks import Proposal, Tried
+from treadle.operations.runs import check_proposal
+from treadle.operations.runs.check_proposal import ChecksProposal, TrialResponse
 
 _STYLES = {"passed": "green", "failed": "red", "no_tests": "yellow"}
 
 
-def _print_trial(trial: Tried) -> None:
+def _print_trial(trial: TrialResponse) -> None:
     outcome = f"{trial['outcome'].replace('_', ' '):10}", _STYLES[trial["outcome"]]
     print_line(outcome, trial["command"], (f"  {trial['seconds']:.1f} s", "dim"))
     if trial["detail"]:
         run_views.print_finding(trial["detail"])
 
 
-def _print_proposal(proposal: Proposal) -> None:
+def _print_proposal(proposal: ChecksProposal) -> None:
     for trial in proposal["tried"]:
         _print_trial(trial)
     for name, command in proposal["kept"].items():
@@ -47,7 +47,7 @@ def _print_proposal(proposal: Proposal) -> None:
         print_line((f"  + {text}", "green"))
 
 
-def _print_outcome(proposal: Proposal) -> None:
+def _print_outcome(proposal: ChecksProposal) -> None:
     print_line(f"Wrote {proposal['path']}." if proposal["written"] else "Nothing was written.")
     if proposal["next"]:
         print_line(("Next: ", "bold"), proposal["next"])
@@ -65,10 +65,10 @@ def init(yes: bool) -> None:
     treadle run init --yes
     """
     with worker_views.foreground_worker() as executor:
-        proposal = call(setup_checks.run_init, yes=yes)
+        proposal = call(check_proposal.run_init, yes=yes)
     if not global_options().json:
         _print_proposal(proposal)
     if not yes and (proposal["checks"] or proposal["lane"]):
         confirm("run init", may_ask=stdin_is_terminal(), proposal=proposal)
-        proposal = setup_checks.write_proposal(executor, proposal)
+        proposal = check_proposal.write_proposal(executor, proposal)
     exit_unless(show(proposal, _print_outcome)["ok"])

@@ -68,7 +68,7 @@ def _run_and_wait(
     in the background.
     """
     with worker_views.foreground_worker() as executor:
-        result: run_responses.Run = call(operation, **arguments)
+        result: run_responses.RunResponse = call(operation, **arguments)
     is_in_progress = arguments["detach"] and not result["ended"]
     show(result, lambda run: run_views.print_summary(run, is_detached=arguments["detach"]))
     if executor.was_interrupted or not (result["state"] in success_states or is_in_progress):

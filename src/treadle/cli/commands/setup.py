@@ -28,7 +28,7 @@ from treadle.install.connect import GIT, ConnectPlan
 from treadle.operations.admin import health, local_hub, project_init
 from treadle.operations.admin.health import HealthCheck
 from treadle.operations.core.executor import Executor
-from treadle.operations.tasks.identity import require_person
+from treadle.operations.tasks.identity import require_not_agent_shell
 from treadle.util.text import plural
 
 _SKILL_ACTIONS = {"add": ("+", "Added"), "update": ("~", "Updated"), "remove": ("-", "Removed")}
@@ -209,7 +209,7 @@ def connect(
     executor = global_options().executor()
     executor.home.require_outside_run("connect hosts")
     if remove and apply:
-        require_person(executor)
+        require_not_agent_shell(executor)
     plan = connecting.plan(executor.home, host, executor.checkout(), remove=remove, wake=wake)
     connecting.require_hashes(plan, expect_sha256)
     if apply:
@@ -250,7 +250,7 @@ def uninstall(yes: bool) -> None:
     """
     executor = global_options().executor()
     executor.home.require_outside_run("uninstall Treadle")
-    require_person(executor)
+    require_not_agent_shell(executor)
     plans, failures = uninstaller.plan_removals(executor)
     connecting.apply(plans)
     try:
@@ -319,7 +319,7 @@ def pause() -> None:
     """Turn off all hooks, including the edit guard."""
     executor = global_options().executor()
     executor.home.require_outside_run("pause or resume hooks")
-    require_person(executor)
+    require_not_agent_shell(executor)
     _set_paused(True, "Hooks are paused, so edits are not guarded. Undo it with `treadle resume`.")
 
 

@@ -21,9 +21,14 @@ from treadle.util.text import abbreviate_list, plural
 
 if TYPE_CHECKING:
     from treadle.operations.core.responses import Page, TaskResponse
-    from treadle.operations.horizon.plan_review import Gated
-    from treadle.operations.horizon.reconciliation import Drifted, Reconciled
-    from treadle.operations.horizon.track_responses import Deliverable, Plan, Seat, Track
+    from treadle.operations.horizon.plan_review import PlanGateResult
+    from treadle.operations.horizon.reconciliation import DriftedTrack, ReconcileResult
+    from treadle.operations.horizon.track_responses import (
+        Deliverable,
+        SeatResponse,
+        TrackPlanResponse,
+        TrackResponse,
+    )
     from treadle.operations.horizon.tracks import TrackDetail
 
 _STYLES = {
@@ -57,7 +62,7 @@ def print_band(task: TaskResponse) -> None:
     print_line((task["id"], "cyan"), band)
 
 
-def print_list(page: Page[Track], offset: int | None) -> None:
+def print_list(page: Page[TrackResponse], offset: int | None) -> None:
     for band, tracks in groupby(page["items"], lambda track: track["band"] or ""):
         print_line((band.capitalize(), "bold"))
         for track in tracks:
@@ -110,7 +115,7 @@ def print_queue(page: Page[Deliverable], offset: int | None) -> None:
     terminal.print_paging_hint(page, offset)
 
 
-def _print_seats(seats: list[Seat]) -> None:
+def _print_seats(seats: list[SeatResponse]) -> None:
     for seat in seats:
         cost = f"  ${seat['cost_usd']:,.2f}" if seat["cost_usd"] else ""
         print_line("  ", _styled_state(seat["verdict"], 9), seat["lane"], (cost, "dim"))
@@ -118,13 +123,13 @@ def _print_seats(seats: list[Seat]) -> None:
             print_labelled("-".rjust(10), finding, 11)
 
 
-def _format_score(scored: int, seats: list[Seat], override: str | None) -> str:
+def _format_score(scored: int, seats: list[SeatResponse], override: str | None) -> str:
     if override:
         return f"by the operator's override: {override}"
     return f"{scored} of {plural(len(seats), 'seat')} scored"
 
 
-def _format_plan_state(plan: Plan) -> str:
+def _format_plan_state(plan: TrackPlanResponse) -> str:
     judgement, parts = plan["judgement"], [plan["state"]]
     if plan["sitting"]:
         parts.append("the panel is reviewing it")
@@ -169,7 +174,7 @@ def print_detail(track: TrackDetail) -> None:
         print_block(" -> ".join(track["critical_path"]), 2)
 
 
-def print_drift(page: Page[Drifted], offset: int | None) -> None:
+def print_drift(page: Page[DriftedTrack], offset: int | None) -> None:
     for track in page["items"]:
         change = f"{track['declared']} -> {track['derived']}"
         _print_row([(f"{track['id']}  ", "cyan")], track["title"], [(change, "yellow")])
@@ -179,7 +184,7 @@ def print_drift(page: Page[Drifted], offset: int | None) -> None:
     terminal.print_paging_hint(page, offset)
 
 
-def print_reconcile_result(result: Reconciled, offset: int | None) -> None:
+def print_reconcile_result(result: ReconcileResult, offset: int | None) -> None:
     for item in result["items"]:
         left = [_styled_state(item["outcome"], 12), (f"{item['id']}  ", "cyan")]
         _print_row(left, item["title"], [("track" if item["band"] else "", "bold")])
@@ -193,7 +198,7 @@ def print_reconcile_result(result: Reconciled, offset: int | None) -> None:
         print_block(f"{verb} {merged} to {result['status']}.", 0)
 
 
-def print_plan_gate_result(result: Gated) -> None:
+def print_plan_gate_result(result: PlanGateResult) -> None:
     """Print each seat's verdict, the panel's outcome, and what to do next."""
     track, outcome = result["track"], result["outcome"]
     if outcome is None:

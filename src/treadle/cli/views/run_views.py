@@ -21,7 +21,7 @@ from treadle.util.text import format_duration, plural
 if TYPE_CHECKING:
     from treadle.operations.core import responses
     from treadle.operations.runs import details, listing, plan_responses, run_responses
-    from treadle.operations.runs.steer import Cleaned
+    from treadle.operations.runs.steer import CleanResult
 
 STYLES = dict.fromkeys(("merged", "completed", "passed", "pass"), "green")
 STYLES |= dict.fromkeys(("failed", "block", "revise", "unavailable"), "red")
@@ -93,7 +93,7 @@ def format_sandbox(status: Mapping[str, Any]) -> str:
     return f"{status['summary']}. {status['hint']}" if status["hint"] else str(status["summary"])
 
 
-def _print_plan(plan: plan_responses.Plan) -> None:
+def _print_plan(plan: plan_responses.PlanResponse) -> None:
     limits = plan["limits"]
     _print_row("lane", plan["lane"] or "none: the branch is judged as it is")
     _print_row("model", plan["lane"] and (plan["model"] or "the lane's own default"))
@@ -134,12 +134,12 @@ def print_staged(result: Mapping[str, Any]) -> None:
     )
 
 
-def _styled_state(run: run_responses.Run) -> tuple[str, str]:
+def _styled_state(run: run_responses.RunResponse) -> tuple[str, str]:
     reason = f" ({run['reason']})" if run["reason"] else ""
     return run["state"] + reason, STYLES.get(run["state"], "")
 
 
-def _next_step_hint(run: run_responses.Run, is_detached: bool) -> str | None:
+def _next_step_hint(run: run_responses.RunResponse, is_detached: bool) -> str | None:
     """Return the command to suggest for a run in this state, if any."""
     name = run["id"]
     if run["state"] == "staged":
@@ -162,7 +162,7 @@ def _next_step_hint(run: run_responses.Run, is_detached: bool) -> str | None:
     return None
 
 
-def print_summary(run: run_responses.Run, *, is_detached: bool = False) -> None:
+def print_summary(run: run_responses.RunResponse, *, is_detached: bool = False) -> None:
     """Print a run's state, branch, cost and next step."""
     print_line((run["id"], "bold"), " ", _styled_state(run), f"  {run['task']}  ", run["title"])
     if run["detail"]:
@@ -172,7 +172,7 @@ def print_summary(run: run_responses.Run, *, is_detached: bool = False) -> None:
     _print_row("next", _next_step_hint(run, is_detached))
 
 
-def print_rows(runs: list[run_responses.Run]) -> None:
+def print_rows(runs: list[run_responses.RunResponse]) -> None:
     states, costs = [_styled_state(run) for run in runs], [format_cost(run) for run in runs]
     state_width, cost_width = max(len(text) for text, _ in states), max(map(len, costs))
     for run, (state, style), amount in zip(runs, states, costs, strict=True):
@@ -186,7 +186,7 @@ def print_rows(runs: list[run_responses.Run]) -> None:
         )
 
 
-def print_list(page: responses.Page[run_responses.Run], offset: int | None) -> None:
+def print_list(page: responses.Page[run_responses.RunResponse], offset: int | None) -> None:
     if page["items"]:
         print_rows(page["items"])
     else:
@@ -242,7 +242,7 @@ def print_detail(run: details.RunDetail) -> None:
             print_finding(text)
 
 
-def print_diff(result: listing.Diff) -> None:
+def print_diff(result: listing.DiffResponse) -> None:
     terminal.print_verbatim(result["diff"])
     if result["cut"]:
         git_command = f"`git diff {result['base'][:10]} {result['head'][:10]}`"
@@ -273,7 +273,7 @@ def print_status(result: responses.RunsOverview) -> None:
         )
 
 
-def print_clean_result(result: Cleaned) -> None:
+def print_clean_result(result: CleanResult) -> None:
     print_line(
         f"Removed {plural(len(result['removed']), 'worktree')} and freed "
         f"{format_bytes(result['freed_bytes'])}; {format_bytes(result['disk_bytes'])} is left."

@@ -20,7 +20,7 @@ from treadle.util.text import plural
 
 if TYPE_CHECKING:
     from treadle.cli.views.worker_table import LiveTable
-    from treadle.operations.runs.worker import Worked
+    from treadle.operations.runs.worker import WorkResult
 
 _LABEL_WIDTH = 13
 
@@ -137,7 +137,7 @@ def foreground_worker() -> Iterator[Executor]:
         reporter.close()
 
 
-def print_summary(result: Worked) -> None:
+def print_summary(result: WorkResult) -> None:
     """Print a stopped worker's runs, the tasks that it left, and why it stopped."""
     if result["runs"]:
         print_line()

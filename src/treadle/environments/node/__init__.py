@@ -8,7 +8,7 @@ from treadle.environments.install_cache import cache_key
 from treadle.environments.layers import Layer
 from treadle.environments.node import managers, projects, relocation, staleness
 from treadle.environments.node.projects import NodeProject
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation
 
 

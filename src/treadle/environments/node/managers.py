@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Collection
 
-from treadle.environments import filesystem, tool_dirs
+from treadle.environments import cache_redirects, filesystem
 from treadle.environments.node.projects import NodeProject
 from treadle.environments.preparation import Preparation
 
@@ -24,7 +24,7 @@ def _link_manager_versions(prep: Preparation, user_dir: str, run_dir: str) -> No
     for manager in filesystem.list_dir(user_dir):
         for version in filesystem.list_dir(manager.path):
             target = os.path.join(run_dir, manager.name, version.name)
-            tool_dirs.seed_cache(prep, version.path, target, link=True)
+            cache_redirects.seed_cache(prep, version.path, target, link=True)
 
 
 def _redirect_locks(prep: Preparation) -> None:
@@ -33,30 +33,34 @@ def _redirect_locks(prep: Preparation) -> None:
     Without that variable it uses /tmp, whatever TMPDIR says.
     """
     user_dir = prep.request.variables.get("XDG_RUNTIME_DIR")
-    run_dir = tool_dirs.redirect_cache(prep, "XDG_RUNTIME_DIR", "runtime")
+    run_dir = cache_redirects.redirect_cache(prep, "XDG_RUNTIME_DIR", "runtime")
     os.makedirs(run_dir, mode=0o700, exist_ok=True)
     for entry in filesystem.list_dir(user_dir) if user_dir else ():
         if not entry.name.startswith("pnpm"):  # such as a rootless Docker's socket
-            tool_dirs.seed_cache(prep, entry.path, os.path.join(run_dir, entry.name), link=True)
+            cache_redirects.seed_cache(
+                prep, entry.path, os.path.join(run_dir, entry.name), link=True
+            )
 
 
 def redirect_caches(prep: Preparation, managers: Collection[str]) -> None:
     variables = prep.request.variables
-    tool_dirs.redirect_cache(prep, "npm_config_cache", "npm")
+    cache_redirects.redirect_cache(prep, "npm_config_cache", "npm")
     prep.set_variable("npm_config_update_notifier", "false")
 
-    local = variables.get("LOCALAPPDATA") or tool_dirs.user_xdg_cache(prep)
+    local = variables.get("LOCALAPPDATA") or cache_redirects.user_xdg_cache(prep)
     user_dir = variables.get("COREPACK_HOME") or os.path.join(local, "node", "corepack")
-    run_dir = tool_dirs.redirect_cache(prep, "COREPACK_HOME", "corepack")
+    run_dir = cache_redirects.redirect_cache(prep, "COREPACK_HOME", "corepack")
     _link_manager_versions(prep, os.path.join(user_dir, "v1"), os.path.join(run_dir, "v1"))
-    tool_dirs.seed_cache(
+    cache_redirects.seed_cache(
         prep, *(os.path.join(home, "lastKnownGood.json") for home in (user_dir, run_dir))
     )
     prep.set_variable("COREPACK_ENABLE_AUTO_PIN", "0")  # it would edit package.json
 
-    data = tool_dirs.user_os_folder(prep, "XDG_DATA_HOME", "", os.path.join(".local", "share"))
+    data = cache_redirects.user_os_folder(
+        prep, "XDG_DATA_HOME", "", os.path.join(".local", "share")
+    )
     user_dir = variables.get("PNPM_HOME") or os.path.join(data, "pnpm")
-    run_dir = tool_dirs.redirect_cache(prep, "PNPM_HOME", "pnpm")
+    run_dir = cache_redirects.redirect_cache(prep, "PNPM_HOME", "pnpm")
     _link_manager_versions(prep, os.path.join(user_dir, ".tools"), os.path.join(run_dir, ".tools"))
     if "pnpm" in managers:
         _redirect_locks(prep)
@@ -66,11 +70,11 @@ def redirect_caches(prep: Preparation, managers: Collection[str]) -> None:
             prep.set_variable(f"{prefix}_verify_deps_before_run", "false")
             prep.set_variable(f"{prefix}_confirm_modules_purge", "false")
 
-    tool_dirs.redirect_cache(prep, "YARN_GLOBAL_FOLDER", "yarn")
+    cache_redirects.redirect_cache(prep, "YARN_GLOBAL_FOLDER", "yarn")
     if not prep.folders_with(
         ".yarnrc.yml"
     ):  # newer versions may keep their cache in the repository
-        tool_dirs.redirect_cache(prep, "YARN_CACHE_FOLDER", os.path.join("yarn", "cache"))
+        cache_redirects.redirect_cache(prep, "YARN_CACHE_FOLDER", os.path.join("yarn", "cache"))
 
 
 def _install_arguments(prep: Preparation, project: NodeProject) -> list[str]:
@@ -120,4 +124,4 @@ def seed_npm_cache(prep: Preparation, project: NodeProject) -> None:
     for integrity in _INTEGRITY.findall(prep.read(project.lock)):
         digest = base64.b64decode(integrity).hex()
         path = os.path.join("_cacache", "content-v2", "sha512", digest[:2], digest[2:4], digest[4:])
-        tool_dirs.seed_cache(prep, *(os.path.join(cache, path) for cache in cache_dirs))
+        cache_redirects.seed_cache(prep, *(os.path.join(cache, path) for cache in cache_dirs))

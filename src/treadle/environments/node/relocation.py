@@ -7,7 +7,7 @@ import re
 
 from treadle.environments import filesystem
 from treadle.environments.layers import Layer
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 
 _STORE_DIR_LINE = re.compile(r"""^(\s*"?storeDir"?: ).*[/\\](v\d+)["']?(,?)\r?$""", re.MULTILINE)
 

@@ -4,7 +4,7 @@ import os
 import posixpath
 from dataclasses import replace
 
-from treadle.environments import tool_dirs
+from treadle.environments import cache_redirects
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import discovery, installations, local_projects, poetry
 from treadle.environments.python.discovery import VenvLocation
@@ -13,9 +13,9 @@ from treadle.environments.python.provisioner import VenvProvisioner
 
 
 def _redirect_caches(prep: Preparation) -> None:
-    tool_dirs.redirect_cache(prep, "PIP_CACHE_DIR", "pip")
-    tool_dirs.redirect_cache(prep, "UV_CACHE_DIR", "uv")
-    tool_dirs.redirect_cache(prep, "POETRY_CACHE_DIR", "poetry")
+    cache_redirects.redirect_cache(prep, "PIP_CACHE_DIR", "pip")
+    cache_redirects.redirect_cache(prep, "UV_CACHE_DIR", "uv")
+    cache_redirects.redirect_cache(prep, "POETRY_CACHE_DIR", "poetry")
     prep.set_variable("POETRY_VIRTUALENVS_PATH", poetry.run_venvs_folder(prep))
     # Through a hard link, a run could edit the shared cache.
     prep.set_variable("UV_LINK_MODE", "copy")

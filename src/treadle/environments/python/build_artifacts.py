@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 
 from treadle.environments import filesystem
-from treadle.environments.paths import relative_to
+from treadle.environments.path_mapping import relative_to
 from treadle.environments.preparation import Preparation, is_auxiliary
 from treadle.environments.python import local_projects
 from treadle.environments.python.local_projects import LocalProject

@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from treadle.environments import command_paths, filesystem, paths
-from treadle.environments.paths import PathMap
+from treadle.environments import command_paths, filesystem, path_mapping
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import local_projects, manifests, poetry
 from treadle.environments.python.installations import BIN_DIR, Installation, is_venv
@@ -89,7 +89,7 @@ def _find_named_venvs(prep: Preparation) -> list[str]:
         venv
         for venv in filter(None, map(_enclosing_venv, command_paths.named_paths(prep)))
         if may_install
-        or paths.relative_to(venv, prep.request.user_checkout)
+        or path_mapping.relative_to(venv, prep.request.user_checkout)
         or is_for_project(prep, venv)
     ]
     for name, program in _command_programs(prep).items():
@@ -142,7 +142,7 @@ def _scratch_target(prep: Preparation, name: str) -> str:
 def _choose_target(prep: Preparation, venv: str, name: str) -> str:
     """Choose the same path in the checkout as in the user's worktree, if that is free."""
     target = prep.path_map.rewrite_path(venv)
-    inside = paths.relative_to(target, prep.request.checkout)
+    inside = path_mapping.relative_to(target, prep.request.checkout)
     if not inside or prep.is_tracked(inside):
         return _scratch_target(prep, name)
     parts = inside.split("/")
@@ -169,7 +169,7 @@ def _find_project_venv(prep: Preparation, folder: str, name: str) -> VenvLocatio
 
 
 def _enclosing_project(prep: Preparation, projects: list[str], target: str) -> str:
-    inside = paths.relative_to(target, prep.request.checkout) or ""
+    inside = path_mapping.relative_to(target, prep.request.checkout) or ""
     return max((folder for folder in projects if is_under(inside, folder)), key=len)
 
 
@@ -253,6 +253,8 @@ def override_uv_environment(prep: Preparation, location: VenvLocation) -> None:
     if not chosen or location.is_extra:
         return
     path, request = prep.request.checkout_path(location.folder, chosen), prep.request
-    is_in_run = any(paths.relative_to(path, root) for root in (request.checkout, request.scratch))
+    is_in_run = any(
+        path_mapping.relative_to(path, root) for root in (request.checkout, request.scratch)
+    )
     if not is_in_run and (location.is_active or detect_installer(prep, location.folder) == "uv"):
         prep.set_variable("UV_PROJECT_ENVIRONMENT", location.target)

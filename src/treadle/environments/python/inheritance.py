@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 
 from treadle.environments import filesystem
 from treadle.environments.layers import Layer
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import relocation, venv_scripts
 from treadle.environments.python.distributions import Distribution, script_entry_points

@@ -3,8 +3,8 @@
 import posixpath
 from dataclasses import dataclass
 
-from treadle.environments import paths
-from treadle.environments.paths import PathMap
+from treadle.environments import path_mapping
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation, is_auxiliary
 from treadle.environments.python import manifests
 from treadle.environments.python.distributions import Distribution
@@ -49,13 +49,13 @@ def find_local_projects(
     for dist in installation.distributions.values():
         if dist.origin is None:
             continue
-        inside = paths.relative_to(path_map.rewrite_path(dist.origin), prep.request.checkout)
+        inside = path_mapping.relative_to(path_map.rewrite_path(dist.origin), prep.request.checkout)
         if inside is None:
             continue
         user_checkout = prep.request.user_checkout
         if prep.is_tracked(inside) or not prep.git.filter_ignored(user_checkout, [inside]):
             by_name[dist.name] = LocalProject(dist, load_project(prep, inside))
-        elif paths.relative_to(dist.origin, installation.prefix) is None:
+        elif path_mapping.relative_to(dist.origin, installation.prefix) is None:
             path_map = path_map.extended({dist.origin: dist.origin})  # a clone that git ignores
     matched = {local.project.folder for local in by_name.values()}
     for each in prep.folders_with(*MANIFESTS):

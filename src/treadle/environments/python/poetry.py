@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from treadle.environments import filesystem, tool_dirs
+from treadle.environments import cache_redirects, filesystem
 from treadle.environments.preparation import Preparation
 from treadle.environments.python.installations import is_venv
 from treadle.environments.python.manifests import PythonProject
@@ -34,7 +34,9 @@ def _venv_name(project: PythonProject, path: str) -> str:
 
 def _user_venvs_folder(prep: Preparation, folder: str) -> str:
     variables = prep.request.variables
-    configs = tool_dirs.user_os_folder(prep, "XDG_CONFIG_HOME", "Application Support", ".config")
+    configs = cache_redirects.user_os_folder(
+        prep, "XDG_CONFIG_HOME", "Application Support", ".config"
+    )
     config = variables.get("POETRY_CONFIG_DIR") or os.path.join(configs, "pypoetry")
     files = (prep.request.user_path(folder, "poetry.toml"), os.path.join(config, "config.toml"))
     settings = [parse_toml(filesystem.read_text(path)) for path in files]
@@ -44,7 +46,7 @@ def _user_venvs_folder(prep: Preparation, folder: str) -> str:
         return variables.get(variable) or str(next(filter(None, values), ""))
 
     default = os.path.join(
-        tool_dirs.user_os_folder(prep, "XDG_CACHE_HOME", "Caches", ".cache"), "pypoetry"
+        cache_redirects.user_os_folder(prep, "XDG_CACHE_HOME", "Caches", ".cache"), "pypoetry"
     )
     if sys.platform == "win32":
         default = os.path.join(default, "Cache")

@@ -4,10 +4,10 @@ import os
 import posixpath
 from functools import partial
 
-from treadle.environments import filesystem, paths
+from treadle.environments import filesystem, path_mapping
 from treadle.environments.install_cache import cache_key
 from treadle.environments.layers import Layer
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import (
     build_artifacts,
@@ -33,7 +33,7 @@ class VenvProvisioner:
         self, prep: Preparation, location: VenvLocation, user_env: Installation | None
     ) -> None:
         self.prep, self.location, self.user_env = prep, location, user_env
-        inside = paths.relative_to(location.target, prep.request.checkout)
+        inside = path_mapping.relative_to(location.target, prep.request.checkout)
         self.subject = inside or f"Python in {location.folder}".removesuffix(" in ")
         self.local_projects: list[local_projects.LocalProject] = []
         self.path_map = prep.path_map

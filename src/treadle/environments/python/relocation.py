@@ -9,9 +9,9 @@ import re
 import sys
 from pathlib import Path
 
-from treadle.environments import filesystem, paths
+from treadle.environments import filesystem, path_mapping
 from treadle.environments.layers import Layer
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.preparation import Preparation
 from treadle.environments.python import editable_finder, local_projects, uv, venv_scripts
 from treadle.environments.python.distributions import Distribution, script_entry_points
@@ -45,7 +45,7 @@ def _link_tree_roots(prep: Preparation, tree: str, path_map: PathMap) -> list[st
     The tree links each file, and so would miss one that the commit adds.
     """
     project = os.path.dirname(os.path.dirname(tree))
-    folder = paths.relative_to(path_map.rewrite_path(project), prep.request.checkout)
+    folder = path_mapping.relative_to(path_map.rewrite_path(project), prep.request.checkout)
     if folder is None:
         return [tree]
     modules = [path.relative_to(tree).as_posix() for path in Path(tree).rglob("*.py")]
@@ -59,7 +59,7 @@ def relocate_pth(prep: Preparation, text: str, site_dir: str, path_map: PathMap)
         path = os.path.normpath(os.path.join(site_dir, line.rstrip()))
         if line.startswith(("import ", "import\t")):
             lines.append(_escape_for_python(path_map).rewrite_text(line))
-        elif line.startswith("#") or paths.relative_to(path, site_dir) is not None:
+        elif line.startswith("#") or path_mapping.relative_to(path, site_dir) is not None:
             lines.append(line)
         elif _LINK_TREE.search(path):
             lines += _link_tree_roots(prep, path, path_map)

@@ -7,7 +7,7 @@ import sys
 
 from treadle.environments import filesystem
 from treadle.environments.layers import Layer
-from treadle.environments.paths import PathMap
+from treadle.environments.path_mapping import PathMap
 from treadle.environments.python.installations import BIN_DIR, python_executable
 
 _MAX_SHEBANG_BYTES = 127

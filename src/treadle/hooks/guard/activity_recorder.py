@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle.agents.registration import session_id
-from treadle.claims import activity_log, guard, reservation_cache
+from treadle.claims import activity_log, path_claims, reservation_cache
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import Home
@@ -21,7 +21,7 @@ def _is_in_project(checkout: Checkout) -> bool:
 
 def _group_by_checkout(files: list[str], home: Home) -> list[tuple[Checkout, list[str]]]:
     by_root: dict[str, tuple[Checkout, list[str]]] = {}
-    for group in guard.group_by_folder(files):
+    for group in path_claims.group_by_folder(files):
         enclosing = layout.enclosing_checkouts(group[0], home.folder)
         if checkout := next(filter(_is_in_project, enclosing), None):
             _, paths = by_root.setdefault(checkout.root, (checkout, []))

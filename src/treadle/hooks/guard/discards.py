@@ -8,7 +8,7 @@ from contextlib import suppress
 from treadle.agents import actors
 from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.board.model import Board, Task
-from treadle.claims import footprints, guard
+from treadle.claims import footprints, path_claims
 from treadle.claims.footprints import Footprint
 from treadle.errors import Unavailable
 from treadle.hooks.guard import late_edits, risk_analysis
@@ -59,7 +59,7 @@ class _EditOwners:
         self._worktree_by_actor = {
             row["actor"]: row["worktree"] for row in db.query(sql, project, me, OPERATOR)
         }
-        self._claims = guard.others_path_claims(board)
+        self._claims = path_claims.others_path_claims(board)
         self._is_callers_checkout = is_callers
 
     def _other_agents_here(self) -> list[Actor]:
@@ -107,7 +107,7 @@ class _EditOwners:
         path, action, is_certain, _, changed = risk
         own = [f for f in self._footprints.get(path, []) if f.actor.id == self._board.actor.id]
         exact_claims = [] if is_certain else [task for task in self._claims if path in task.touches]
-        for task in exact_claims or guard.claims_on(self._claims, path):
+        for task in exact_claims or path_claims.claims_on(self._claims, path):
             came_first = min([changed, *(f.since for f in own)]) < (task.claimed_at or 0)
             if task.exclusive:
                 is_theirs = not (is_own_change and came_first)
@@ -122,7 +122,7 @@ class _EditOwners:
     ) -> list[Actor]:
         me, (path, action) = self._board.actor, risk[:2]
         owners = [footprint.actor for footprint in self._footprints.get(path, [])]
-        has_claim = me.id in (o.id for o in owners) or guard.claims_on(own_claims, path)
+        has_claim = me.id in (o.id for o in owners) or path_claims.claims_on(own_claims, path)
         if not (is_own_change and has_claim):  # else others' commands merely overlapped
             owners += authors
         owners += self._holders(risk, is_own_change)

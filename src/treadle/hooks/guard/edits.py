@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from treadle.agents.actors import LAPSED, Actor
 from treadle.board.model import Task
-from treadle.claims import footprints, guard
+from treadle.claims import footprints, path_claims
 from treadle.claims.footprints import Footprint
 from treadle.errors import Unavailable
 from treadle.hooks.hook_context import HookContext
@@ -87,15 +87,17 @@ def refuse_reserved(
     hook: HookContext, actor: Actor, targets: EditTargets, reply: Reply
 ) -> list[list[Task]]:
     """Refuse an edit to reserved files. Return others' claims with paths, for each target."""
-    claims = [guard.others_path_claims(hook.board_for(location, actor)) for location, _ in targets]
+    claims = [
+        path_claims.others_path_claims(hook.board_for(location, actor)) for location, _ in targets
+    ]
     reserved = [
-        guard.reserved_paths(tasks, paths)
+        path_claims.reserved_paths(tasks, paths)
         for (_, paths), tasks in zip(targets, claims, strict=True)
     ]
     if any(reserved):
-        from treadle.agents import liveness
+        from treadle.agents import dead_sessions
 
-        if liveness.reap_dead_sessions(hook.db, hook.context):
+        if dead_sessions.reap_dead_sessions(hook.db, hook.context):
             return refuse_reserved(hook, actor, targets, reply)
         lines = _refusal_lines([pair for pairs in reserved for pair in pairs])
         reply.set_lines(lines, MAX_TOOL_BYTES, deny=True)
@@ -120,7 +122,7 @@ def warn_of_overlaps(
         for footprint in footprints.confirm(hook.db, hook.context, location.project, unseen):
             warnings[_topic(footprint)] = _uncommitted_edit_warning(location, footprint)
         for path in paths:
-            for task in guard.claims_on(tasks, path):
+            for task in path_claims.claims_on(tasks, path):
                 topic = f"claim {location.project} {task.num} {task.claimed_at}"
                 if not tracker.has_seen(topic):
                     warnings.setdefault(topic, _declared_path_warning(path, task))

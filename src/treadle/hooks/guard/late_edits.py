@@ -9,7 +9,7 @@ from treadle.agents.actors import Actor
 from treadle.agents.registration import SessionInfo
 from treadle.board import alerts
 from treadle.board.model import Board, Task
-from treadle.claims import footprints, guard, pending_edits, reservation_cache
+from treadle.claims import footprints, path_claims, pending_edits, reservation_cache
 from treadle.claims.pending_edits import PendingEdits
 from treadle.errors import Unavailable
 from treadle.projects.resolve import ProjectLocation
@@ -80,5 +80,5 @@ def _record(
             board = Board(db, context, location, by_session[session])
             if board.actor.belongs_to_caller(context):
                 footprints.record_in_worktree(db, location, worktree, head, board.actor, paths)
-                claims = guard.others_path_claims(board) if needs_alert else []
-                alert_overwrite(board, guard.reserved_paths(claims, paths))
+                claims = path_claims.others_path_claims(board) if needs_alert else []
+                alert_overwrite(board, path_claims.reserved_paths(claims, paths))

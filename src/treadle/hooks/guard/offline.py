@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from treadle.claims import activity_log, globs, guard, pending_edits, reservation_cache
+from treadle.claims import activity_log, globs, path_claims, pending_edits, reservation_cache
 from treadle.claims.reservation_cache import Reservation
 from treadle.errors import Unavailable
 from treadle.git import layout
@@ -69,7 +69,7 @@ def _refuse_steps(
 def _before_tool(home: Home, recorder: ActivityRecorder, reply: Reply, cause: str) -> None:
     """Refuse a call that touches a reserved file, or else warn that nothing was checked."""
     event = recorder.event
-    folders = (group[0] for group in guard.group_by_folder(event.edits or []))
+    folders = (group[0] for group in path_claims.group_by_folder(event.edits or []))
     if any(layout.find_checkout(path, home.folder) for path in folders):
         edits.warn_unchecked(reply, cause)
     refusal = _refuse_edit(recorder, cause)

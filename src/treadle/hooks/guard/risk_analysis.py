@@ -37,7 +37,7 @@ def _simulate(
     """Yield the steps' losses in the checkout itself, or with a `prefix` in that submodule."""
     from treadle.git import changes, layout
     from treadle.git.command_line import GitCommand
-    from treadle.git.dry_run import DryRun
+    from treadle.git.dry_run import GitSimulation
     from treadle.git.read_only import ReadOnlyGit
 
     repository = layout.find_checkout(os.path.join(checkout.root, prefix), "") or checkout
@@ -45,7 +45,9 @@ def _simulate(
     named_paths = [path for (action, *paths), _ in steps if action != "git" for path in paths]
     is_named = all(named_paths) and not prefix and all(words[0] != "git" for words, _ in steps)
     codes = reader.status(changes.pathspecs_for(named_paths) if is_named else []).codes
-    simulation = DryRun(reader, {p: code for p, code in codes.items() if is_wanted(prefix + p)})
+    simulation = GitSimulation(
+        reader, {p: code for p, code in codes.items() if is_wanted(prefix + p)}
+    )
     for (action, *words), folder in steps:
         if action == "git":
             git = GitCommand(words)

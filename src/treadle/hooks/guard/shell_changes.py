@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from treadle.board.model import Board
-from treadle.claims import activity_log, footprints, globs, guard
+from treadle.claims import activity_log, footprints, globs, path_claims
 from treadle.errors import Unavailable
 from treadle.git.layout import Checkout
 from treadle.hooks.reply import SeenTracker
@@ -137,7 +137,7 @@ def check(board: Board, session: str, tracker: SeenTracker) -> None:
         from treadle.hooks.guard import late_edits
 
         others = [task for task in claims if task.other_holder(board.actor)]
-        theirs = guard.reserved_paths(others, changed)
+        theirs = path_claims.reserved_paths(others, changed)
         own_paths = [*{*changed} - dict(theirs).keys()]
         with db.write(board.project, durable=False):
             tracker.record(topic)

@@ -187,7 +187,9 @@ class _StepCollector:
             self._add_submodule(git, cwd)
         elif git.may_be_alias():
             self._add_alias(git, cwd)
-        elif git.is_relevant() and (checkout := superprojects.locate_checkout(cwd, self._home)):
+        elif git.can_affect_changes() and (
+            checkout := superprojects.locate_checkout(cwd, self._home)
+        ):
             step = ["git", *git.essential_args()], folder
             self._add(checkout, step, is_risky=git.may_discard())
             if git.has_option("--recurse-submodules") and git.may_discard():

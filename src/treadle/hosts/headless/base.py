@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from treadle.home import Home
-from treadle.hosts import HOSTS, command_lines
+from treadle.hosts import HOSTS, treadle_commands
 from treadle.hosts.headless import provider_errors
-from treadle.hosts.lenient_json import JsonValue
+from treadle.hosts.json_value import JsonValue
 from treadle.platform import system
 from treadle.sandbox.host_state import StateFolder
 from treadle.util.text import MINUTE, truncate
@@ -67,7 +67,7 @@ class LaunchRequest:
         return f"Your instructions:\n\n{self.prompt}" if is_command else self.prompt
 
     def server_command(self) -> list[str]:
-        return command_lines.treadle_command(self.home, "mcp")
+        return treadle_commands.treadle_command(self.home, "mcp")
 
     def hook_settings(self, host: str) -> dict[str, list[Any]]:
         """Return the hooks by event, exactly as `connect` writes them.
@@ -75,7 +75,7 @@ class LaunchRequest:
         Some hosts run identical hooks only once.
         """
         entries = HOSTS[host].settings_entries(
-            command_lines.hook_command(self.home, host), self.server_command(), []
+            treadle_commands.hook_command(self.home, host), self.server_command(), []
         )
         return {entry.keys[1]: [entry.value] for entry in entries if entry.keys[0] == "hooks"}
 

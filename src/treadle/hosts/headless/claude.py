@@ -19,7 +19,7 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.lenient_json import JsonValue, load_settings
+from treadle.hosts.json_value import JsonValue, load_settings
 from treadle.hosts.marketplace_plugin import LANE_VARIABLE
 from treadle.platform import system
 from treadle.sandbox import detection

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any
 
 from treadle.home import RUN_TOKEN_VARIABLE
-from treadle.hosts import HOSTS, command_lines
+from treadle.hosts import HOSTS, treadle_commands
 from treadle.hosts.base import MCP_SERVER_NAME
 from treadle.hosts.codex_trust import snake_case_event
 from treadle.hosts.headless.base import (
@@ -28,7 +28,7 @@ from treadle.hosts.headless.base import (
     format_log_line,
     optional_flag,
 )
-from treadle.hosts.lenient_json import JsonValue, load_settings
+from treadle.hosts.json_value import JsonValue, load_settings
 from treadle.hosts.marketplace_plugin import LANE_VARIABLE
 from treadle.sandbox.host_state import StateFolder
 
@@ -78,7 +78,7 @@ def _connected_hook_keys(request: LaunchRequest) -> Iterator[str]:
         for event in events.keys
         for group_index, group in enumerate(events[event])
         for handler_index, handler in enumerate(group["hooks"])
-        if command_lines.is_hook_command(handler["command"].text)
+        if treadle_commands.is_hook_command(handler["command"].text)
     ]
     for variant in (folder, os.path.realpath(folder)):
         yield from (os.path.join(variant, key) for key in keys)

@@ -22,7 +22,7 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.lenient_json import JsonValue, load_settings
+from treadle.hosts.json_value import JsonValue, load_settings
 
 _READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search"]
 _MAX_MESSAGE_LENGTH = 1_000_000

@@ -17,7 +17,7 @@ from treadle.hosts.headless.base import (
     format_tool_call,
     optional_flag,
 )
-from treadle.hosts.lenient_json import JsonValue
+from treadle.hosts.json_value import JsonValue
 from treadle.sandbox.host_state import StateFolder
 
 _AGENT_NAME = "treadle-lane"

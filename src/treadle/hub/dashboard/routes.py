@@ -13,7 +13,7 @@ from treadle.errors import TreadleError
 from treadle.hub.dashboard import actions, login, rendering, views
 from treadle.hub.dashboard.cache import ResultCache
 from treadle.hub.dashboard.live_updates import ChangeFeeds
-from treadle.hub.dashboard.page import DashboardState, PageContext
+from treadle.hub.dashboard.page_context import DashboardState, PageContext
 from treadle.hub.http_helpers import error_response, json_response
 from treadle.hub.state import Hub
 from treadle.operations.admin import overviews

@@ -5,7 +5,7 @@ from typing import Any
 
 from treadle.errors import TreadleError
 from treadle.hub.dashboard import diffs, radar_diagram, spend_chart, track_graph
-from treadle.hub.dashboard.page import PageContext
+from treadle.hub.dashboard.page_context import PageContext
 from treadle.operations.admin import overviews
 from treadle.operations.approvals import operator_decisions
 from treadle.operations.core import responses
@@ -153,7 +153,7 @@ async def run(page: PageContext) -> Variables:
     return variables
 
 
-def _default_track(candidates: list[track_responses.Track]) -> str | None:
+def _default_track(candidates: list[track_responses.TrackResponse]) -> str | None:
     """Return the id of the first track with deliverables, or else of the first track."""
     return next(
         (track["id"] for track in sorted(candidates, key=lambda t: not t["deliverables"])), None

@@ -167,7 +167,7 @@ def _park_if_not_ready(
     until = read_date(fields.get("deferuntil"), warnings, record.id, record.where)
     issue.deferred = until > system.now() if until else record.status == "deferred"
     if record.status == "deferred" and not issue.deferred:
-        record.status, record.stage = _STATUSES["open"]
+        record.status, record.category = _STATUSES["open"]
     if as_flag(fields.get("pinned")):
         issue.park("pinned")
     elif as_flag(fields.get("istemplate")):
@@ -190,9 +190,9 @@ def _parse_issue(
     record = TaskRecord(id, where, as_text(fields.get("title")) or id, status, "parked")
     skip_reason = _skip_reason(fields, record)
     if skip_reason:
-        record.stage = category or meanings.known_category(written) or "parked"
+        record.category = category or meanings.known_category(written) or "parked"
     else:
-        record.stage = meanings.task_category(written, category or category_by_name(written))
+        record.category = meanings.task_category(written, category or category_by_name(written))
     record.created = read_date(fields.get("createdat"), warnings, id, where)
     record.updated = read_date(fields.get("updatedat"), warnings, id, where)
     if status == "tombstone":

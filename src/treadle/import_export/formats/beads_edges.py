@@ -42,8 +42,8 @@ class BeadsIssue(Struct, gc=False):
     """Whether its status is one that `park` gave it."""
 
     def park(self, status: str) -> None:
-        if self.record.stage == "waiting":
-            self.record.status, self.record.stage, self.is_parked_by_us = status, "parked", True
+        if self.record.category == "waiting":
+            self.record.status, self.record.category, self.is_parked_by_us = status, "parked", True
 
     @property
     def is_live(self) -> bool:
@@ -76,7 +76,7 @@ class _Graph:
                     self.parents[key].append(parent)
                     if issue.is_live:
                         self.live_children[parent].append(key)
-                    elif issue.record.stage == "done":
+                    elif issue.record.category == "done":
                         self.with_closed_child.add(parent)
 
     def exists(self, key: str) -> bool:
@@ -143,7 +143,7 @@ class _Graph:
         issue = self.issues[key]
         blockers = [self.issues[blocker] for blocker in self.all_blockers(key)]
         parents = (self.issues[parent] for parent in self.parents.get(key, ()))
-        if issue.record.stage == "waiting":
+        if issue.record.category == "waiting":
             if skipped := next((other for other in blockers if other.skip_reason), None):
                 issue.park("blocked")
                 reason = f"It waits for {skipped.record.id}, which is skipped, so it is `blocked`."

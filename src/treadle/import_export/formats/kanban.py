@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from treadle.board import workflow_file
-from treadle.board.fields import FIELDS, Field, Number, TextList
+from treadle.board.fields import FIELDS, Field, NumberField, TextListField
 from treadle.board.history import TaskHistoryEntry
 from treadle.board.workflow import Workflow
 from treadle.errors import BadInput
@@ -120,10 +120,10 @@ def _parse_int(text: str) -> int | None:
 
 def _take_field(header: HeaderFields, field: Field) -> Any:
     """Take an optional field's value from a header, if the value has that field's form."""
-    if isinstance(field, TextList):
+    if isinstance(field, TextListField):
         return header.take_matching_list(field.name, field.pattern)
     text = header.take_matching(field.name, field.pattern)
-    return _parse_int(text or "") if isinstance(field, Number) else text
+    return _parse_int(text or "") if isinstance(field, NumberField) else text
 
 
 def _wrap_in_list(value: object) -> list[object]:
@@ -289,10 +289,10 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
         _respell_statuses(record, workflow)
         if record.status in workflow.labels:
             category = _declared_category(record.status, workflow)
-            record.stage = meanings.task_category(record.status, category)
+            record.category = meanings.task_category(record.status, category)
         else:
             is_drifted = has_workflow and is_status_id(record.status)
-            record.stage = _undeclared_category(record, meanings, parsed.warnings, is_drifted)
+            record.category = _undeclared_category(record, meanings, parsed.warnings, is_drifted)
         parsed.records.append(record)
     markdown_files.require_a_task(parsed)
     return parsed

@@ -126,7 +126,7 @@ def _format_prose(text: str) -> str:
 def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -> object:
     """Return an optional field's value, with any credentials in it masked."""
     value = getattr(task, field.name)
-    return map_strings(value, mask) if value and isinstance(field, fields.Text) else value
+    return map_strings(value, mask) if value and isinstance(field, fields.TextField) else value
 
 
 def _format_task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
@@ -141,7 +141,7 @@ def _format_task(board: Board, task: Task, mask: Callable[[str], str]) -> str:
         entry.why = entry.why and mask(entry.why)
         entry.note = entry.note and mask(entry.note)
         at = iso_timestamp(entry.at or task.created_at)
-        items += (entry_items := kanban_history.to_entries(entry, board.workflow.active))
+        items += (entry_items := kanban_history.to_history_items(entry, board.workflow.active))
         full_entries.append(_full_entry(entry, at))
         is_lossless = is_lossless and _is_lossless(entry, entry_items)
         if entry.note is not None:

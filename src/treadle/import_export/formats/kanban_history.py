@@ -34,7 +34,7 @@ def _actions(entry: TaskHistoryEntry, active: Container[str]) -> Iterator[Kanban
         yield {"action": "unassign", "assignee": former, "forced": is_forced}
 
 
-def to_entries(entry: TaskHistoryEntry, active: Container[str]) -> list[KanbanHistoryItem]:
+def to_history_items(entry: TaskHistoryEntry, active: Container[str]) -> list[KanbanHistoryItem]:
     """Convert one history entry to at most three of pi-minimal-kanban's history items.
 
     `active` holds the statuses that the workflow flags as active.

@@ -74,7 +74,7 @@ def _parse_task(line: dict[str, Any], workflow: Workflow) -> TaskRecord:
         {HISTORY_FIELDS_BY_KEY.get(key, key): entry[key] for key in entry} for entry in entries
     ]
     record = msgspec.convert(line | {"stage": "waiting"}, TaskRecord)
-    record.stage, record.number = category_in(workflow, record.status), task_number(record.id)
+    record.category, record.number = category_in(workflow, record.status), task_number(record.id)
     return record
 
 
@@ -129,5 +129,5 @@ def read(path: str, progress: source_files.Progress, meanings: StatusMeanings) -
         cause = 'the export is cut short: its last line should be {"type":"end"}'
         raise invalid_import_error(f"{path}:{number}", cause, _EXPORT_AGAIN_HINT)
     for record in parsed.records:
-        record.stage = meanings.task_category(record.status, record.stage)
+        record.category = meanings.task_category(record.status, record.category)
     return parsed

@@ -186,17 +186,17 @@ class _Tag:
 
         Task Master offers a pending subtask only while its parent is in progress.
         """
-        if parent.stage == "waiting":
+        if parent.category == "waiting":
             inherited = [
                 id
                 for id in parent.after[:_MAX_INHERITED]
                 if not (other := by_id.get(id))
-                or (other.stage != "done" and other.parent != parent.id)
+                or (other.category != "done" and other.parent != parent.id)
             ]
             record.after = tuple(dict.fromkeys([*record.after, *inherited]))
-        elif parent.stage != "active":
-            record.status = parent.status if parent.stage == "parked" else "deferred"
-            record.stage = "parked"
+        elif parent.category != "active":
+            record.status = parent.status if parent.category == "parked" else "deferred"
+            record.category = "parked"
             reason = f"It is `{record.status}`, since its parent {parent.id} is {parent.status}."
             self.warn(record, "held", reason)
 
@@ -208,15 +208,15 @@ class _Tag:
                 id for dependency in written for id in self.resolve(dependency, record, parent)
             )
             record.after = tuple(dict.fromkeys(after))
-            if record.stage != "waiting":
+            if record.category != "waiting":
                 continue
             for id in record.after:
-                if id in by_id and by_id[id].stage == "cancelled":
+                if id in by_id and by_id[id].category == "cancelled":
                     reason = f"It waits for {id}, which is cancelled, so it will not become ready."
                     self.warn(record, "after_cancelled", reason)
             if parent:
                 self.inherit_from_parent(record, parent, by_id)
-                if parent.stage == "waiting":
+                if parent.category == "waiting":
                     unstarted[parent.id] = parent
         if unstarted:
             reason = (

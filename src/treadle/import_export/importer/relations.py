@@ -12,9 +12,9 @@ _BLOCKED_NOTE = " It is imported as `blocked`, since the source tool would not l
 
 def _mark_blocked(record: TaskRecord) -> str:
     """Park a waiting record as `blocked`, and return a sentence that says so, or ""."""
-    if record.stage != "waiting":
+    if record.category != "waiting":
         return ""
-    record.status, record.stage = "blocked", "parked"
+    record.status, record.category = "blocked", "parked"
     return _BLOCKED_NOTE
 
 
@@ -60,7 +60,7 @@ class _RelationFixer:
         return (key := reference.lower()) in self.records or key in self.earlier
 
     def is_done(self, key: str) -> bool:
-        return key in self.records and self.records[key].stage == "done"
+        return key in self.records and self.records[key].category == "done"
 
     def drop_dangling(self, record: TaskRecord) -> None:
         for missing in (other for other in record.after if not self.exists(other)):

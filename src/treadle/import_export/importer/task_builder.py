@@ -46,12 +46,12 @@ class TaskBuilder:
                 task.minutes = min(claim.minutes or LEASE_MINUTES, LEASE_MINUTES)
             else:
                 seen_at = self.now
-        elif record.stage == "waiting" and not self._parsed.claims_waiting:
+        elif record.category == "waiting" and not self._parsed.claims_waiting:
             task.minutes = LEASE_MINUTES
         task.holder = self.people.resolve(name, seen_at)
 
     def build_task(self, record: TaskRecord) -> Task:
-        status = self._statuses.map_status(record.status, record.stage)
+        status = self._statuses.map_status(record.status, record.category)
         task = Task.blank(self.numbers[record.id.lower()], record.title, status)
         times = [
             at for at in (record.created, record.updated, *(e.at for e in record.history)) if at

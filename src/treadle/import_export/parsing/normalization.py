@@ -50,9 +50,9 @@ def _split_text(written: str, size: int) -> Iterator[str]:
 
 def _normalize_scalar(field: fields.Field, value: Any) -> object:
     """Shorten a text to its limit, and drop a word that is none of the choices."""
-    if isinstance(field, fields.Choice):
+    if isinstance(field, fields.ChoiceField):
         return value if value in field.choices else None
-    return clean_line(value, field.limit) if isinstance(field, fields.Text) else value
+    return clean_line(value, field.limit) if isinstance(field, fields.TextField) else value
 
 
 class _RecordNormalizer:
@@ -87,7 +87,7 @@ class _RecordNormalizer:
         self.record.labels = tuple(sorted(kept))
         return [label for label in labels if label and label not in kept]
 
-    def limit_list(self, field: fields.TextList) -> list[str]:
+    def limit_list(self, field: fields.TextListField) -> list[str]:
         """Keep the items that are within the limits, and return the others."""
         kept: list[str] = []
         excess: list[str] = []
@@ -105,7 +105,9 @@ class _RecordNormalizer:
         if title and record.title != title:
             body = f"{title}\n\n{body}".strip()
             self.warn("title_shortened", "Its whole title is the first line of its body.")
-        if record.stage == "parked" and not record.status.isascii():  # our statuses must be ASCII
+        if (
+            record.category == "parked" and not record.status.isascii()
+        ):  # our statuses must be ASCII
             record.labels += (f"status:{record.status}",)
         if excess := self.limit_labels():
             body = f"{body}\n\nMore labels: {', '.join(excess)}".strip()

@@ -77,7 +77,7 @@ def init(executor: Executor, id: Annotated[str | None, a.NAME] = None) -> InitRe
         return {**executor.forward(init, {"id": wanted}), "store": binding.url}
     # So a submodule can be made a project.
     innermost = layout.find_checkout(executor.folder, executor.home.folder)
-    checkout = innermost or register.start_without_git(executor.folder, wanted)
+    checkout = innermost or register.init_without_git(executor.folder, wanted)
     db = executor.require_store(create=True)
     actor = identity.identify(
         db, executor.context, executor.handle, executor.tool_call, writes=True

@@ -15,7 +15,7 @@ from treadle.operations.core.executor import Executor
 from treadle.projects import marker, resolve
 from treadle.remote.checkouts import is_remote_path
 from treadle.request.context import RequestContext
-from treadle.runs.delivery import trailers
+from treadle.runs.delivery import journal_anchors
 from treadle.store import journal
 from treadle.store.database import Database, placeholders
 
@@ -138,9 +138,9 @@ def audit(executor: Executor) -> AuditResult:
     if executor.project and (token := executor.context.limiting_token):
         token.require_project(executor.project)
     problems = [] if executor.context.limiting_token else list(find_split_stores(executor, db))
-    anchored, unread = trailers.read_local(db, executor.context)
+    anchored, unread = journal_anchors.read_local(db, executor.context)
     if (checkout := executor.checkout()) and is_remote_path(checkout.root):
-        client_anchors = trailers.read_from_client(
+        client_anchors = journal_anchors.read_from_client(
             db, executor.context, executor.locate()[1].project, checkout
         )
         anchored = list({anchor["commit"]: anchor for anchor in client_anchors + anchored}.values())
@@ -151,7 +151,9 @@ def audit(executor: Executor) -> AuditResult:
     rewritten: list[RewrittenEvent] = []
     with db.read():
         try:
-            for project, message in islice(trailers.find_mismatches(db, anchored), _MAX_PROBLEMS):
+            for project, message in islice(
+                journal_anchors.find_mismatches(db, anchored), _MAX_PROBLEMS
+            ):
                 problems.append({"project": project, "code": "anchor_mismatch", "message": message})
             for problem in islice(_store_problems(db, executor.context, rewritten), _MAX_PROBLEMS):
                 problems.append(problem)

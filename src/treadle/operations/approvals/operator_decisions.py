@@ -111,7 +111,9 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
     board = executor.board
     proposals = _memory_proposals(executor)
     with board.db.read():
-        pending, total = waiting_items.list_items(board, offset + limit, summary.list_needs(board))
+        pending, total = waiting_items.list_items(
+            board, offset + limit, summary.list_waiting_items(board)
+        )
         others = [
             project
             for project in resolve.visible_ids(board.db, executor.context)
@@ -119,7 +121,8 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
         ]
         boards = map(board.for_project, others)
         elsewhere = {
-            b.project: waiting_items.list_items(b, 0, summary.list_needs(b))[1] for b in boards
+            b.project: waiting_items.list_items(b, 0, summary.list_waiting_items(b))[1]
+            for b in boards
         }
     pending, total = (pending + proposals)[: offset + limit], total + len(proposals)
     items: list[WaitingItemResponse] = [

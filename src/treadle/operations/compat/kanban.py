@@ -65,7 +65,7 @@ def _board_info(board: Board) -> BoardInfo:
 
 def _kanban_task(board: Board, task: str) -> KanbanTask:
     entries, active = history.load(board, board.get(task).num), board.workflow.active
-    items = [item for entry in entries for item in kanban_history.to_entries(entry, active)]
+    items = [item for entry in entries for item in kanban_history.to_history_items(entry, active)]
     return {**_board_info(board), "task": tasks.task_show.function(board, task), "history": items}
 
 

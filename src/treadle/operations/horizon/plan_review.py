@@ -9,7 +9,7 @@ from treadle.board import ownership
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.git import prerequisites
-from treadle.horizon import plan_gate, trees
+from treadle.horizon import plan_gate, track_tree
 from treadle.horizon.plan_gate import PlanReview
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import Arguments, operation
@@ -19,21 +19,21 @@ from treadle.processes import detached
 from treadle.request.context import RequestContext
 from treadle.runs.planning import submit
 from treadle.runs.planning.target import Target, require_clone
-from treadle.runs.planning.tracks import PlanDocument, PlanStatus
+from treadle.runs.planning.track_requirements import PlanDocument, PlanStatus
 from treadle.store.journal import Event
 from treadle.util import files
 
 _PLAN_TEXT = a.SharedText(200_000, lines=True)
 
 
-class Gated(TypedDict):
+class PlanGateResult(TypedDict):
     """The result of a plan review. `outcome` is None while it runs in the background."""
 
     track: str
     digest: str
     outcome: str | None
     scored: int
-    seats: list[track_responses.Seat]
+    seats: list[track_responses.SeatResponse]
     override: str | None
     reused: bool
     rounds: int
@@ -104,7 +104,7 @@ def _build_response(
     verdict: Event | None,
     *,
     reused: bool = False,
-) -> Gated:
+) -> PlanGateResult:
     status = PlanStatus(board, board.get(track.num))
     judgement = track_responses.build_judgement(board, verdict) if verdict else None
     is_outdated = judgement and status.state != judgement["outcome"]
@@ -153,7 +153,7 @@ def horizon_plan_gate(
     reason: a.Reason = None,
     detach: a.Detach = False,
     key: a.Key = None,
-) -> Gated:
+) -> PlanGateResult:
     """Have the panel judge a track's plan. horizon_show gives its verdict. May cost money."""
     arguments = executor.arguments
     ownership.force_reason(force, reason)
@@ -164,10 +164,10 @@ def horizon_plan_gate(
     _require_allowed_at_hub(executor.context, plan, force=force)
     board = executor.board
     submit.require_caller_not_run(board)
-    track_task = trees.get_track(board, track)
+    track_task = track_tree.get_track(board, track)
     is_detached = False
 
-    def begin(arguments: Arguments) -> Callable[[], Gated]:
+    def begin(arguments: Arguments) -> Callable[[], PlanGateResult]:
         nonlocal is_detached
         ownership.require_open(board, track_task)
         document = _choose_document(executor, board, track_task, plan, text)

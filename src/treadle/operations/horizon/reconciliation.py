@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from treadle.board import ownership
 from treadle.board.model import Board
-from treadle.horizon import drift, reconciling, trees
+from treadle.horizon import drift, reconciling, track_tree
 from treadle.horizon.merge_check import STALE, UNVERIFIED
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
@@ -15,7 +15,7 @@ from treadle.operations.core.executor import Executor
 Tracks = Annotated[a.TaskIds, "by default, every open one"]
 
 
-class Drifted(responses.TaskResponse):
+class DriftedTrack(responses.TaskResponse):
     """A track whose declared status differs from its derived one."""
 
     declared: str
@@ -23,7 +23,7 @@ class Drifted(responses.TaskResponse):
     detail: str
 
 
-class Finding(TypedDict):
+class FindingResponse(TypedDict):
     """The result of reconciling one task."""
 
     id: str
@@ -34,7 +34,7 @@ class Finding(TypedDict):
     commit: str | None
 
 
-class Reconciled(responses.Page[Finding]):
+class ReconcileResult(responses.Page[FindingResponse]):
     """The findings, and the tasks that are merged."""
 
     ok: bool
@@ -51,16 +51,16 @@ def horizon_drift(
     all: Annotated[bool, "ask git about closed tracks too"] = False,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> responses.Page[Drifted]:
+) -> responses.Page[DriftedTrack]:
     """List the tracks whose status is not what their deliverables and git amount to."""
     board = executor.board
     reconciling.require_one_repository(board, tracks)
     chosen = (
-        trees.named_or_open_tracks(board, tracks)
+        track_tree.named_or_open_tracks(board, tracks)
         if tracks
-        else trees.list_tracks(board, closed=True)
+        else track_tree.list_tracks(board, closed=True)
     )
-    items: list[Drifted] = [
+    items: list[DriftedTrack] = [
         {
             **responses.task_response(board, drifted.track),
             "declared": drifted.declared,
@@ -72,7 +72,7 @@ def horizon_drift(
     return responses.paginate(items, limit, offset)
 
 
-def _build_finding(finding: reconciling.ReconcileFinding) -> Finding:
+def _build_finding(finding: reconciling.ReconcileFinding) -> FindingResponse:
     return {
         "id": finding.task.id,
         "title": responses.mask(finding.task.title),
@@ -99,7 +99,7 @@ def horizon_reconcile(
     limit: a.Limit = 50,
     offset: a.Offset = 0,
     key: a.Key = None,
-) -> Reconciled:
+) -> ReconcileResult:
     """Find the tracks and deliverables that git or the forge confirms merged."""
     given = executor.arguments
     if executor.hub_client() and not (apply and executor.home.database_url):
@@ -108,10 +108,10 @@ def horizon_reconcile(
         reconciling.require_trusted_caller(executor.context)
     board = executor.board
 
-    def begin(_: Arguments) -> Callable[[], Reconciled]:
+    def begin(_: Arguments) -> Callable[[], ReconcileResult]:
         chosen, evidence = reconciling.gather_evidence(board, tracks, sync_pulls=apply)
 
-        def conclude() -> Reconciled:
+        def conclude() -> ReconcileResult:
             findings = reconciling.list_findings(board, chosen, evidence)
             merged = [each.task.id for each in findings if reconciling.should_close(board, each)]
             if apply:
@@ -146,5 +146,5 @@ def horizon_close(
 ) -> responses.TaskResponse:
     """Close a track by hand. An agent's first call asks the operator; repeat it once approved."""
     why = ownership.force_reason(force, reason)
-    reconciling.close_by_hand(board, found := trees.get_track(board, track), approval, why)
+    reconciling.close_by_hand(board, found := track_tree.get_track(board, track), approval, why)
     return responses.task_response(board, found)

@@ -4,17 +4,17 @@ from typing import TypedDict
 
 from treadle.board.model import Board, Task
 from treadle.horizon import deliverables
-from treadle.horizon.trees import Forest
+from treadle.horizon.track_tree import Forest
 from treadle.operations.core import responses
 from treadle.runs.gates import verdicts
 from treadle.runs.gates.verdicts import UNAVAILABLE
-from treadle.runs.planning.tracks import PlanStatus
+from treadle.runs.planning.track_requirements import PlanStatus
 from treadle.store import journal
 from treadle.store.journal import Event
 from treadle.util.text import iso_timestamp
 
 
-class Seat(TypedDict):
+class SeatResponse(TypedDict):
     """One seat's verdict on a plan."""
 
     lane: str
@@ -31,11 +31,11 @@ class Judgement(TypedDict):
     at: str
     by: str
     scored: int
-    seats: list[Seat]
+    seats: list[SeatResponse]
     override: str | None
 
 
-class Plan(TypedDict):
+class TrackPlanResponse(TypedDict):
     """The status of a track's plan."""
 
     state: str
@@ -47,7 +47,7 @@ class Plan(TypedDict):
     judgement: Judgement | None
 
 
-class Track(responses.TaskResponse):
+class TrackResponse(responses.TaskResponse):
     """A track, with its progress."""
 
     deliverables: int
@@ -55,7 +55,7 @@ class Track(responses.TaskResponse):
     plan_state: str
 
 
-class Wait(TypedDict):
+class WaitResponse(TypedDict):
     """One thing that a deliverable waits for."""
 
     kind: str
@@ -79,10 +79,10 @@ class Deliverable(responses.TaskResponse):
     depth: int
     state: str
     run: LatestRun | None
-    waits: list[Wait]
+    waits: list[WaitResponse]
 
 
-def _build_seat(event: Event) -> Seat:
+def _build_seat(event: Event) -> SeatResponse:
     outcome = event.data["outcome"]
     return {
         "lane": event.data["gate"],
@@ -106,7 +106,7 @@ def build_judgement(board: Board, event: Event) -> Judgement:
     }
 
 
-def build_plan(board: Board, status: PlanStatus, *, is_under_review: bool) -> Plan:
+def build_plan(board: Board, status: PlanStatus, *, is_under_review: bool) -> TrackPlanResponse:
     return {
         "state": status.state,
         "digest": status.digest,
@@ -118,7 +118,7 @@ def build_plan(board: Board, status: PlanStatus, *, is_under_review: bool) -> Pl
     }
 
 
-def build_track(forest: Forest, track: Task) -> Track:
+def build_track(forest: Forest, track: Task) -> TrackResponse:
     board, tasks = forest.board, forest.deliverables(track)
     return {
         **responses.task_response(board, track),

@@ -7,26 +7,26 @@ from treadle.board import editing
 from treadle.board.editing import TaskEdit
 from treadle.board.model import Board, Task
 from treadle.errors import TreadleError
-from treadle.horizon import plan_gate, trees
+from treadle.horizon import plan_gate, track_tree
 from treadle.horizon.deliverables import DeliverableQueue
-from treadle.horizon.trees import Forest
+from treadle.horizon.track_tree import Forest
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.horizon import track_responses
-from treadle.operations.horizon.track_responses import Deliverable, Track
+from treadle.operations.horizon.track_responses import Deliverable, TrackResponse
 from treadle.runs.planning import repo_state
-from treadle.runs.planning.tracks import PlanStatus
+from treadle.runs.planning.track_requirements import PlanStatus
 
 Band = Literal["now", "next", "later"]
 
 
-class TrackDetail(Track):
+class TrackDetail(TrackResponse):
     """A track with its goal, plan, deliverables and critical path."""
 
     goal: str
-    plan: track_responses.Plan
+    plan: track_responses.TrackPlanResponse
     critical_path: list[str]
     tree: list[Deliverable]
     outside: list[responses.TaskResponse]
@@ -72,10 +72,10 @@ def horizon_list(
     all: Annotated[bool, "closed ones too"] = False,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> responses.Page[Track]:
+) -> responses.Page[TrackResponse]:
     """List open tracks by band, with their progress."""
     page = responses.paginate(
-        trees.list_tracks(board, band=band, status=status, closed=all), limit, offset
+        track_tree.list_tracks(board, band=band, status=status, closed=all), limit, offset
     )
     forest = Forest(board, page["items"])
     items = [track_responses.build_track(forest, track) for track in page["items"]]
@@ -100,12 +100,12 @@ def horizon_show(executor: Executor, track: a.TaskId) -> TrackDetail:
     """Read a track: its goal, its plan's verdicts, its tree of deliverables and critical path."""
     board = executor.board
     needs_plan = _is_plan_required(board)
-    is_under_review = plan_gate.is_under_review(board, trees.get_track(board, track))
+    is_under_review = plan_gate.is_under_review(board, track_tree.get_track(board, track))
     with board.db.read():
-        root = trees.get_track(board, track)
+        root = track_tree.get_track(board, track)
         forest = Forest(board, [root])
         inside, rows = set(forest.tasks), [(root, *row) for row in forest.walk(root)[1:]]
-        path = trees.find_critical_path(forest, root)
+        path = track_tree.find_critical_path(forest, root)
         blockers = {num for task in forest.subtree(root) for num in task.blockers}
         outside = sorted((blockers | {task.num for task in path}) - inside)
         return {
@@ -132,7 +132,7 @@ def horizon_queue(
     board = executor.board
     needs_plan = _is_plan_required(board)
     with board.db.read():
-        chosen = trees.named_or_open_tracks(board, tracks)
+        chosen = track_tree.named_or_open_tracks(board, tracks)
         forest = Forest(board, chosen)
         rows: dict[int, tuple[Task, Task, int]] = {}
         for track in chosen:  # one track may lie within another

@@ -143,7 +143,7 @@ def latest_runs(
     task: Annotated[str | None, a.NAME] = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> responses.Page[run_responses.Run]:
+) -> responses.Page[run_responses.RunResponse]:
     """List runs, newest first, with those that have not ended before the rest."""
     clause, parameters = ("task = ?", [board.get(task).num]) if task else ("1 = 1", [])
     order = "ORDER BY ended_at IS NOT NULL, num DESC LIMIT ? OFFSET ?"

@@ -230,7 +230,7 @@ def _projects_of_messages(board: Board, *references: str) -> Iterator[str]:
         yield from (message.project, message.to_project)
 
 
-def collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
+def deliver_waiting_mail(board: Board, folder: str, arguments: Arguments) -> None:
     """Prepare an operation on the inbox, by delivering the caller's waiting mail."""
     maintenance.catch_up(board)
 
@@ -262,7 +262,7 @@ def _acknowledge(board: Board, to_mark: list[messages.Message]) -> None:
     mark_read(board, ids)
 
 
-@operation("write", "treadle", prepare=collect_mail, locks=_locks_for_ack)
+@operation("write", "treadle", prepare=deliver_waiting_mail, locks=_locks_for_ack)
 def mail_ack(
     board: Board,
     ids: Annotated[Sequence[str], a.NAME],

@@ -7,7 +7,7 @@ from treadle.agents import actors, context_window, rotations
 from treadle.agents.actors import OPERATOR, RETIRED
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound, Refused
-from treadle.hosts import HOSTS, command_lines
+from treadle.hosts import HOSTS, treadle_commands
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
@@ -114,7 +114,7 @@ def _start_successor(
     executor: Executor, rotation: RotationSummary, project: str, *, is_new: bool, print_only: bool
 ) -> RotateResult:
     """Open the successor's window, unless `print_only` is set or the call is a retry."""
-    command = command_lines.treadle_command(executor.home, *_start_arguments(rotation, project))
+    command = treadle_commands.treadle_command(executor.home, *_start_arguments(rotation, project))
     if print_only or not is_new:
         return _rotate_result(rotation, command, _NO_WINDOW_WANTED if is_new else _REPEATED_REQUEST)
     why_not = successor_launch.open_window(executor, rotation["id"], rotation["host"], command)

@@ -22,7 +22,7 @@ from treadle.store.journal import Event
 from treadle.util.text import iso_timestamp
 
 
-class Gate(TypedDict):
+class GateResponse(TypedDict):
     """A gate's outcome on the run's tip."""
 
     name: str
@@ -30,7 +30,7 @@ class Gate(TypedDict):
     findings: list[str]
 
 
-class Launch(responses.UsageResponse):
+class LaunchResponse(responses.UsageResponse):
     """The usage of one launch of a lane."""
 
     lane: str
@@ -39,7 +39,7 @@ class Launch(responses.UsageResponse):
     seconds: float | None
 
 
-class Step(TypedDict):
+class RunEventResponse(TypedDict):
     """One event in a run's history."""
 
     at: str
@@ -49,20 +49,22 @@ class Step(TypedDict):
     texts: list[str]
 
 
-class RunDetail(run_responses.Run):
+class RunDetail(run_responses.RunResponse):
     """The response of `run_show`."""
 
     owed: list[str]
-    gates: list[Gate]
+    gates: list[GateResponse]
     report: str | None
-    launches: list[Launch]
+    launches: list[LaunchResponse]
     worktree: str | None
     workers: int
-    plan: plan_responses.Plan | None
-    history: list[Step] | None
+    plan: plan_responses.PlanResponse | None
+    history: list[RunEventResponse] | None
 
 
-def _gate_responses(board: Board, run: model.Run, tip: str, events: list[Event]) -> list[Gate]:
+def _gate_responses(
+    board: Board, run: model.Run, tip: str, events: list[Event]
+) -> list[GateResponse]:
     """Return each gate's outcome and findings.
 
     For a failed run, a check's verdict on the merged result replaces its earlier pass.
@@ -71,7 +73,7 @@ def _gate_responses(board: Board, run: model.Run, tip: str, events: list[Event])
     on_merge = {
         e.data["gate"]: e for e in events if "merged_with" in e.data and run.state == model.FAILED
     }
-    gates: list[Gate] = []
+    gates: list[GateResponse] = []
     for gate in required.gates_for_run(run.plan, run.base):
         outcome, event = outcomes[gate.name], verdicts.latest(board, gate, tip)
         if event and outcome == verdicts.PASS and on_merge.get(gate.name, event).seq > event.seq:
@@ -82,7 +84,7 @@ def _gate_responses(board: Board, run: model.Run, tip: str, events: list[Event])
     return gates
 
 
-def _launch_response(row: Mapping[str, Any]) -> Launch:
+def _launch_response(row: Mapping[str, Any]) -> LaunchResponse:
     seconds = None if row["milliseconds"] is None else row["milliseconds"] / 1000
     usage = run_responses.build_usage(spending.UsageTotals([row]))
     return {
@@ -94,7 +96,7 @@ def _launch_response(row: Mapping[str, Any]) -> Launch:
     }
 
 
-def _event_response(event: Event) -> Step:
+def _event_response(event: Event) -> RunEventResponse:
     data = {name: value for name, value in event.data.items() if name != "run"}
     texts = [responses.mask(text) for text in event.texts.values()]
     return {
@@ -113,7 +115,7 @@ def run_show(
     *,
     full: Annotated[bool, "with its plan and history"] = False,
 ) -> RunDetail:
-    """A run's state, findings and cost, and the gates it still owes."""
+    """Show a run's state, findings, cost and the gates it owes."""
     board = executor.board
     with suppress(TreadleError):  # where no worker runs, this is how a merge on GitHub is noticed
         state_sync.sync_runs(board, [model.get(board, run)])

@@ -13,7 +13,7 @@ from treadle.operations.core.executor import Executor
 from treadle.operations.runs import plan_responses, run_responses
 from treadle.runs import lane_pauses, model
 from treadle.runs.delivery.pulls import state_sync
-from treadle.runs.execution import cleanup, diffs, log_upload, workspaces
+from treadle.runs.execution import cleanup, diffs, log_and_diff_upload, workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.planning import repo_state
 from treadle.util.text import iso_timestamp
@@ -44,7 +44,7 @@ class LogPage(TypedDict):
     live: bool
 
 
-class Diff(TypedDict):
+class DiffResponse(TypedDict):
     """The diff of a run's branch against its base."""
 
     run: str
@@ -55,7 +55,7 @@ class Diff(TypedDict):
     cut: bool
 
 
-class LaneState(plan_responses.Lane):
+class LaneState(plan_responses.LaneResponse):
     """A lane, with whether it is the default and whether it is paused."""
 
     default: bool
@@ -70,8 +70,8 @@ def run_list(
     state: RunState | None = None,
     limit: a.Limit = 50,
     offset: a.Offset = 0,
-) -> responses.Page[run_responses.Run]:
-    """The project's runs, newest first."""
+) -> responses.Page[run_responses.RunResponse]:
+    """List the project's runs, newest first."""
     board = executor.board
     with suppress(TreadleError):
         state_sync.sync_runs(board, model.list_open(board, "pr IS NOT NULL"))
@@ -112,7 +112,7 @@ def _should_forward(executor: Executor) -> bool:
 def run_logs(
     executor: Executor, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
 ) -> LogPage:
-    """Up to 1 MB of a run's log. The `offset` that comes back is where to read on."""
+    """Read up to 1 MB of a run's log. Continue from the `offset` that comes back."""
     if _should_forward(executor):
         return executor.forward(run_logs, {"run": run, "offset": offset})
     board = executor.board
@@ -120,7 +120,7 @@ def run_logs(
     is_live = record.step is not None and (
         record.state == model.QUEUED or model.has_worker(board, record)
     )
-    stored, skipped, more = log_upload.StoredLog(board, record), 0, False
+    stored, skipped, more = log_and_diff_upload.StoredLog(board, record), 0, False
     if workspaces.is_on_this_machine(executor.home, record) and stored.is_one_file():
         data, more = _read_log_file(Workspace(board, record.id).log, offset)
     else:
@@ -138,8 +138,8 @@ def run_logs(
 @operation("custom", "all", reach="both", in_run="broker")
 def run_diff(
     executor: Executor, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False
-) -> Diff:
-    """What a run's branch changes against its base, with credentials masked."""
+) -> DiffResponse:
+    """Show what a run's branch changes against its base, with credentials masked."""
     if _should_forward(executor):
         return executor.forward(run_diff, {"run": run, "stat": stat})
     board = executor.board
@@ -150,7 +150,7 @@ def run_diff(
         tip = workspaces.commit_to_show(board, record)
         diff = diffs.read(workspaces.repository_of(board, record), record, tip, stat=stat)
     else:
-        diff = log_upload.load_diff(board, record, stat=stat)
+        diff = log_and_diff_upload.load_diff(board, record, stat=stat)
     return {
         "run": record.id,
         "base": diff.base,
@@ -163,7 +163,7 @@ def run_diff(
 
 @operation("custom", "all")
 def run_lanes(executor: Executor) -> responses.Page[LaneState]:
-    """The lanes that a run can use, and which are paused for lack of quota."""
+    """List the lanes that a run can use, and which are paused for lack of quota."""
     board = executor.board
     settings = repo_state.load_callers_settings(board)
     paused = lane_pauses.list_paused(board)
@@ -180,14 +180,16 @@ def run_lanes(executor: Executor) -> responses.Page[LaneState]:
     return {"items": items, "total": len(items)}
 
 
-class Resumed(TypedDict):
+class LaneResumeResult(TypedDict):
     """The lane whose pause has ended."""
 
     lane: str
 
 
 @operation("write", who="operator")
-def lane_resume(board: Board, lane: Annotated[str, a.NAME], *, key: a.Key = None) -> Resumed:
+def lane_resume(
+    board: Board, lane: Annotated[str, a.NAME], *, key: a.Key = None
+) -> LaneResumeResult:
     """End a lane's pause early."""
     lane_pauses.resume(board, lane)
     return {"lane": lane}

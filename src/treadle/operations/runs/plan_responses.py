@@ -14,7 +14,7 @@ from treadle.runs.planning import plan as plans
 from treadle.sandbox.detection import Sandbox
 
 
-class Lane(TypedDict):
+class LaneResponse(TypedDict):
     """A lane, with the command and permissions that it would be launched with."""
 
     lane: str | None
@@ -35,7 +35,7 @@ class Limits(TypedDict):
     review_bytes: int
 
 
-class Plan(Lane):
+class PlanResponse(LaneResponse):
     """A run's plan, as operations return it."""
 
     task: str
@@ -53,7 +53,7 @@ class Plan(Lane):
     copy: list[str]
     sandbox: sandboxing.SandboxStatus
     checks: dict[str, str]
-    reviewers: list[Lane]
+    reviewers: list[LaneResponse]
     gates: list[str]
     limits: Limits
 
@@ -92,7 +92,7 @@ def build_lane(
     role: Role,
     context: RequestContext,
     check_settings: settings.CheckSettings,
-) -> Lane:
+) -> LaneResponse:
     """Describe a lane, with only the names of this process's variables that it would get.
 
     A worker in another process has its own environment.
@@ -132,7 +132,7 @@ def build_lane(
     }
 
 
-def build_plan(plan: plans.Plan, digest: str, context: RequestContext) -> Plan:
+def build_plan(plan: plans.Plan, digest: str, context: RequestContext) -> PlanResponse:
     check_settings = plan.check_settings
     return {
         **build_lane(plan.lane, "read" if plan.read_only else "write", context, check_settings),

@@ -8,7 +8,7 @@ from treadle.runs import model, spending, summary
 from treadle.util.text import iso_timestamp
 
 
-class Run(UsageResponse):
+class RunResponse(UsageResponse):
     """A run, as operations return it."""
 
     id: str
@@ -43,7 +43,7 @@ def build_usage(totals: spending.UsageTotals) -> UsageResponse:
     }
 
 
-def build_run(board: Board, run: model.Run) -> Run:
+def build_run(board: Board, run: model.Run) -> RunResponse:
     plan, has_worker = run.plan, model.has_worker(board, run)
     return {
         "id": run.id,

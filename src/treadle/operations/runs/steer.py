@@ -12,7 +12,7 @@ from treadle.git import prerequisites
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import Arguments, Operation, operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import driving, run_responses
+from treadle.operations.runs import queue_and_wait, run_responses
 from treadle.runs import lifecycle, model, steering, summary
 from treadle.runs.delivery.pulls import github_queue, state_sync
 from treadle.runs.execution import cleanup, workspaces
@@ -20,7 +20,7 @@ from treadle.runs.model import Run
 from treadle.runs.planning.target import TipCache
 
 
-class Kept(TypedDict):
+class KeptWorktree(TypedDict):
     """A worktree that was not removed, and why."""
 
     run: str
@@ -28,11 +28,11 @@ class Kept(TypedDict):
     why: str
 
 
-class Cleaned(TypedDict):
+class CleanResult(TypedDict):
     """The result of `run_clean`: the worktrees that it removed and kept."""
 
     removed: list[str]
-    kept: list[Kept]
+    kept: list[KeptWorktree]
     freed_bytes: int
     disk_bytes: int
 
@@ -63,12 +63,13 @@ def _steer(
     detach: bool,
     prepare: Callable[[Board, Run], None] | None = None,
     **extra_arguments: object,
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """Apply a steering action to a run, here or through the hub, and then drive the run."""
     if executor.hub_client():
         forwarded = {**call_arguments, **extra_arguments, "detach": detach}
         return cast(
-            run_responses.Run, driving.drive_through_hub(executor, steering_operation, forwarded)
+            run_responses.RunResponse,
+            queue_and_wait.drive_through_hub(executor, steering_operation, forwarded),
         )
 
     def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
@@ -87,8 +88,8 @@ def _steer(
 
         return write
 
-    board, run = driving.write_run(executor, call_arguments, change)
-    return driving.drive_run(executor, board, run, detach=detach)
+    board, run = queue_and_wait.write_run(executor, call_arguments, change)
+    return queue_and_wait.drive_run(executor, board, run, detach=detach)
 
 
 @operation("custom", who="operator", reach="both", writes=True, starts_agents=True)
@@ -101,7 +102,7 @@ def merge(
     reason: a.Reason = None,
     detach: a.Detach = False,
     key: a.Key = None,
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """Put a run that has passed through the merge queue, and wait for the outcome."""
     ownership.force_reason(force, reason)
     call_arguments = {"run": run, "head": head, "reason": reason, "key": key}
@@ -122,7 +123,7 @@ def run_revise(
     *,
     detach: a.Detach = False,
     key: a.Key = None,
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """Send a run's work back to its agent with a comment, for one more round on its branch."""
     call_arguments = {"run": run, "comment": comment, "key": key}
 
@@ -131,7 +132,7 @@ def run_revise(
 
     def withdraw(board: Board, record: Run) -> None:
         """Withdraw the pull request, or GitHub would merge the work that is being sent back."""
-        if lifecycle.is_in_merge_queue(board, record):
+        if lifecycle.is_in_github_queue(board, record):
             steering.require_revisable(board, record)
             github_queue.withdraw(board, record)
 
@@ -141,7 +142,7 @@ def run_revise(
 @operation("custom", "all", reach="both", writes=True, starts_agents=True)
 def run_recheck(
     executor: Executor, run: a.RunId, *, detach: a.Detach = False, key: a.Key = None
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """Take a run's branch, as it is now, through the gates that it still owes."""
 
     def action(board: Board, record: Run, tip: _Tip, _: Arguments) -> None:
@@ -157,12 +158,12 @@ def run_cancel(
     *,
     reason: Annotated[str | None, a.Prose(200)] = None,
     key: a.Key = None,
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """End a run and its processes. Its work stays on its branch, and its task is free again."""
     call_arguments = {"run": run, "reason": reason, "key": key}
 
     def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
-        if lifecycle.is_in_merge_queue(board, loaded := model.get(board, run)):
+        if lifecycle.is_in_github_queue(board, loaded := model.get(board, run)):
             with suppress(TreadleError):  # it may have been merged by now
                 state_sync.sync_runs(board, [loaded])
         steering.require_cancellable(board, loaded := model.get(board, run))
@@ -175,7 +176,7 @@ def run_cancel(
 
         return write
 
-    board, record = driving.write_run(executor, call_arguments, change)
+    board, record = queue_and_wait.write_run(executor, call_arguments, change)
     # A repeated call may find the run requeued. A remote run's worker saves the work as it stops.
     if record.ended_at and workspaces.has_local_files(executor.home, record):
         cleanup.save_leftovers(board, record)
@@ -188,7 +189,7 @@ def run_clean(
     *,
     unmerged: Annotated[bool, "also worktrees whose work is all on an unmerged branch"] = False,
     logs: Annotated[bool, "also the logs of runs that have no worktree left"] = False,
-) -> Cleaned:
+) -> CleanResult:
     """Remove the worktrees and branches of merged runs. No unmerged work is ever deleted."""
     board = executor.board
     if (clone := workspaces.local_clone(board.location)) and clone.checkout.has_git:
@@ -196,7 +197,7 @@ def run_clean(
     before = summary.disk_usage(board)
     cleanup.remove_abandoned(board)
     removed: list[str] = []
-    kept: list[Kept] = []
+    kept: list[KeptWorktree] = []
     tips = TipCache()
     for run, workspace in cleanup.list_ended_workspaces(board):
         had_worktree = os.path.isdir(workspace.worktree)

@@ -9,7 +9,7 @@ from treadle.claims import touches as typed_paths
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import is_dry_run, operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import driving, plan_responses, run_responses
+from treadle.operations.runs import plan_responses, queue_and_wait, run_responses
 from treadle.runs import lane_pauses, model, task_claim
 from treadle.runs.model import Run
 from treadle.runs.planning import plan as plans
@@ -27,19 +27,19 @@ Touches = Annotated[Sequence[str], a.TOUCH]
 GatesOnly = Annotated[bool, "judge the branch as it is"]
 
 
-class Started(run_responses.Run):
+class StartedRun(run_responses.RunResponse):
     """A run that was started, with any warnings."""
 
     warnings: list[str]
 
 
-class Staged(Started):
+class StagedRun(StartedRun):
     """A run that was staged, with its plan."""
 
-    plan: plan_responses.Plan
+    plan: plan_responses.PlanResponse
 
 
-class DryRun(plan_responses.Plan):
+class DryRunResponse(plan_responses.PlanResponse):
     """The plan and prompt that a run would have."""
 
     dry_run: bool
@@ -76,7 +76,7 @@ class _Submission:
             self.warnings.append(f"There is no {abbreviate_list(state.absent)} to copy.")
         return state, plan
 
-    def dry_run(self) -> DryRun:
+    def dry_run(self) -> DryRunResponse:
         board = self.executor.board
         _, plan = self.draft(board)
         submit.require_fireable(board, plan)
@@ -119,13 +119,13 @@ def run_stage(
     read_only: bool = False,
     dry_run: bool = False,
     key: a.Key = None,
-) -> Staged | DryRun:
-    """Fix a run's prompt, lane, base and gates under a digest. It starts and claims nothing."""
+) -> StagedRun | DryRunResponse:
+    """Pin a run's prompt, lane, base and gates under a digest. It starts and claims nothing."""
     arguments = executor.arguments
     submission = _Submission(executor, arguments)
     if dry_run:
         return submission.dry_run()
-    board, run = driving.write_run(
+    board, run = queue_and_wait.write_run(
         executor, arguments, lambda board, _: submission.prepare_write(board, fire=False)
     )
     plan = plan_responses.build_plan(run.plan, run.digest, executor.context)
@@ -139,7 +139,7 @@ def run_fire(
     *,
     digest: Annotated[str | None, a.Text(64), "refuse unless the plan's begins so"] = None,
     key: a.Key = None,
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """Claim a staged run's task, and queue the run for `treadle work`."""
     staged = model.get(board, run)
     submit.fire(board, staged, digest and digest.lower())
@@ -163,20 +163,23 @@ def run_start(
     dry_run: bool = False,
     detach: a.Detach = False,
     key: a.Key = None,
-) -> Started | DryRun:
+) -> StartedRun | DryRunResponse:
     """Have an agent do a task in its own worktree, then check and review it. May cost money."""
     arguments = executor.arguments
     if executor.hub_client():
-        return cast(Started | DryRun, driving.drive_through_hub(executor, run_start, arguments))
+        return cast(
+            StartedRun | DryRunResponse,
+            queue_and_wait.drive_through_hub(executor, run_start, arguments),
+        )
     submission = _Submission(executor, arguments)
     if dry_run:
         return submission.dry_run()
-    board, run = driving.write_run(
+    board, run = queue_and_wait.write_run(
         executor, arguments, lambda board, _: submission.prepare_write(board, fire=True)
     )
     for warning in submission.warnings:
         executor.reporter.notify(None, f"warning: {warning}")
     return {
-        **driving.drive_run(executor, board, run, detach=detach),
+        **queue_and_wait.drive_run(executor, board, run, detach=detach),
         "warnings": submission.warnings,
     }

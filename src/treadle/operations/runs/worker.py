@@ -9,7 +9,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import driving, plan_responses, run_responses
+from treadle.operations.runs import plan_responses, queue_and_wait, run_responses
 from treadle.runs import model
 from treadle.runs.execution import sandboxing
 from treadle.runs.gates import checks
@@ -25,7 +25,7 @@ _MAX_TASKS_SHOWN = 30
 _NOTHING_SELECTED = "It takes only fired runs. Select tasks with --all-ready, --label or --track."
 
 
-class Selected(TypedDict):
+class SelectedTask(TypedDict):
     """A task that the worker would take."""
 
     id: str
@@ -34,13 +34,13 @@ class Selected(TypedDict):
     run: str | None
 
 
-class Orders(TypedDict):
+class WorkPreview(TypedDict):
     """The tasks, lanes, checks and limits that a worker is about to use."""
 
-    tasks: list[Selected]
+    tasks: list[SelectedTask]
     total: int
-    lanes: list[plan_responses.Lane]
-    reviewers: list[plan_responses.Lane]
+    lanes: list[plan_responses.LaneResponse]
+    reviewers: list[plan_responses.LaneResponse]
     checks: dict[str, str]
     sandbox: sandboxing.SandboxStatus
     target: str
@@ -53,21 +53,21 @@ class Orders(TypedDict):
     warnings: list[str]
 
 
-class Worked(TypedDict):
+class WorkResult(TypedDict):
     """The result of `work`: the worker's runs, and why it stopped."""
 
     ok: bool
     reason: str
     detail: str
-    runs: list[run_responses.Run]
+    runs: list[run_responses.RunResponse]
     left: dict[str, str]
     spent_usd: float
-    orders: Orders | None
+    orders: WorkPreview | None
 
 
 def _describe_work(
     executor: Executor, worker: Worker, target: Target, options: dispatch.WorkOptions
-) -> Orders:
+) -> WorkPreview:
     """Describe the work for the operator, refusing a lane that the budget cannot limit."""
     board, settings, budget = worker.board, target.settings, worker.state.budget.limit
     fired = [run for run in model.list_open(board, "step IS NOT NULL") if worker.may_take(run)]
@@ -78,7 +78,7 @@ def _describe_work(
     reviewers = [*(lane for run in fired for lane in run.plan.reviewers), *task_reviewers]
     remaining = [lane for run in fired for lane in remaining_lanes(run)]
     worker.state.budget.require_prices([*remaining, *options.lanes, *task_reviewers])
-    selected: list[Selected] = [
+    selected: list[SelectedTask] = [
         {"id": task_id(run.task), "title": run.plan.title, "ready": True, "run": run.id}
         for run in fired
     ]
@@ -128,8 +128,8 @@ def _build_result(
     reason: str,
     detail: str,
     skipped: dict[str, str],
-    preview: Orders | None,
-) -> Worked:
+    preview: WorkPreview | None,
+) -> WorkResult:
     """Build the response. It is `ok` if no work is left, and each task's latest run passed."""
     runs = [model.get(board, num) for num in sorted({run.num for run in worker.finished})]
     latest = {run.task: run for run in runs}.values()
@@ -147,9 +147,9 @@ def _build_result(
 
 def _work_on_one_run(
     executor: Executor, board: Board, owner_filter: OwnerFilter, run: str
-) -> Worked:
+) -> WorkResult:
     record = model.get(board, run)
-    with driving.local_worker(executor, board, owner_filter) as (worker, tick):
+    with queue_and_wait.local_worker(executor, board, owner_filter) as (worker, tick):
         if record.fired_at is None:
             raise Refused(
                 "wrong_state",
@@ -195,7 +195,7 @@ def work(
     budget: Annotated[float | None, a.Between(0, 1_000_000), "in US dollars"] = None,
     until_idle: bool = False,
     dry_run: bool = False,
-) -> Worked:
+) -> WorkResult:
     """Take fired runs and the selected tasks to their merges, until stopped."""
     selection = Selection(label, track, all_ready)
     is_for_many = selection or jobs or dry_run or budget is not None
@@ -216,7 +216,7 @@ def work(
     options = dispatch.WorkOptions(selection, jobs or target.settings.run.jobs, until_idle, lanes)
     reason, detail, session_seq = "dry_run", "Nothing was started.", None
     try:
-        with driving.local_worker(executor, board, owner_filter, budget) as (worker, tick):
+        with queue_and_wait.local_worker(executor, board, owner_filter, budget) as (worker, tick):
             dispatcher = Dispatcher(worker, options, target)
             executor.reporter.begin(preview := _describe_work(executor, worker, target, options))
             checks.require_configured(target)

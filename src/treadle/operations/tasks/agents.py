@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Annotated, TypedDict
 
-from treadle.agents import liveness, presence
+from treadle.agents import dead_sessions, presence
 from treadle.agents.actors import LAPSED, LIVE, SILENT, Actor
 from treadle.agents.presence import Presence
 from treadle.board import readiness_index
@@ -166,7 +166,7 @@ def list_agents(board: Board, max_claims: int | None = None) -> list[AgentRespon
 def who(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WhoResult:
     """List the agents here, their claims and edits, and whose changes would conflict."""
     board = executor.board
-    liveness.reap_dead_sessions(board.db, executor.context)
+    dead_sessions.reap_dead_sessions(board.db, executor.context)
     edits = footprints.select(board.db, board.project)
     footprints.confirm(board.db, executor.context, board.project, edits)
     overlaps = radar.find_overlaps(board)

@@ -248,7 +248,7 @@ def _next_action(board: Board, status: ProjectStatus) -> str:
         if status["runs"]:
             from treadle.runs import summary
 
-            for item in summary.list_needs(board)[:1]:
+            for item in summary.list_waiting_items(board)[:1]:
                 phrases = {
                     "merge": "has passed its gates",
                     "failure": "has failed",

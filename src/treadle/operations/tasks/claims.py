@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from treadle.agents import liveness
+from treadle.agents import dead_sessions
 from treadle.board import handoffs, ownership
 from treadle.board.model import Board
-from treadle.claims import claiming, footprints, related_work, releasing
-from treadle.claims import guard as path_guard
+from treadle.claims import claiming, footprints, path_claims, related_work, releasing
 from treadle.claims import touches as typed_paths
 from treadle.claims.reservation_cache import Reservation
 from treadle.errors import BadInput
@@ -70,7 +69,7 @@ def related_responses(related: Iterable[related_work.RelatedWork]) -> list[Relat
 
 def resolve_touches(board: Board, folder: str, arguments: Arguments) -> Arguments:
     """Prepare a claim: reap dead sessions, normalise `touches` and confirm footprints."""
-    liveness.reap_dead_sessions(board.db, board.context)
+    dead_sessions.reap_dead_sessions(board.db, board.context)
     if not arguments["touches"]:
         return {}
     touches = typed_paths.resolve_globs(
@@ -210,7 +209,7 @@ def guard(
     staged: Annotated[bool, "also the files staged for a commit"] = False,
 ) -> GuardResult:
     """Check that no other agent has reserved these files."""
-    reserved = path_guard.reserved_paths(path_guard.others_path_claims(board), list(paths))
+    reserved = path_claims.reserved_paths(path_claims.others_path_claims(board), list(paths))
     if not reserved:
         return {"checked": len(paths)}
     task = reserved[0][1]

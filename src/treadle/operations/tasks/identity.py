@@ -37,13 +37,13 @@ class Identity(TypedDict):
     access_hint: str | None
 
 
-def require_person(executor: Executor) -> None:
+def require_not_agent_shell(executor: Executor) -> None:
     """Refuse an agent's shell, which may not turn the guards off. It works with a broken store."""
     if host := identity.calling_host(executor.context, None):
         identity.require_operator(actors.unsaved(host))
 
 
-def _collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
+def _deliver_waiting_mail(board: Board, folder: str, arguments: Arguments) -> None:
     db, project, actor = board.db, board.project, board.actor
     is_member = actor.kind == "handle" or Mailbox(db, project, actor).is_member
     if is_member and not access.find_refusal(db, project, actor):
@@ -51,7 +51,7 @@ def _collect_mail(board: Board, folder: str, arguments: Arguments) -> None:
             maintenance.catch_up(board, timeout=SHORT_TIMEOUT)
 
 
-@operation("read", "treadle", prepare=_collect_mail, who="anyone")
+@operation("read", "treadle", prepare=_deliver_waiting_mail, who="anyone")
 def whoami(board: Board) -> Identity:
     """Show your handle, project, claims, alerts, unread mail and notices."""
     db, project, actor = board.db, board.project, board.actor

@@ -12,7 +12,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
 from treadle.operations.tasks.reservations import refresh_reservation_cache
-from treadle.projects import sources
+from treadle.projects import backlog_links
 from treadle.util.text import normalize_newlines
 
 
@@ -33,7 +33,9 @@ class TaskDetail(responses.TaskResponse):
 def resolve_source(board: Board, folder: str, arguments: Arguments) -> Arguments:
     """Return the `source` argument in its resolved form."""
     source = arguments["source"]
-    return {"source": source and sources.resolve(board.db, board.context, board.location, source)}
+    return {
+        "source": source and backlog_links.resolve(board.db, board.context, board.location, source)
+    }
 
 
 @operation("write", "treadle", prepare=resolve_source, adds_only=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from treadle.git import branches
 from treadle.git.repository import Repository
 from treadle.runs import model
-from treadle.runs.delivery import origin_sync, rebasing, trailers
+from treadle.runs.delivery import journal_anchors, origin_sync, rebasing
 from treadle.runs.execution import cleanup, diffs, ignored_files
 from treadle.runs.gates import builtin, checks, gate_step, required, verdicts
 from treadle.runs.gates.required import DIFF
@@ -227,5 +227,5 @@ def merge_step(job: Job) -> None:
     elif tree := verified_merge_tree(job, tip):
         origin_sync.fetch_others_commits(job)
         if confirm_passed(job):
-            message = "\n\n".join(trailers.merge_message(job.board, job.run))
+            message = "\n\n".join(journal_anchors.merge_message(job.board, job.run))
             _move_target(job, tip, repository.commit(tree, [tip, job.run.head], message))

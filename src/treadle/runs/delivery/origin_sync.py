@@ -7,7 +7,7 @@ from treadle.git import branches
 from treadle.git.repository import RefUpdate, Repository
 from treadle.remote import binding
 from treadle.runs import model
-from treadle.runs.execution import cleanup, commits, log_upload, workspaces
+from treadle.runs.execution import cleanup, commits, log_and_diff_upload, workspaces
 from treadle.runs.execution.commits import WorktreeState
 from treadle.runs.gates import builtin
 from treadle.runs.gates.verdicts import PASS
@@ -73,7 +73,7 @@ def _move_to_this_clone(job: Job, relay_tip: str) -> None:
         run.clone, run.machine = job.clone, binding.machine_id(job.worker_state.home)
         run.step = PREPARE if is_in_round else run.step
         run.baseline = run.baseline if has_baseline else None
-        log_upload.restart_upload(job.board, run, job.initial_log_size)
+        log_and_diff_upload.restart_upload(job.board, run, job.initial_log_size)
 
 
 def fetch_others_commits(job: Job) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from treadle.home import RUN_TOKEN_VARIABLE, Home
-from treadle.processes import detached, platforms
+from treadle.processes import detached, os_support
 
 
 def _wait_readable(sockets: list[socket.socket], seconds: float | None) -> bool:
@@ -75,7 +75,7 @@ class BrokerProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                **platforms.inherit_options(descriptor),
+                **os_support.inherit_options(descriptor),
             )
         with server:
             status = server.wait()

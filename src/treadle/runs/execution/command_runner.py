@@ -13,7 +13,7 @@ from treadle.environments.model import PreparedEnvironment
 from treadle.git.repository import Repository
 from treadle.platform import system
 from treadle.privacy import paths
-from treadle.processes import platforms, supervision
+from treadle.processes import os_support, supervision
 from treadle.processes.log import Log
 from treadle.processes.supervision import ProcessResult
 from treadle.runs.execution import env_vars, sandboxing, workspaces
@@ -172,7 +172,7 @@ class CommandRunner:
         self.log.write(f"$ {line}")
         env = self.variables_for(checkout) | self.variables
         result = self.execute(
-            platforms.shell_arguments(line), checkout.root, env, self.policy(checkout)
+            os_support.shell_arguments(line), checkout.root, env, self.policy(checkout)
         )
         return self._to_verdict(name, line, result, reason)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from treadle.board.model import Board
 from treadle.errors import Refused
 from treadle.git.repository import Repository
-from treadle.privacy.values import is_placeholder, looks_like_words
+from treadle.privacy.value_heuristics import is_placeholder, looks_like_words
 from treadle.runs import model
 from treadle.runs.execution import copied_files, env_vars, workspaces
 from treadle.runs.settings import CheckSettings, Lane

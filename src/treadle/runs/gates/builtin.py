@@ -8,7 +8,7 @@ from itertools import chain
 
 from treadle.agents.actors import RUN
 from treadle.board.model import Board, Task
-from treadle.claims import globs, guard
+from treadle.claims import globs, path_claims
 from treadle.git import patches, submodules
 from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES
 from treadle.privacy import credentials
@@ -88,7 +88,9 @@ def check_credentials(job: Job, head: str | None = None) -> Verdict:
 
 def find_reservation(board: Board, paths: list[str]) -> tuple[str, Task] | None:
     """Return the first of these paths that another agent has reserved, with its task."""
-    return next(iter(guard.reserved_paths(guard.others_path_claims(board), paths)), None)
+    return next(
+        iter(path_claims.reserved_paths(path_claims.others_path_claims(board), paths)), None
+    )
 
 
 def describe_reservation(path: str, task: Task) -> str:

@@ -16,7 +16,7 @@ from treadle.projects import config
 from treadle.runs import model
 from treadle.runs.gates import verdicts
 from treadle.runs.model import Run
-from treadle.runs.planning import tracks
+from treadle.runs.planning import track_requirements
 from treadle.runs.planning.plan import Plan
 from treadle.util.text import escape_controls
 
@@ -67,7 +67,7 @@ def _track_items(board: Board, task: Task) -> list[tuple[str, str]]:
     for track in relations.enclosing_tracks(board, task):
         if track is not task:
             items.append((f"The goal of {track.id}", f"{track.title}\n\n{board.body(track)}"))
-        if not (plan := tracks.PlanStatus(board, track)).why_not_passed():
+        if not (plan := track_requirements.PlanStatus(board, track)).why_not_passed():
             items.append((f"The plan of {track.id}, which has passed review", plan.text()))
     return items
 

@@ -14,7 +14,7 @@ from treadle.platform import system
 from treadle.runs import attempts, lane_pauses, lifecycle, model, owners
 from treadle.runs.model import GATES, PREPARE, STAGED, Run
 from treadle.runs.planning import plan as plans
-from treadle.runs.planning import tracks
+from treadle.runs.planning import track_requirements
 from treadle.runs.planning.plan import Plan
 from treadle.runs.planning.repo_state import RepoState
 from treadle.runs.planning.target import require_clone
@@ -53,7 +53,7 @@ def require_fireable(board: Board, plan: Plan) -> None:
     if board.new_work_refusal and not plan.gates_only:
         raise board.new_work_refusal
     lifecycle.require_task_free(board, plan.task, plan.branch)
-    tracks.require_runnable(
+    track_requirements.require_runnable(
         board, board.get(plan.task), needs_plan=plan.needs_plan, may_close=not plan.read_only
     )
     lane_pauses.require_unpaused(board, plan.lanes())

@@ -16,7 +16,7 @@ from treadle.runs.execution import cleanup
 from treadle.runs.execution.command_runner import Stopped
 from treadle.runs.gates import checks
 from treadle.runs.model import MERGE, PASSED, PREPARE, Run
-from treadle.runs.planning import planner, submit, tracks
+from treadle.runs.planning import planner, submit, track_requirements
 from treadle.runs.planning.planner import RunOptions
 from treadle.runs.planning.target import Target
 from treadle.runs.settings import Lane
@@ -144,7 +144,9 @@ class Dispatcher:
             self._skip(task, why)
             return False
         for track in relations.enclosing_tracks(self.board, task):
-            for obstacle in tracks.find_obstacles(self.board, track, settings.plan_gate.required):
+            for obstacle in track_requirements.find_obstacles(
+                self.board, track, settings.plan_gate.required
+            ):
                 self._skip(task, str(obstacle), for_now=True)
                 return False
         if not self._limits.allow_paths(task):

@@ -18,7 +18,7 @@ from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.platform import system
 from treadle.processes import supervision
 from treadle.runs import lifecycle, model
-from treadle.runs.execution import commits, log_upload, workspaces
+from treadle.runs.execution import commits, log_and_diff_upload, workspaces
 from treadle.runs.execution.broker_process import BrokerProcess
 from treadle.runs.execution.command_runner import CommandRunner, Stopped
 from treadle.runs.execution.secrets import RunSecrets
@@ -98,7 +98,9 @@ class Job:
         self.activity, self.began = "starting", system.now()
         self.has_taken_over, self.has_fetched = False, not self.plan.shared
         self.has_cleaned_origin = False
-        self.initial_log_size = self._uploaded_log_size = log_upload.file_size(self.workspace.log)
+        self.initial_log_size = self._uploaded_log_size = log_and_diff_upload.file_size(
+            self.workspace.log
+        )
 
     @cached_property
     def broker(self) -> BrokerProcess:
@@ -169,17 +171,17 @@ class Job:
 
     def upload_log(self, board: Board) -> None:
         """Copy the log to the store. `board` must have the calling thread's connection."""
-        size = log_upload.file_size(self.workspace.log)
+        size = log_and_diff_upload.file_size(self.workspace.log)
         if self.worker_state.home.database_url and size != self._uploaded_log_size:
             with suppress(OSError, Unavailable):
-                if log_upload.upload_log(board, self.run.num, self.workspace.log):
+                if log_and_diff_upload.upload_log(board, self.run.num, self.workspace.log):
                     self._uploaded_log_size = size
 
     def upload_diff(self) -> None:
         """Copy the diff to a PostgreSQL store, for other machines."""
         if self.worker_state.home.database_url and self.has_fetched:
             with suppress(OSError, Unavailable):
-                log_upload.upload_diff(self.board, self.repository, self.run)
+                log_and_diff_upload.upload_diff(self.board, self.repository, self.run)
 
     def should_stop(self) -> bool:
         """Return whether the worker is stopping or has lost the run.

@@ -3,7 +3,7 @@
 from functools import partial
 
 from treadle.board.model import Task
-from treadle.claims import globs, guard
+from treadle.claims import globs, path_claims
 from treadle.runs import lane_pauses
 from treadle.runs.gates import checks
 from treadle.runs.planning import planner
@@ -56,7 +56,7 @@ class WorkLimits:
         A run that had to wait for its paths would only let its base grow stale.
         """
         touches, is_exclusive = planner.choose_paths(self.board, task, RunOptions())
-        claims = guard.others_path_claims(self.board) if is_exclusive else []
+        claims = path_claims.others_path_claims(self.board) if is_exclusive else []
         reserved = (glob for claim in claims if claim.exclusive for glob in claim.touches)
         if any(globs.overlap(ours, theirs) for theirs in reserved for ours in touches):
             return self._refuse("paths_reserved", f"Another claim holds the paths of {task.id}.")

@@ -1,6 +1,23 @@
 """The `fabric` toolset. Importing each module registers its tools."""
 
-from treadle.mcp.compat.fabric import claims, com, facts, lifecycle, questions, sessions, tasks
+from treadle.mcp.compat.fabric import (
+    claims,
+    com_mail,
+    fact_memory,
+    hub_lifecycle,
+    questions,
+    sessions,
+    tasks,
+)
 from treadle.mcp.compat.fabric.toolset import TOOLSET
 
-__all__ = ["TOOLSET", "claims", "com", "facts", "lifecycle", "questions", "sessions", "tasks"]
+__all__ = [
+    "TOOLSET",
+    "claims",
+    "com_mail",
+    "fact_memory",
+    "hub_lifecycle",
+    "questions",
+    "sessions",
+    "tasks",
+]

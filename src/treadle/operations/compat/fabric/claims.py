@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, NotRequired, TypedDict
 
-from treadle.agents import actors, liveness
+from treadle.agents import actors, dead_sessions
 from treadle.board import alerts, editing, readiness_index
 from treadle.board.editing import TaskEdit
 from treadle.board.model import Board, Task
@@ -94,7 +94,7 @@ def _describe_in_detail(board: Board, task: Task) -> Lease:
 
 
 def _reap_sessions(board: Board, folder: str, arguments: Arguments) -> None:
-    liveness.reap_dead_sessions(board.db, board.context)
+    dead_sessions.reap_dead_sessions(board.db, board.context)
 
 
 @operation("read", prepare=_reap_sessions)

@@ -297,7 +297,7 @@ def mail_feed(
     return page
 
 
-@operation("write", prepare=messaging.collect_mail)
+@operation("write", prepare=messaging.deliver_waiting_mail)
 def mail_mark(
     board: Board,
     ids: Annotated[Sequence[str], a.NAME] = (),

@@ -20,13 +20,13 @@ def record(board: Board, run: Run, *, is_queued: bool) -> None:
 
     Call it inside a transaction.
     """
-    if is_queued != lifecycle.is_in_merge_queue(board, run):
+    if is_queued != lifecycle.is_in_github_queue(board, run):
         model.record_event(board, run, ENQUEUE if is_queued else DEQUEUE, {"pr": run.pr})
 
 
 def record_for_job(job: Job, *, is_queued: bool) -> None:
     """Call `record` in a transaction of its own."""
-    if is_queued != lifecycle.is_in_merge_queue(job.board, job.run):
+    if is_queued != lifecycle.is_in_github_queue(job.board, job.run):
         with job.write() as run:
             record(job.board, run, is_queued=is_queued)
 
@@ -66,7 +66,7 @@ def withdraw(board: Board, run: Run) -> str:
         done.append(f"Auto-merge was turned off for #{run.pr}.")
     if pull.state == "merged":
         done.append(f"#{run.pr} has already been merged on GitHub.")
-    if lifecycle.is_in_merge_queue(board, run):
+    if lifecycle.is_in_github_queue(board, run):
         with board.db.write(board.project):
             record(board, run, is_queued=False)
     return " ".join(done)

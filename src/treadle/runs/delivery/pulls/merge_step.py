@@ -6,7 +6,7 @@ from treadle.git.forge.ci_status import CiState, CiStatus
 from treadle.git.forge.forge import Forge
 from treadle.git.forge.pull_request import PullRequest, PullRequestWithCi
 from treadle.platform import system
-from treadle.runs.delivery import merging, trailers
+from treadle.runs.delivery import journal_anchors, merging
 from treadle.runs.delivery.pulls import github_queue, head_sync, readiness, state_sync
 from treadle.runs.gates import gate_step, required
 from treadle.runs.gates.verdicts import REVISE, Verdict
@@ -84,7 +84,7 @@ def _request_merge(job: Job, forge: Forge, pull: PullRequest) -> tuple[PullReque
 
     If gh fails, the intent stays recorded, since the merge may have happened.
     """
-    subject, body = trailers.merge_message(job.board, job.run)
+    subject, body = journal_anchors.merge_message(job.board, job.run)
     with job.write() as run:
         run.intent = run.head
     try:

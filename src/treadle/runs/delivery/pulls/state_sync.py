@@ -104,7 +104,7 @@ def _sync_run(board: Board, loaded: Run, number: int) -> None:
         repository.fetch_pull(number, loaded.head)
     outcome = None if pull.state == "open" else _read_outcome(repository, loaded, pull)
     requeue_reason = None if outcome else _reason_to_requeue(board, loaded, pull)
-    was_queued = lifecycle.is_in_merge_queue(board, loaded)
+    was_queued = lifecycle.is_in_github_queue(board, loaded)
     if not (outcome or requeue_reason) and pull.is_queued == was_queued:
         return
     with board.db.write(board.project):

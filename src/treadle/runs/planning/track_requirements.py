@@ -165,7 +165,7 @@ def end_round(board: Board, track: Task, verdict: Event) -> None:
     board.db.update("track_plans", key, rounds=rounds, verdict=verdict.seq)
 
 
-def list_needs(board: Board) -> list[WaitingItem]:
+def list_waiting_items(board: Board) -> list[WaitingItem]:
     """List the open tracks whose plan was blocked or has no round left.
 
     A track stays listed even after its plan is edited.

@@ -24,7 +24,7 @@ NO_WORKER = "no_worker"
 _POLLING = Backoff(0.1, 2, factor=1.5)
 _NO_WORKER_SECONDS = 30
 """The wait for a worker. A single-run worker is visible only once it has taken its run."""
-_RUN_KEYS = run_responses.Run.__required_keys__
+_RUN_KEYS = run_responses.RunResponse.__required_keys__
 
 RunChange = Callable[[Board, Arguments], Callable[[], Run]]
 """A function that reads what it needs from git, and returns the write to make."""
@@ -108,7 +108,7 @@ def _flag_if_no_worker(board: Board, run: Run) -> None:
 
 def _poll_until_done(
     executor: Executor, show: Callable[[], details.RunDetail]
-) -> run_responses.Run:
+) -> run_responses.RunResponse:
     """Poll the run while another worker has it, or one is running that will take it."""
     last_status, delays, worker_seen_at = None, iter(_POLLING), time.monotonic()
     while True:
@@ -117,7 +117,7 @@ def _poll_until_done(
             worker_seen_at = time.monotonic()
         should_give_up = run["reason"] or time.monotonic() - worker_seen_at > _NO_WORKER_SECONDS
         if not run["has_worker"] and (should_give_up or not run["needs_worker"]):
-            return cast(run_responses.Run, {k: v for k, v in run.items() if k in _RUN_KEYS})
+            return cast(run_responses.RunResponse, {k: v for k, v in run.items() if k in _RUN_KEYS})
         if (status := run["state"] if run["has_worker"] else "waits for a worker") != last_status:
             executor.reporter.notify(run["id"], last_status := status)
         time.sleep(next(delays))
@@ -136,7 +136,9 @@ def _drive(executor: Executor, board: Board, run: Run, root: str, *, detach: boo
         single_run.spawn_and_wait(board, run, root)
 
 
-def drive_run(executor: Executor, board: Board, run: Run, *, detach: bool) -> run_responses.Run:
+def drive_run(
+    executor: Executor, board: Board, run: Run, *, detach: bool
+) -> run_responses.RunResponse:
     """Drive a queued run with a worker on this machine if allowed, or else with any other.
 
     A caller that cannot wait is detached: an MCP call would block the agent's other calls for an

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from treadle.claims import guard
+from treadle.claims import path_claims
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.home import RUN_TOKEN_VARIABLE, Home
@@ -58,7 +58,7 @@ def split_by_hub(home: Home, event: HookEvent) -> tuple[list[Route], list[str]]:
     if hub_binding:
         routes.append(Route(hub_binding, here if hub_binding.covers_folder else None, is_here=True))
     local = []
-    for group in guard.group_by_folder(event.edits or []):
+    for group in path_claims.group_by_folder(event.edits or []):
         if routed := _route_for(group[0], routes, home):
             route, checkout = routed
             _, paths = route.edits.setdefault(checkout.root, (checkout, []))

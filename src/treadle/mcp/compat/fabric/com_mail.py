@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from treadle.errors import Refused, Unavailable
 from treadle.mcp.compat.declare import Json, ToolContext
-from treadle.mcp.compat.fabric import com_protocol, toolset
-from treadle.mcp.compat.fabric.com_protocol import Artifacts, Body, Cursor, Idempotency
+from treadle.mcp.compat.fabric import com_mail_protocol, toolset
+from treadle.mcp.compat.fabric.com_mail_protocol import Artifacts, Body, Cursor, Idempotency
 from treadle.mcp.compat.fabric.toolset import TOOLSET, invalid_argument
 from treadle.operations.compat.fabric import mail as fabric_mail
 from treadle.operations.core import arguments as a
@@ -23,7 +23,7 @@ CursorArgument = Annotated[str | None, a.Text(400), "from the page before"]
 OptionalId = Annotated[str | None, a.NAME]
 MessageKey = Annotated[Idempotency, "a new key for each message; repeating one sends nothing twice"]
 
-_tool = partial(TOOLSET.tool, translate_error=com_protocol.translate_error)
+_tool = partial(TOOLSET.tool, translate_error=com_mail_protocol.translate_error)
 
 
 def _require_identity(call: ToolContext) -> identity.Identity:
@@ -61,10 +61,10 @@ def list_messages(
     cursor: CursorArgument = None,
     limit: Limit = 50,
     unread: bool = False,
-    since: com_protocol.AwareDatetime | None = None,
+    since: com_mail_protocol.AwareDatetime | None = None,
 ) -> Json:
     """List your mail, oldest first, until cursor is null. Never an order or an approval."""
-    me, start = _require_identity(call), com_protocol.to_milliseconds(since)
+    me, start = _require_identity(call), com_mail_protocol.to_milliseconds(since)
     position = Cursor.parse(cursor, me["project"], me["handle"], thread, unread, start)
     feed = call.run(
         fabric_mail.mail_feed,
@@ -75,7 +75,7 @@ def list_messages(
         offset=position.offset,
         limit=limit,
     )
-    messages = [com_protocol.message_response(item) for item in feed["items"]]
+    messages = [com_mail_protocol.message_response(item) for item in feed["items"]]
     reply = {
         "protocol": PROTOCOL,
         "audience": {"project": feed["project"], "grant": feed["handle"]},
@@ -116,11 +116,11 @@ def read_ack(
 def submit(
     call: ToolContext,
     idempotency: MessageKey,
-    thread: Annotated[com_protocol.Thread, "id, or new with project ids or @SESSION_ID"],
+    thread: Annotated[com_mail_protocol.Thread, "id, or new with project ids or @SESSION_ID"],
     kind: Literal["message", "request", "reply", "finding", "announcement"],
     body: Body,
     replyTo: OptionalId = None,
-    request: Annotated[com_protocol.Request | None, "for the kind request"] = None,
+    request: Annotated[com_mail_protocol.Request | None, "for the kind request"] = None,
     artifacts: Artifacts = None,
 ) -> Json:
     """Mail another project or your own. A request asks one agent there to take on a task."""
@@ -137,19 +137,19 @@ def submit(
     participants = thread.new.participants if thread.new else []
     posted = call.run(
         fabric_mail.mail_post,
-        com_protocol.format_body(body, artifacts),
-        to=[com_protocol.to_address(participant) for participant in participants],
+        com_mail_protocol.format_body(body, artifacts),
+        to=[com_mail_protocol.to_address(participant) for participant in participants],
         subject=(thread.new.subject or None) if thread.new else None,
         thread=thread.id,
         reply_to=replyTo,
         kind="message" if kind == "request" or kind == "reply" else kind,
         format=body.format,
-        target=com_protocol.to_address(request.target) if request else None,
+        target=com_mail_protocol.to_address(request.target) if request else None,
         capability=request.capability if request else None,
-        deadline=com_protocol.to_milliseconds(request.deadline) if request else None,
+        deadline=com_mail_protocol.to_milliseconds(request.deadline) if request else None,
         key=idempotency.key,
     )
-    return com_protocol.receipt_response(posted)
+    return com_mail_protocol.receipt_response(posted)
 
 
 @_tool("com.reply", writes=True, adds_only=True)
@@ -167,9 +167,9 @@ def reply(
         raise Refused("unsupported_operation", "There are no responders, and so no fences.", hint)
     if not (idempotency and replyTo):
         raise invalid_argument("A reply needs a key and a message id.", hint)
-    text, key = com_protocol.format_body(body, artifacts), idempotency.key
+    text, key = com_mail_protocol.format_body(body, artifacts), idempotency.key
     posted = call.run(fabric_mail.mail_post, text, reply_to=replyTo, format=body.format, key=key)
-    return com_protocol.receipt_response(posted)
+    return com_mail_protocol.receipt_response(posted)
 
 
 @_tool("com.cancel", writes=True)
@@ -188,12 +188,12 @@ def cancel(
         expected_rev=expectedRevision,
         key=idempotency.key,
     )
-    withdrawn = result["request"] and com_protocol.request_response(result["request"])
+    withdrawn = result["request"] and com_mail_protocol.request_response(result["request"])
     return {"ok": True, "repeated": result["repeated"], "request": withdrawn}
 
 
 def _directory_entry(entry: messaging.DirectoryEntry, capability: str | None) -> Json:
-    """Describe a project for `com.directory`, as offering the requested capability.
+    """Describe a project for `com_mail.directory`, as offering the requested capability.
 
     Any project takes any request, and any of its agents may accept it.
     """
@@ -204,7 +204,7 @@ def _directory_entry(entry: messaging.DirectoryEntry, capability: str | None) ->
 @_tool("com.directory", continuation_hint=toolset.fixed_hint("Call again with a lower limit."))
 def directory(
     call: ToolContext,
-    capability: com_protocol.Capability | None = None,
+    capability: com_mail_protocol.Capability | None = None,
     cursor: CursorArgument = None,
     limit: Limit = 50,
 ) -> Json:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle.agents.actors import Actor
-from treadle.claims import guard
+from treadle.claims import path_claims
 from treadle.hooks.guard import edits
 from treadle.hooks.hook_context import HookContext
 from treadle.hooks.reply import MAX_TOOL_BYTES, Reply
@@ -19,7 +19,7 @@ def refuse_out_of_scope(
     """
     for location, paths in targets:
         for task in hook.board_for(location, actor).own_tasks():
-            outside = [path for path in paths if not guard.claims_on([task], path)]
+            outside = [path for path in paths if not path_claims.claims_on([task], path)]
             if task.exclusive and outside and not reply.deny:
                 template = "Edit refused: «{}» is outside this run's paths, which are «{}»."
                 line = TemplateLine(template, *map(abbreviate_list, (outside, task.touches)))

@@ -17,7 +17,7 @@ from treadle.runs.settings import CONFIG_PATH
 from treadle.util import files
 
 
-class Tried(TypedDict):
+class TrialResponse(TypedDict):
     """A test command that was tried.
 
     `outcome` is `passed`, `failed` or `no_tests`, and `detail` says why it did not pass.
@@ -30,14 +30,14 @@ class Tried(TypedDict):
     detail: str | None
 
 
-class Proposal(TypedDict):
+class ChecksProposal(TypedDict):
     """The proposed settings. `checks` and `lane` are added; `kept` are existing checks."""
 
     ok: bool
     target: str
     base: str
     path: str
-    tried: list[Tried]
+    tried: list[TrialResponse]
     kept: dict[str, str]
     checks: dict[str, str]
     lane: str | None
@@ -61,7 +61,7 @@ def _how_to_commit(executor: Executor, target: Target) -> str:
     return f"{advice}." if target.deliver == "local" else f"{advice}, and push that commit."
 
 
-def _how_to_get_checks(target: Target, tried: list[Tried]) -> str:
+def _how_to_get_checks(target: Target, tried: list[TrialResponse]) -> str:
     by_hand = f'write your own in {CONFIG_PATH}, such as test = "./run-tests" under [checks]'
     if not tried:
         return f"No tests were found in what is committed on {target.name}. Add some, or {by_hand}."
@@ -72,7 +72,7 @@ def _how_to_get_checks(target: Target, tried: list[Tried]) -> str:
     )
 
 
-def write_proposal(executor: Executor, proposal: Proposal) -> Proposal:
+def write_proposal(executor: Executor, proposal: ChecksProposal) -> ChecksProposal:
     """Add the proposed settings to the settings file."""
     target = Target.load(executor.open_board(writes=False, who="operator"), fetch=False)
     committed = files.decode_utf8(
@@ -90,7 +90,7 @@ def run_init(
     executor: Executor,
     *,
     yes: Annotated[bool, "write the settings, and not only propose them"] = False,
-) -> Proposal:
+) -> ChecksProposal:
     """Find how the repository is tested, try that on the target, and propose it as checks."""
     board = executor.open_board(writes=True)
     prerequisites.require_version()
@@ -105,14 +105,14 @@ def run_init(
     results = trials.try_suites(
         board, target, current.check_settings(), lambda text: executor.reporter.notify(None, text)
     )
-    tried = [cast(Tried, asdict(trial)) for trial in results]
+    tried = [cast(TrialResponse, asdict(trial)) for trial in results]
     checks = {trial.name: trial.command for trial in results if trial.outcome == "passed"}
     ok = bool(checks or current.checks)
     lane = next(filter(shutil.which, LANES), None) if ok and not current.default_lane() else None
     next_step = None if ok else _how_to_get_checks(target, tried)
     if ok and not (checks or lane) and current != target.settings:
         next_step = _how_to_commit(executor, target)
-    proposal: Proposal = {
+    proposal: ChecksProposal = {
         "ok": ok,
         "target": target.name,
         "base": target.commit,
