@@ -168,7 +168,7 @@ def _exec_successor(successor: successor_launch.SuccessorLaunch) -> None:
     if not stdin_is_terminal():
         raise Refused(
             "no_terminal",
-            "A successor needs its own terminal, and standard input is not a terminal.",
+            "A successor needs a terminal of its own, and standard input is not one.",
             "Have the user run this command in one, or add --json to see what it would start.",
         )
     environment = {**os.environ, **successor["environment"], "PWD": successor["folder"]}
