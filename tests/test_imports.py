@@ -39,7 +39,8 @@ def test_no_modules_import_each_other():
 
 
 def test_daily_commands_load_no_heavy_library(local):
-    for line in ("task add Title --label x", "task list --ready --limit 3", "claim --next"):
+    tasks = ("task add Title --label x", "task list --ready --limit 3", "claim --next")
+    for line in (*tasks, "access", "log", "rotation list"):
         command = [sys.executable, "-X", "importtime", "-m", "treadle", *line.split()]
         done = subprocess.run(command, capture_output=True, text=True, cwd=local.repo)
         loaded = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}

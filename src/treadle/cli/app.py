@@ -32,7 +32,7 @@ SECTIONS = {
     | dict.fromkeys(("mcp", "hook"), "mcp_and_hook"),
     "Store": dict.fromkeys(("log", "audit", "backup", "restore"), "store")
     | dict.fromkeys(("import", "export"), "import_export")
-    | {"redact": "store"},
+    | {"redact": "redact"},
 }
 """The sections of `--help`: each command, and its module in `cli/commands/`.
 

@@ -9,8 +9,6 @@ from treadle.agents.actors import OPERATOR
 from treadle.board import allowed_secrets
 from treadle.board.model import Board
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import run_responses
-from treadle.runs import model
 from treadle.store.database import DryRunRollback
 
 if TYPE_CHECKING:
@@ -86,7 +84,9 @@ def export_contents(board: Board, format: ExportFormat) -> Iterator[tuple[str, s
     """
     from treadle.import_export import exporter
     from treadle.import_export.formats import kanban_export
+    from treadle.operations.runs import run_responses
     from treadle.privacy.redactor import Redactor
+    from treadle.runs import model
 
     mask = Redactor(allowed_secrets.load(board.db))
     if format == "kanban":

@@ -16,7 +16,6 @@ from treadle.git.layout import Checkout
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.memory.sharing import share_entries
 from treadle.project_move import freeze
 from treadle.projects import config, marker, register, resolve
 from treadle.remote import binding, checkouts
@@ -188,6 +187,10 @@ def _require_no_credentials(move: MoveResult) -> None:
 def _share_memory(
     executor: Executor, hub_client: "HubClient", move: MoveResult, *, dry_run: bool
 ) -> None:
+
+    from treadle.operations.memory.sharing import (
+        share_entries,  # every `hub` command loads this module
+    )
 
     try:
         outcomes = share_entries(executor, dry_run=dry_run, hub_client=hub_client)["items"]

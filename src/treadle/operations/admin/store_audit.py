@@ -15,7 +15,6 @@ from treadle.operations.core.executor import Executor
 from treadle.projects import marker, resolve
 from treadle.remote.checkouts import is_remote_path
 from treadle.request.context import RequestContext
-from treadle.runs.delivery import journal_anchors
 from treadle.store import journal
 from treadle.store.database import Database, placeholders
 
@@ -133,6 +132,8 @@ def _count_rows(db: Database, context: RequestContext, table: str, column: str =
 @operation("custom", "all", who="anyone", needs_project=False, in_run="refused")
 def audit(executor: Executor) -> AuditResult:
     """Verify each journal against merges in git, tasks and mail against it, and the one store."""
+
+    from treadle.runs.delivery import journal_anchors  # `log` and `doctor` load this module too
 
     db = executor.require_store()
     if executor.project and (token := executor.context.limiting_token):

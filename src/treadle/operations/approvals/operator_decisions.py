@@ -14,10 +14,8 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.memory.context import MemoryContext
 from treadle.projects import resolve
 from treadle.projects.config import NAME_RULE, is_name
-from treadle.runs import summary
 from treadle.util import durations
 from treadle.util.text import WEEK, iso_timestamp
 
@@ -100,6 +98,8 @@ def ask(
 
 
 def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
+    from treadle.operations.memory.context import MemoryContext  # `ask` has no use for memory
+
     with suppress(BadInput, OSError):  # `doctor` reports a folder that cannot be read
         return MemoryContext(executor).with_index(waiting_items.memory_proposals)
     return []
@@ -108,6 +108,8 @@ def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
 @operation("custom", who="operator")
 def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> WaitingResult:
     """List what needs a person: access, approvals, questions, runs, plans, mail, reviews."""
+    from treadle.runs import summary  # `ask` has no use for runs
+
     board = executor.board
     proposals = _memory_proposals(executor)
     with board.db.read():

@@ -15,7 +15,6 @@ from treadle.operations.core.executor import Executor
 from treadle.operations.rotation import context_usage, successor_launch
 from treadle.operations.tasks.identity import whoami
 from treadle.platform import system
-from treadle.runs import model
 from treadle.util.text import iso_timestamp
 
 _HANDOFF_TEXT = a.Prose(100_000, lines=True)
@@ -82,6 +81,8 @@ def _rotation_response(rotation: rotations.Rotation) -> RotationResponse:
 def _create_rotation(
     executor: Executor, board: Board, handoff: rotations.RotationHandoff
 ) -> rotations.Rotation:
+    from treadle.runs import model  # `context` loads this module too
+
     actor, checkout = actors.get(board.db, board.actor.id), board.location.checkout
     if actor.role == RETIRED or actor.session != board.actor.session:
         message = "A successor has already taken over this session's work."

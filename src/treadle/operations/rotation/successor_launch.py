@@ -15,7 +15,6 @@ from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.projects import config, resolve
 from treadle.remote import binding, checkouts
-from treadle.runs.planning import submit
 
 _WINDOW_VARIABLES = (
     *("TREADLE_DATABASE_URL", "TREADLE_URL", "TREADLE_TOKEN"),
@@ -93,6 +92,8 @@ def _start_from_hub(executor: Executor, bound: binding.HubBinding, id: str) -> S
 
 
 def _find_waiting(board: Board, id: str) -> rotations.Rotation:
+    from treadle.runs.planning import submit  # `context` loads this module too
+
     submit.require_caller_not_run(board)
     rotation = rotations.get(board.db, board.project, id)
     rotations.require_waiting(rotation)
