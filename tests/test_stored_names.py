@@ -34,7 +34,6 @@ STORED = {
     settings.RunSettings: "lane reviewers target deliver setup copy env sandbox sandbox_read"
     " sandbox_write merge rounds deadline ci_grace review_bytes jobs attempts max_waiting",
     settings.PlanGateSettings: "seats on_block required rounds deadline",
-    worker_sessions.WorkerScope: "repository clone machine patrons",
     owners.OwnerFilter: "names anyone",
     commits.WorktreeState: "run tip tree incoming from_setup copied patched branch merge made_on"
     " is_replay targets base variables created siblings commands prepared_at ignored",
@@ -107,3 +106,11 @@ def test_each_kind_of_exported_message_keeps_its_tag():
     )
     tags = [(info.tag_field, info.tag) for info in msgspec.inspect.multi_type_info(kinds)]
     assert tags == [("type", "message"), ("type", "notice"), ("type", "petition")]
+
+
+def test_a_workers_scope_keeps_its_keys():
+    stored = (
+        '{"repository": "shop", "clone": "/shop/.git", "machine": "0a1b2c3d",'
+        ' "patrons": {"names": ["ana"], "anyone": false}}'
+    )
+    assert worker_sessions.WorkerScope.decode(stored).encode() == stored

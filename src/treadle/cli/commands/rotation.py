@@ -20,7 +20,6 @@ from treadle.cli.terminal import format_age, print_heading, print_line, truncate
 from treadle.errors import Refused, Unavailable
 from treadle.operations.core import responses
 from treadle.operations.rotation import context_usage, handover, successor_launch
-from treadle.processes.os_support import exec_program
 from treadle.util.text import abbreviate_list
 
 _STYLES = {"ok": "green", "warn": "yellow", "force": "red", "hard": "red", "waiting": "yellow"}
@@ -157,6 +156,8 @@ def _exec_successor(successor: successor_launch.SuccessorLaunch) -> None:
 
     If that CLI takes no first prompt, print the prompt to paste instead.
     """
+    from treadle.processes.os_support import exec_program  # subprocess is slow to load
+
     *program, prompt = successor["command"]
     if title := successor_launch.host_without_first_prompt(program):
         print_line(

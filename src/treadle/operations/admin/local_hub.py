@@ -2,7 +2,6 @@
 
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
-from urllib.parse import urlencode
 
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.errors import Refused, TreadleError, Unavailable
@@ -211,6 +210,8 @@ def _current_project(executor: Executor) -> str | None:
 @operation("custom", who="operator", reach="machine", needs_project=False)
 def hub_open(executor: Executor) -> LoginLink:
     """Make a link that signs one browser in to the dashboard, starting the hub if needed."""
+
+    from urllib.parse import urlencode
 
     from treadle.remote.transport import HttpTransport
 

@@ -3,11 +3,11 @@
 Each is a row of the table `shifts`.
 """
 
+import json
 import os
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
-
-import msgspec
 
 from treadle.agents.actors import WORKER_LEASE_MINUTES
 from treadle.board.model import Board
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 
-class WorkerScope(msgspec.Struct, frozen=True, rename={"owner_filter": "patrons"}):
+@dataclass(frozen=True)
+class WorkerScope:
     """A worker's clone and machine, and the owners whose runs it takes.
 
     It is stored as JSON in `shifts.beat`, where `owner_filter` has the key `patrons`.
@@ -36,7 +37,14 @@ class WorkerScope(msgspec.Struct, frozen=True, rename={"owner_filter": "patrons"
 
     @classmethod
     def decode(cls, text: str) -> "WorkerScope":
-        return msgspec.json.decode(text, type=cls)
+        stored = json.loads(text)
+        owner_filter = OwnerFilter(**stored.pop("patrons"))
+        return cls(**stored, owner_filter=owner_filter)
+
+    def encode(self) -> str:
+        stored = asdict(self)
+        stored["patrons"] = stored.pop("owner_filter")
+        return json.dumps(stored)
 
     def covers(self, run: Run) -> bool:
         """Return whether the worker would take this run."""
@@ -51,7 +59,7 @@ def begin(board: Board, scope: WorkerScope, facts: Mapping[str, object]) -> int:
     own = system.find_process(os.getpid())
     with board.db.write(board.project):
         seq = journal.append(board.db, board.project, board.author, "work.start", facts)
-        columns = {"beat": msgspec.json.encode(scope).decode(), "seen_at": system.now()}
+        columns = {"beat": scope.encode(), "seen_at": system.now()}
         board.db.insert(
             "shifts", project=board.project, seq=seq, process=own and own.identity, **columns
         )
