@@ -81,6 +81,10 @@ class HubClient:
             hub_binding.url, hub_binding.token, seconds
         )
 
+    def with_timeout(self, seconds: float) -> HubClient:
+        """Return a client of the same hub, with its own connection and this timeout."""
+        return HubClient(self.context, self.binding, seconds)
+
     def describe_machine(
         self, folder: str, caller_checkout: Checkout | None, forgiving: bool = False
     ) -> dict[str, object]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
-from treadle.agents import actors, identity
+from treadle.agents import actors
 from treadle.agents.actors import OPERATOR, Actor
 from treadle.errors import BadInput, NotFound, Refused
 from treadle.operations.core import arguments as a
@@ -83,13 +83,10 @@ def _unrevoked(db: Database, name: str) -> list[tokens.Token]:
     return tokens.select(db, clause, name.lower())
 
 
-def _store_and_caller(executor: Executor, *, writes: bool = True) -> tuple[Database, Actor]:
+def _store_and_caller(executor: Executor) -> tuple[Database, Actor]:
     """Return the store and the caller. Tokens belong to the store, so no project is needed."""
     db = executor.require_store(create=True)
-    actor = identity.identify(
-        db, executor.context, executor.handle, executor.tool_call, writes=writes
-    )
-    return db, actor
+    return db, executor.identify_in(db, writes=True)
 
 
 def _current_project(executor: Executor) -> str:
@@ -205,7 +202,7 @@ def token_list(
     offset: a.Offset = 0,
 ) -> responses.Page[TokenResponse]:
     """List the tokens that hubs accept, and expired ones, without their secrets."""
-    db, _ = _store_and_caller(executor, writes=False)
+    db = executor.require_store(create=True)
     listed = tokens.select(db, "1 = 1 ORDER BY created_at")
     if not all:
         latest = {token.name.lower(): token for token in listed}

@@ -35,7 +35,7 @@ class ExportResult(TypedDict):
 
 def _long_timeout_client(executor: Executor) -> "HubClient | None":
     hub_client = executor.hub_client()
-    return hub_client and type(hub_client)(executor.context, hub_client.binding, _HUB_TIMEOUT)
+    return hub_client and hub_client.with_timeout(_HUB_TIMEOUT)
 
 
 @operation("custom", reach="machine", writes=True, is_preview=is_dry_run)

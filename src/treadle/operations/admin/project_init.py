@@ -2,7 +2,6 @@
 
 from typing import Annotated, TypedDict
 
-from treadle.agents import identity
 from treadle.agents.actors import OPERATOR
 from treadle.errors import NotFound, Refused
 from treadle.git import layout
@@ -41,9 +40,7 @@ def _init_on_hub(executor: Executor, id: str | None) -> InitResult:
         executor.locate()
     except NotFound as error:
         project = str(error.details["project"])
-        actor = identity.identify(
-            db, executor.context, executor.handle, executor.tool_call, writes=True
-        )
+        actor = executor.identify_in(db, writes=True)
         if actor.kind != OPERATOR:
             raise
         with db.write(WHOLE_STORE):
@@ -79,9 +76,7 @@ def init(executor: Executor, id: Annotated[str | None, a.NAME] = None) -> InitRe
     innermost = layout.find_checkout(executor.folder, executor.home.folder)
     checkout = innermost or register.init_without_git(executor.folder, wanted)
     db = executor.require_store(create=True)
-    actor = identity.identify(
-        db, executor.context, executor.handle, executor.tool_call, writes=True
-    )
+    actor = executor.identify_in(db, writes=True)
     location, created = register.init(
         db, checkout, executor.context, wanted, actor.as_author(executor.context)
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
-from treadle.agents import identity
 from treadle.agents.actors import Actor
 from treadle.board import allowed_secrets
 from treadle.board.model import Board, task_id
@@ -232,9 +231,7 @@ def redact(
 ) -> RedactResult:
     """Replace a value with a marker in every stored text of every project, for good."""
     db = executor.require_store()
-    operator = identity.identify(
-        db, executor.context, executor.handle, executor.tool_call, writes=True
-    )
+    operator = executor.identify_in(db, writes=True)
     redactor = _build_redactor(db, value, detected)
     # Before the change, since finding the memory folder may need a client call from a hub.
     memory_context = _personal_memory(executor)

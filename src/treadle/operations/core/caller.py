@@ -37,6 +37,10 @@ class CallerIdentifier(Locator):
                 return caller
         return (self._session_at_hub(hub_client) or caller) if caller.kind == OPERATOR else caller
 
+    def identify_in(self, db: Database, *, writes: bool) -> Actor:
+        """Return the caller as this store knows it, with its leases renewed."""
+        return identity.identify(db, self.context, self.handle, self.tool_call, writes=writes)
+
     def identify_without_store(self) -> Actor:
         """Return the caller, judged only by its arguments and environment."""
         if self.context.client.run_token():
@@ -45,7 +49,7 @@ class CallerIdentifier(Locator):
 
     def _identify_in_machine_store(self) -> Actor:
         if db := self.machine_store():
-            return identity.identify(db, self.context, self.handle, self.tool_call, writes=False)
+            return self.identify_in(db, writes=False)
         return self.identify_without_store()
 
     def _session_at_hub(self, hub_client: "HubClient") -> Actor | None:
@@ -53,16 +57,16 @@ class CallerIdentifier(Locator):
 
         In a logged-in clone, only the hub knows the sessions that set no environment variable.
         """
-        client = type(hub_client)(self.context, hub_client.binding, _IDENTIFY_TIMEOUT)
+        client = hub_client.with_timeout(_IDENTIFY_TIMEOUT)
         with suppress(TreadleError), closing(client.transport):  # the hub may be down
             me = client.call("whoami", {}, self.folder, self.checkout(), self.handle, None)
             return actors.unsaved(me["handle"]) if me["host"] else None
         return None
 
-    def _identify_in(self, db: Database, writes: bool) -> Actor:
+    def _identify_despite_disk_error(self, db: Database, writes: bool) -> Actor:
         """Identify the caller. A new session may read even if a disk error left it unsaved."""
         try:
-            return identity.identify(db, self.context, self.handle, self.tool_call, writes=writes)
+            return self.identify_in(db, writes=writes)
         except Unavailable as error:
             unregistered = identity.identify_without_store(
                 self.context, self.handle, self.tool_call

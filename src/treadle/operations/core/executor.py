@@ -222,7 +222,7 @@ class Executor(CallerIdentifier):
         who = who or (call.who if call else "admitted")
         personal = config.load_personal(context)
         db, location = self.locate()
-        actor = self._identify_in(db, writes)
+        actor = self._identify_despite_disk_error(db, writes)
         if who == "operator":
             identity.require_operator(actor)
         loader = self._refresh_clone(db, location, actor, writes)

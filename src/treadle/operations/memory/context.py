@@ -95,9 +95,7 @@ class MemoryContext:
                     f"No board is called {executor.project}; it is only a label here."
                 )
             if db := executor.store():
-                actor = identity.identify(
-                    db, executor.context, executor.handle, executor.tool_call, writes=writes
-                )
+                actor = executor.identify_in(db, writes=writes)
                 self._db = db
                 return actor
         except Unavailable as error:
