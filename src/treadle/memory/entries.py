@@ -104,9 +104,11 @@ class Entry:
         self.project_label = header.word("project_id", "project")
         self.project = "" if self.project_label == "unknown" else self.project_label
         self.is_for_all_projects = header.word("all_projects").lower() in ("true", "yes")
-        # An entry with no author was written by hand.
+        self.has_pin = header.word("pinned_by") == OPERATOR
+        self.pin_proposer = "" if self.has_pin else header.word("pin_proposed_by")[:64]
+        # An entry with no author was written by hand. One with a pin is protected as theirs.
         author = header.word("agent").lower() or OPERATOR
-        self.by_operator = OPERATOR in (author, header.word("role"))
+        self.by_operator = self.has_pin or OPERATOR in (author, header.word("role"))
         self.parse_warning = ""
         if header.stray_offsets:
             line = self._line_number(header.stray_offsets[0])
@@ -149,6 +151,13 @@ class Entry:
     def file(self) -> str:
         """The file's name within the folder, as text."""
         return display_name(self.name)
+
+    @property
+    def full_text(self) -> str:
+        """The summary and the body as one text."""
+        if self.body.startswith(self.summary):
+            return self.body
+        return " — ".join(filter(None, [self.summary, self.body]))
 
     @property
     def tags(self) -> list[str]:

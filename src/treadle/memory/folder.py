@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from operator import attrgetter
 
@@ -71,6 +71,13 @@ class Folder:
 
     def exists(self) -> bool:
         return os.path.lexists(self.path)
+
+    def has_file(self, is_wanted: Callable[[bytes], bool] = is_markdown) -> bool:
+        """Return whether the folder has a file with such a name."""
+        with suppress(FileNotFoundError), os.scandir(self._prefix) as top:
+            if any(is_wanted(file.name) for file in top):  # lazy: the first file usually decides
+                return True
+        return any(map(is_wanted, self.names()))
 
     def sync(self, timeout: float, *, deadline: float | None = None, force: bool = False) -> None:
         """Fetch the latest changes, if the folder is a copy of a team's memory.

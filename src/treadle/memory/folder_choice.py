@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 
 from treadle.home import Home
 from treadle.memory import folder_choice_file
-from treadle.memory.folder import Folder, is_markdown
+from treadle.memory.folder import Folder
 from treadle.memory.folder_choice_file import BOTH, OWN, fabric_path, record_path
 
 TYPE_CHECKING = False
@@ -28,20 +27,13 @@ def _load_choice(home: Home) -> str:
     return fabric_detection.decide_and_record(home)
 
 
-def _has_file(folder: Folder, is_wanted: Callable[[bytes], bool]) -> bool:
-    with os.scandir(os.fsencode(folder.path)) as top:  # lazy: the first file usually decides
-        if any(is_wanted(file.name) for file in top):
-            return True
-    return any(map(is_wanted, folder.names()))
-
-
 def _is_still_memory(folder: Folder) -> bool:
     """Return False if the folder has gone, or a repository has taken its place."""
     if not any(os.path.lexists(folder.path_of(name)) for name in _READMES):
         if not os.path.lexists(folder.path_of(b".git")):
             return os.path.isdir(folder.path)
-        return _has_file(folder, is_markdown)
-    return _has_file(folder, folder.has_entry_header)
+        return folder.has_file()
+    return folder.has_file(folder.has_entry_header)
 
 
 def _pair_with(main: Folder, second: str, *, entries_only: bool = False) -> Folder:

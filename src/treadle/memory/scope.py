@@ -8,6 +8,7 @@ from treadle.agents.actors import OPERATOR, Actor
 from treadle.git.layout import Checkout
 from treadle.memory import audience, folder_choice, team_folder
 from treadle.memory.folder import Folder
+from treadle.projects import config
 from treadle.projects.resolve import ProjectLocation, unused_name
 from treadle.request.context import RequestContext
 from treadle.store.database import Database
@@ -17,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Row
 
+    from treadle.board.model import Board
     from treadle.projects.config import Config
 
 
@@ -196,3 +198,10 @@ class MemoryScope:
         if self._project_names:
             return self.is_own_project(project)
         return project in ("", self.project_label)
+
+
+def scope_of_board(board: Board) -> MemoryScope:
+    """Return the memory scope of a board's caller."""
+    context, location = board.context, board.location
+    personal = config.load_personal_if_mentioned(context, "memory", forgiving=False)
+    return MemoryScope(context, personal, location.config, location.checkout, location, board.db)

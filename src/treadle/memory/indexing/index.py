@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """A progress callback, which takes (label, done, total)."""
 
-VERSION = 2
+VERSION = 3
 """The index's format. Raise it when the tables or the indexed words change.
 
 The index is then rebuilt.
@@ -43,7 +43,7 @@ _SCHEMA = [
         digest TEXT NOT NULL, ref TEXT, agent TEXT, id TEXT, at INTEGER, project TEXT, value TEXT,
         by_operator INTEGER, is_retired INTEGER, is_open INTEGER, is_cold INTEGER,
         is_active INTEGER, revises TEXT, assignee TEXT, customer TEXT, reviewed TEXT,
-        audience TEXT
+        audience TEXT, type TEXT, has_pin INTEGER, pin_proposer TEXT
     )""",
     f"CREATE INDEX unsettled ON entries (name) WHERE signature = {TOO_RECENT}",
     "CREATE INDEX by_ref ON entries (ref)",
@@ -51,6 +51,8 @@ _SCHEMA = [
     "CREATE INDEX by_revises ON entries (revises) WHERE revises IS NOT NULL",
     "CREATE INDEX by_assignee ON entries (assignee) WHERE assignee IS NOT NULL",
     "CREATE INDEX by_reviewed ON entries (reviewed) WHERE reviewed IS NOT NULL",
+    "CREATE INDEX with_pin ON entries (at) WHERE has_pin",
+    "CREATE INDEX by_pin_proposer ON entries (pin_proposer) WHERE pin_proposer IS NOT NULL",
     "CREATE TABLE traps (num INTEGER, path TEXT, repository TEXT, PRIMARY KEY (path, num))",
     "CREATE TABLE vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL)",
 ]

@@ -69,6 +69,9 @@ def _entry_columns(entry: Entry) -> dict[str, object]:
         "customer": word("customer_id"),
         "reviewed": reviewed or None,
         "audience": audience.entry_audience(entry),
+        "type": entry.type,
+        "has_pin": entry.has_pin,
+        "pin_proposer": entry.pin_proposer.lower() or None,
     }
 
 
