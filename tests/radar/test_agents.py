@@ -30,7 +30,8 @@ def test_every_interface_gives_the_same_pages_with_conflicts_first(world, worksp
         "conflict": True,
         "conflicts": ["long.txt"],
     }
-    assert world.ok("radar", "--limit", "1") == {"items": [first], "total": 3, "unchecked": []}
+    page = {"items": [first], "total": 3, "unchecked": [], "behind": []}
+    assert world.ok("radar", "--limit", "1") == page
     rest = world.client().radar(offset=1)
     assert [(item["agents"], item["conflict"]) for item in rest["items"]] == [
         (["ann", "bob"], False),
@@ -106,7 +107,7 @@ def test_commits_that_merely_arrived_are_nobodys(local, workspace):
     assert conflicts(local) == {}
     for each in (ann, boss):
         each.write("long.txt", str(each.folder))
-        each.commit()
+    ann.commit()
     assert conflicts(local) == {("ann", "boss"): ["long.txt"]}
 
 

@@ -294,4 +294,5 @@ def test_a_partial_clone_fetches_nothing(local, workspace):
     found = radar(local)
     assert everything(local) == before
     assert [each["agents"] for each in found["unchecked"]] == [["ann", "cat"]]
-    assert ["ann", "bob"] in [item["agents"] for item in found["items"] if item["conflict"]]
+    assert [item["agents"] for item in found["items"] if item["conflict"]] == [["bob", "cat"]]
+    assert [item["agent"] for item in found["behind"]] == ["bob"]

@@ -14,27 +14,36 @@ from treadle.git.runner import split_nul
 TreeDiff = dict[str, tuple[TreeEntry, TreeEntry]]
 """The old and new entry of each changed path."""
 
-_TRUNK_REFS = [
-    f"refs/{at}/{name}" for at in ("heads", "remotes/origin") for name in ("main", "master")
-]
+_ORIGIN = "refs/remotes/origin/"
 COMMIT_ACTIONS = r"commit|cherry-pick|revert|am$|.*\((pick|reword|edit|squash|fixup|continue)\)"
 """A pattern for the reflog actions that create a commit."""
 
 
-def trunk_tips(reader: ReadOnlyGit) -> list[str]:
-    """Return the tips of the branch that work is merged into, locally and at origin."""
+def trunk_tips(reader: ReadOnlyGit, target: str | None) -> dict[str, str]:
+    """Return the tips of the branch that work is merged into, here and at origin, by name.
 
-    def list_refs(*refs: str) -> list[list[str]]:
-        output = reader.run("for-each-ref", "--format=%(objectname) %(symref)", *refs)
-        return [line.split(" ", 1) for line in os.fsdecode(output).split("\n")[:-1]]
+    That is `target` if it exists, or else origin's default branch, `main`, `master`, or the main
+    checkout's branch.
+    """
 
-    tips = list_refs("refs/remotes/origin/HEAD", *_TRUNK_REFS)
-    others = [
-        to.replace("remotes/origin", "heads", 1) for _, to in tips if to not in ("", *_TRUNK_REFS)
-    ]
-    if not tips and (branch := Checkout("", reader.checkout.common_dir).branch()):
-        others = [f"refs/heads/{branch}"]
-    return sorted({tip for tip, _ in tips + (list_refs(*others) if others else [])})
+    def list_refs(*refs: str) -> dict[str, list[str]]:
+        output = reader.run("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *refs)
+        lines = (line.split(" ", 2) for line in os.fsdecode(output).split("\n")[:-1])
+        return {ref: rest for ref, *rest in lines}
+
+    def refs_of(branch: str) -> dict[str, str]:
+        return {branch: f"refs/heads/{branch}", f"origin/{branch}": f"{_ORIGIN}{branch}"}
+
+    checked_out = Checkout("", reader.checkout.common_dir).branch()
+    names = [name for name in ("main", "master", checked_out, target) if name]
+    found = list_refs(f"{_ORIGIN}HEAD", *(ref for n in names for ref in refs_of(n).values()))
+    default = found.get(f"{_ORIGIN}HEAD", ["", ""])[1].removeprefix(_ORIGIN)
+    if default and default not in names:
+        found |= list_refs(*refs_of(default).values())
+    for branch in filter(None, (target, default, *names)):
+        if tips := {name: found[ref][0] for name, ref in refs_of(branch).items() if ref in found}:
+            return tips
+    return {}
 
 
 class SharedHistory:
@@ -87,12 +96,17 @@ class SharedHistory:
         return {path: (metadata[:6], metadata.split()[2]) for metadata, path in split}
 
     def own_paths(
-        self, head: str, bases: list[str], merged: list[str], made_in: Checkout | None
+        self,
+        head: str,
+        bases: list[str],
+        merged: Collection[str],
+        made_in: Checkout | None,
+        shared: Collection[str],
     ) -> set[str] | None:
         """Return the paths changed by `head`'s own commits; None if all since `bases` are.
 
         A commit that is on the trunk (`merged`) is not its own, unless it was made in the worktree
-        `made_in`.
+        `made_in` and has not reached the other clone's trunk (`shared`).
         """
 
         def commits(*exclude: str) -> set[str]:
@@ -104,7 +118,8 @@ class SharedHistory:
         if made_in and own != since_bases:
             reflog = made_in.head_reflog()
             made = {commit for commit, action in reflog or [] if re.match(COMMIT_ACTIONS, action)}
-            own |= since_bases & made if reflog else since_bases
+            unshared = commits(*bases, *shared)
+            own |= unshared & made if reflog else unshared
         if own == since_bases and len(bases) == 1:
             return None
         arguments = ["diff-tree", "--stdin", "-r", "-z", "-c", "--name-only", "--no-commit-id"]

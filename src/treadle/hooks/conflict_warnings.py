@@ -1,4 +1,4 @@
-"""One-time warnings that an agent's work would conflict with another's."""
+"""One-time warnings that an agent's work would conflict with another's, or with the trunk."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _GIT_TIME_FACTOR = 1.4
 
 
 def run_radar(board: Board, started_at: float) -> None:
-    """Compare the actor's worktrees with the others', if there is time.
+    """Compare the actor's worktrees with the others' and the trunk, if there is time.
 
     `started_at` is the `time.monotonic` at which the hook began.
     """
@@ -29,13 +29,24 @@ def find_unreported(board: Board) -> list[Notification]:
     """Return a notification for each conflict that the actor has not been warned of."""
 
     def build(conflict: records.UnreportedConflict) -> Notification:
-        line = TemplateLine(
-            "Your changes to «{}» would conflict with those of {} in «{}». Agree who keeps which "
-            "before you build on them; who shows every overlap.",
-            abbreviate_list(conflict.paths, 5),
-            abbreviate_list(conflict.handles),
-            os.path.basename(conflict.other),
-        )
+        paths, rivals = abbreviate_list(conflict.paths, 5), abbreviate_list(conflict.rivals)
+        worktree = os.path.basename(conflict.other)
+        if conflict.is_with_trunk:
+            line = TemplateLine(
+                "Your changes to «{}» in «{}» conflict with newer commits on «{}». Commit, then "
+                "merge that branch or rebase onto it, and resolve them.",
+                paths,
+                worktree,
+                rivals,
+            )
+        else:
+            line = TemplateLine(
+                "Your changes to «{}» would conflict with those of {} in «{}». Agree who keeps "
+                "which before you build on them; who shows every overlap.",
+                paths,
+                rivals,
+                worktree,
+            )
         return Notification(line, lambda: conflict.mark_reported(board.db))
 
     return list(map(build, records.list_unreported(board.db, board.project, board.actor)))

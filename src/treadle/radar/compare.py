@@ -1,4 +1,4 @@
-"""Comparison of two snapshots: what both changed, and whether git can merge it."""
+"""Comparison of a snapshot with another or with the trunk: shared changes, and conflicts."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import filecmp
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from treadle.errors import Unavailable
 from treadle.git.divergence import SharedHistory, TreeDiff
@@ -35,12 +36,19 @@ def _below(paths: Iterable[str], folders: set[str]) -> set[str]:
 class _Side:
     """One worktree's changes since the merge base."""
 
-    def __init__(self, snapshot: Snapshot, history: SharedHistory, bases: list[str]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, other: Snapshot, history: SharedHistory, bases: list[str]
+    ) -> None:
         assert snapshot.head
         self.snapshot = snapshot
         self.delta = history.diff(bases[0], snapshot.head)
-        active_checkout = snapshot.worktree.checkout if snapshot.has_active_agent else None
-        own = history.own_paths(snapshot.head, bases, snapshot.trunks, active_checkout)
+        # Another clone cannot merge what was committed on this one's trunk until it has fetched it.
+        checkout = snapshot.worktree.checkout
+        is_apart = checkout.common_dir != other.worktree.checkout.common_dir
+        made_in = checkout if is_apart and snapshot.has_active_agent else None
+        own = history.own_paths(
+            snapshot.head, bases, snapshot.trunks.values(), made_in, other.trunks.values()
+        )
         self.paths = {*(self.delta if own is None else own), *snapshot.changes}
         """The paths that the work here changed, without those that came from the trunk."""
         for path, (committed, now) in snapshot.changes.items():
@@ -151,17 +159,14 @@ def _trial_merge(
     return conflicts, reverted, no_verdict
 
 
-def compare(
+def _compare(
     one: Snapshot,
     other: Snapshot,
     digest_state: Callable[[Iterable[str]], str],
     is_ignored: Callable[[str], bool],
     git_cache: dict[object, bytes],
 ) -> Comparison:
-    """Find the files that two snapshots both changed, and those that would conflict.
-
-    Raises `Unavailable` if git fails before it is known which files they share.
-    """
+    """Find the files that two snapshots both changed, and those that would conflict."""
     for snapshot in (one, other):
         if snapshot.unfinished:
             cause = f"{snapshot.worktree.name} is in the middle of a {snapshot.unfinished}"
@@ -176,7 +181,7 @@ def compare(
     def list_files(folders: set[str]) -> dict[str, TreeEntry]:
         return history.list_files(bases[0], folders - _below(folders, folders))
 
-    sides = [_Side(snapshot, history, bases) for snapshot in (one, other)]
+    sides = [_Side(one, other, history, bases), _Side(other, one, history, bases)]
     shared = sides[0].paths & sides[1].paths
     paths, kept = _conflict_candidates(sides, shared, list_files)
     if all(map(is_ignored, paths)):
@@ -201,3 +206,69 @@ def compare(
     unchecked = {why: sorted(p for p in no_verdict[why] if not is_ignored(p)) for why in no_verdict}
     unchecked = {why: listed for why, listed in unchecked.items() if listed}
     return Comparison(judged, judged & conflicts, unchecked, state, paths)
+
+
+class Comparer:
+    """Comparisons that tell a conflict between agents from one with the trunk.
+
+    Its methods raise `Unavailable` if git fails before it is known which files are shared.
+    """
+
+    def __init__(
+        self,
+        digest_state: Callable[[Iterable[str]], str],
+        is_ignored: Callable[[str], bool],
+        git_cache: dict[object, bytes],
+    ) -> None:
+        self._digest_state, self._git_cache = digest_state, git_cache
+        self._compare = partial(
+            _compare, digest_state=digest_state, is_ignored=is_ignored, git_cache=git_cache
+        )
+
+    def _merge_bases(self, one: Snapshot, other: Snapshot, *commits: str) -> list[str]:
+        history = SharedHistory(one.reader, other.worktree.checkout, self._git_cache)
+        return history.merge_bases(*commits)
+
+    def _trunk_conflicts(self, behind: Snapshot, ahead: Snapshot) -> set[str]:
+        """Return the paths in which `behind` conflicts with the trunk's commits in `ahead`."""
+        assert ahead.head
+        forks = {
+            fork
+            for tip in ahead.trunks.values()
+            for fork in self._merge_bases(behind, ahead, ahead.head, tip)
+        }
+        return {
+            path
+            for fork in forks
+            if any(
+                self._merge_bases(behind, ahead, fork, tip) == [fork]  # its clone has them too
+                for tip in behind.trunks.values()
+            )
+            for path in self._compare(behind, ahead.at_commit(fork)).conflicts
+        }
+
+    def between(self, one: Snapshot, other: Snapshot) -> Comparison:
+        """Compare two worktrees, without the conflicts that the trunk's commits cause."""
+        found = self._compare(one, other)
+        if found.conflicts and one.head != other.head:
+            inherited = self._trunk_conflicts(one, other) | self._trunk_conflicts(other, one)
+            found.paths = [path for path in found.paths if path not in inherited]
+            found.conflicts = [path for path in found.conflicts if path not in inherited]
+        return found
+
+    def with_trunk(self, snapshot: Snapshot) -> Comparison:
+        """Compare a worktree with the trunk: here, and if nothing conflicts, at origin."""
+        state, read = self._digest_state([]), set[str]()
+        for name, tip in snapshot.trunks.items():
+            if not snapshot.head or self._merge_bases(snapshot, snapshot, snapshot.head, tip) == [
+                tip
+            ]:
+                continue
+            found = self._compare(snapshot, snapshot.at_commit(tip))
+            if found.state is None:
+                return found
+            read.update(found.read)
+            state = found.state if read == set(found.read) else self._digest_state(read)
+            if found.conflicts:
+                return Comparison(found.conflicts, found.conflicts, None, state, read, name)
+        return Comparison(state=state, read=read)

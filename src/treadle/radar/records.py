@@ -20,7 +20,10 @@ _PAIR = "project = ? AND worktree = ? AND other = ?"
 
 
 class Comparison:
-    """The result of comparing two worktrees. Its attribute names are stored as JSON keys."""
+    """The result of comparing two worktrees, or one with the trunk.
+
+    Its attribute names are stored as JSON keys.
+    """
 
     def __init__(
         self,
@@ -29,6 +32,7 @@ class Comparison:
         unchecked: dict[str, list[str]] | None = None,
         state: str | None = None,
         read: Collection[str] = (),
+        trunk: str | None = None,
     ) -> None:
         self.paths = sorted(paths)
         """The paths that both changed, or that would conflict."""
@@ -39,6 +43,8 @@ class Comparison:
         """A digest of all that the result depends on. None if there is no verdict at all."""
         self.read = sorted(read)
         """The paths whose content the result depends on."""
+        self.trunk = trunk
+        """If a worktree conflicts with the trunk, that branch's name, such as `origin/main`."""
 
 
 class StoredComparison:
@@ -109,13 +115,16 @@ def _save_conflicts(db: Database, project: str, pair: Pair, comparison: Comparis
     A resolved conflict's warning is forgotten, so that the agent is warned again if it returns.
     """
     unresolved = set(comparison.conflicts).union(*comparison.unchecked.values())
-    for side in (pair, pair[::-1]):
+    for side in {pair, pair[::-1]}:
         key = _key(project, side)
         rows = db.query(f"SELECT * FROM conflicts WHERE {_PAIR}", *key.values())
         told = {row["actor"]: sorted(unresolved & set(json.loads(row["told"]))) for row in rows}
         rivals: dict[str, dict[str, list[str]]] = {actor: {} for actor in told if told[actor]}
         for actor, rival, paths in worktrees.group_by_authors(side, comparison.conflicts):
             rivals.setdefault(actor.id, {})[rival.handle] = paths
+        if comparison.trunk:
+            for actor, paths in worktrees.group_by_author(side[0], comparison.conflicts):
+                rivals[actor.id] = {comparison.trunk: paths}
         db.run(f"DELETE FROM conflicts WHERE {_PAIR}", *key.values())
         for actor_id, by_rival in rivals.items():
             texts = {"rivals": json.dumps(by_rival), "told": json.dumps(told.get(actor_id, []))}
@@ -156,16 +165,16 @@ def delete_pairs(db: Database, project: str, gone: Collection[PairKey]) -> None:
 
 
 class UnreportedConflict:
-    """The conflicts of an agent's worktree with another that the agent was not warned of."""
+    """An agent's conflicts with another worktree, or the trunk, that it was not warned of."""
 
     def __init__(self, row: Row) -> None:
         self._key = {name: row[name] for name in ("project", "worktree", "other", "actor")}
         self._reported = set(json.loads(row["told"]))
-        rivals = {
-            handle: set(p) - self._reported for handle, p in json.loads(row["rivals"]).items()
-        }
+        rivals = {name: set(p) - self._reported for name, p in json.loads(row["rivals"]).items()}
         self.other: str = row["other"]
-        self.handles = sorted(handle for handle, paths in rivals.items() if paths)
+        self.is_with_trunk = row["other"] == row["worktree"]
+        self.rivals = sorted(name for name, paths in rivals.items() if paths)
+        """The other agents' handles, or else the trunk's name."""
         self.paths = sorted({path for paths in rivals.values() for path in paths})
 
     def mark_reported(self, db: Database) -> None:

@@ -27,7 +27,12 @@ def find(db: Database, context: RequestContext, project: str) -> list[tuple[Pair
     for edit in footprints.select(db, project):
         worktree = AgentWorktree(checkouts.RemoteCheckoutRef(edit.worktree), edit.repository, {})
         by_root.setdefault(edit.worktree, worktree).add_footprint(edit)
-    recorded, result = records.load(db, project), []
+    recorded = records.load(db, project)
+    result = [
+        ((worktree, worktree), recorded[root, root].comparison)
+        for root, worktree in by_root.items()
+        if (root, root) in recorded and not context.client.owns_path(root)
+    ]
     for pair in combinations(sorted(by_root.values(), key=lambda worktree: worktree.root), 2):
         one, other = pair
         roots = records.pair_key(pair)

@@ -7,17 +7,21 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 
 from treadle.claims import globs
-from treadle.errors import Unavailable
+from treadle.errors import BadInput, Unavailable
 from treadle.git import divergence
+from treadle.git.layout import Checkout, config_path
 from treadle.git.read_only import ReadOnlyGit
 from treadle.git.runner import GitTimeout
+from treadle.projects import config
 from treadle.radar import records, snapshots
 from treadle.radar.records import OUT_OF_TIME, Comparison, PairKey, Sweep
 from treadle.radar.snapshots import Snapshot
 from treadle.radar.worktrees import AgentWorktree, Pair
+from treadle.util import files
 
 _CLEANUP_SECONDS = 0.05
 _READING_SHARE = 0.7
@@ -38,6 +42,17 @@ def _ignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     return lambda path: any(globs.matches(glob, path) for glob in expanded)
 
 
+def _run_target(checkout: Checkout) -> str | None:
+    """Return the project's `run.target`, if it sets one."""
+    path = config_path(checkout.main_root())
+    with suppress(BadInput):  # every command reports it
+        text = files.read_settings(path) or ""
+        if "target" in text:  # the parser is slow to load
+            target = config.flatten(text, path).get("run.target")
+            return target if isinstance(target, str) and target.isprintable() else None
+    return None
+
+
 class Scan:
     """One parallel comparison. It never uses the store: a connection belongs to one thread."""
 
@@ -52,13 +67,13 @@ class Scan:
         self._reading_time = (deadline - time.monotonic()) * _READING_SHARE
         self._earlier = earlier
         self._sweeps = sweeps
-        self._trunks: dict[str, list[str]] = {}
+        self._trunks: dict[str, dict[str, str]] = {}
         self._git_cache: dict[object, bytes] = {}
 
     def _snapshot(self, worktree: AgentWorktree) -> Snapshot:
         reader, clone = ReadOnlyGit(worktree.checkout, self._deadline), worktree.checkout.common_dir
         if clone not in self._trunks:
-            self._trunks[clone] = divergence.trunk_tips(reader)
+            self._trunks[clone] = divergence.trunk_tips(reader, _run_target(worktree.checkout))
         if self._sweeps is None:
             return Snapshot(worktree, reader, reader.status(), self._trunks[clone])
         comparisons = [each for roots, each in self._earlier.items() if worktree.root in roots]
@@ -79,9 +94,10 @@ class Scan:
             last = self._earlier.get(records.pair_key(pair))
             if last and last.state == digest_state(last.read):
                 return last
-            from treadle.radar.compare import compare  # most hooks find nothing changed
+            from treadle.radar.compare import Comparer  # most hooks find nothing changed
 
-            return compare(one, other, digest_state, _ignore_matcher(ignored), self._git_cache)
+            comparer = Comparer(digest_state, _ignore_matcher(ignored), self._git_cache)
+            return comparer.with_trunk(one) if one is other else comparer.between(one, other)
         except GitTimeout:
             cause = OUT_OF_TIME
         except Unavailable as error:

@@ -25,13 +25,14 @@ class Snapshot:
         worktree: AgentWorktree,
         reader: ReadOnlyGit,
         status: WorktreeStatus,
-        trunks: list[str],
+        trunks: dict[str, str],
     ) -> None:
         self.worktree = worktree
         self.reader = reader
         self.head = status.head
         self.changes = status.changes
         self.trunks = trunks
+        """The trunk's tips in its clone, by name."""
         self.has_active_agent = worktree.has_active_agent
         self.unfinished = worktree.checkout.operation_in_progress() or (
             status.is_unmerged and "merge"
@@ -39,6 +40,12 @@ class Snapshot:
         self._outline = ascii(
             (self.head, self.changes, trunks, self.has_active_agent, self.unfinished)
         )
+
+    def at_commit(self, commit: str) -> Snapshot:
+        """Return a snapshot of one of the trunk's commits, in which all changes count."""
+        status = WorktreeStatus([])
+        status.head = commit
+        return Snapshot(self.worktree, self.reader, status, {})
 
     def fingerprint(self, read: list[str]) -> str:
         """Return text that changes whenever a comparison that reads these files could."""

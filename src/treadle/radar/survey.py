@@ -20,7 +20,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_ComparisonTuple = tuple[list[str], list[str], dict[str, list[str]], str | None, list[str]]
+_ComparisonTuple = tuple[
+    list[str], list[str], dict[str, list[str]], str | None, list[str], str | None
+]
 _SweepTuple = tuple[list[list[str]], list[str], list[str], bool]
 """The attributes of a `Comparison` and of a `Sweep`, in order."""
 

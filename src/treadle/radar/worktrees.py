@@ -6,7 +6,7 @@ import json
 import os
 from itertools import combinations
 
-from treadle.agents.actors import LAPSED, OPERATOR, Actor
+from treadle.agents.actors import LAPSED, OPERATOR, RUN, Actor
 from treadle.claims import footprints
 from treadle.git.layout import Checkout
 from treadle.projects import resolve
@@ -65,6 +65,7 @@ class AgentWorktree:
 
 
 Pair = tuple[AgentWorktree, AgentWorktree]
+"""Two worktrees to compare. A worktree that is paired with itself is compared with the trunk."""
 
 
 def _is_worktree(checkout: Checkout) -> bool:
@@ -110,7 +111,10 @@ def _locate(
 
 
 def find_pairs(db: Database, context: RequestContext, project: str) -> list[Pair]:
-    """Return each pair of one repository's worktrees that involves at least two agents."""
+    """Return each pair of one repository's worktrees that involves at least two agents.
+
+    Those of them in which an agent could catch up with the trunk are also paired with themselves.
+    """
     roots = db.column(f"SELECT DISTINCT worktree FROM ({_AGENTS_SEEN}) seen", *[project] * 4)
     roots = sorted(filter(context.client.owns_path, roots))
     worktrees = _locate(db, context, project, roots) if roots[1:] else {}
@@ -128,15 +132,33 @@ def find_pairs(db: Database, context: RequestContext, project: str) -> list[Pair
     used = [worktree for worktree in worktrees.values() if worktree.agents]
     for worktree in used:
         worktree.has_active_agent = bool(worktree.active_agents())
-    return [
+    pairs = [
         (one, other)
         for one, other in combinations(used, 2)
         if one.repository == other.repository and len(one.agents | other.agents) > 1
     ]
+    paired = {worktree for pair in pairs for worktree in pair}
+    return pairs + [
+        (worktree, worktree)
+        for worktree in used
+        # The merge queue, not its agent, brings a run up to date.
+        if worktree in paired and any(actor.kind != RUN for actor in worktree.active_agents())
+    ]
+
+
+def group_by_author(worktree: AgentWorktree, paths: list[str]) -> list[tuple[Actor, list[str]]]:
+    """Group paths by each agent that changed them."""
+    by_author: dict[str, tuple[Actor, list[str]]] = {}
+    for path in paths:
+        for author in worktree.authors(path):
+            by_author.setdefault(author.id, (author, []))[1].append(path)
+    return list(by_author.values())
 
 
 def group_by_authors(pair: Pair, paths: list[str]) -> list[tuple[Actor, Actor, list[str]]]:
     """Group paths by each two agents that changed them, one in either worktree."""
+    if pair[0] is pair[1]:
+        return []
     by_authors: dict[tuple[str, str], tuple[Actor, Actor, list[str]]] = {}
     for path in paths:
         for one in pair[0].authors(path):

@@ -26,7 +26,15 @@ def _print_paths(label: str, paths: list[str]) -> None:
 
 
 def _print_overlaps(result: radar_operations.RadarResult) -> None:
-    """Print each pair of agents whose changes overlap or could not be checked."""
+    """Print each pair of agents whose changes overlap or could not be checked.
+
+    Those who conflict with the trunk come first.
+    """
+    for behind in result["behind"]:
+        verdict = (f"conflicts with {behind['branch']}", "red")
+        print_line((behind["agent"], "bold"), "  ", verdict, (f"  in {behind['worktree']}", "dim"))
+        _print_paths("conflict", behind["conflicts"])
+        print_labelled("  next", f"commit there, then merge {behind['branch']} or rebase", 12)
     for overlap in result["items"]:
         _print_pair_heading(
             overlap, ("would conflict", "red") if overlap["conflict"] else ("overlap", "yellow")
@@ -49,7 +57,7 @@ def radar(**arguments: Any) -> None:
 
     def view(result: radar_operations.RadarResult) -> None:
         _print_overlaps(result)
-        if not result["total"] and not result["unchecked"]:
+        if not (result["total"] or result["unchecked"] or result["behind"]):
             print_line("No two agents have changed the same file in separate worktrees.")
         terminal.print_paging_hint(result, arguments["offset"])
 
@@ -99,7 +107,7 @@ def who(**arguments: Any) -> None:
             print_line("No agent is at work here.")
         terminal.print_paging_hint(page, arguments["offset"])
         overlaps = page["radar"]
-        if overlaps["total"] or overlaps["unchecked"]:
+        if overlaps["total"] or overlaps["unchecked"] or overlaps["behind"]:
             print_heading("Radar")
             _print_overlaps(overlaps)
         if more := overlaps["total"] - len(overlaps["items"]):

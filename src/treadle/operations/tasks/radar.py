@@ -10,7 +10,7 @@ from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.radar import remote_overlaps, worktrees
 from treadle.radar.survey import survey
-from treadle.radar.worktrees import Pair
+from treadle.radar.worktrees import AgentWorktree, Pair
 from treadle.util.text import escape_surrogates
 
 _THOROUGH_TIMEOUT, _QUICK_TIMEOUT = 120, 3
@@ -38,12 +38,23 @@ class UncheckedPair(AgentPair):
     reason: str
 
 
+class TrunkConflict(TypedDict):
+    """An agent's changes that conflict with commits on the trunk, which its worktree lacks."""
+
+    agent: str
+    worktree: str
+    repository: str
+    branch: str
+    conflicts: list[str]
+
+
 class RadarResult(TypedDict):
     """The result of `radar`."""
 
     items: list[Overlap]
     total: int
     unchecked: list[UncheckedPair]
+    behind: list[TrunkConflict]
 
 
 def _agent_pairs(pair: Pair, paths: list[str]) -> list[AgentPair]:
@@ -59,6 +70,19 @@ def _agent_pairs(pair: Pair, paths: list[str]) -> list[AgentPair]:
     ]
 
 
+def _trunk_conflicts(worktree: AgentWorktree, branch: str, paths: list[str]) -> list[TrunkConflict]:
+    return [
+        {
+            "agent": author.handle,
+            "worktree": worktree.name,
+            "repository": worktree.repository,
+            "branch": escape_surrogates(branch),
+            "conflicts": [*map(escape_surrogates, own_paths)],
+        }
+        for author, own_paths in worktrees.group_by_author(worktree, paths)
+    ]
+
+
 def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
     """Find all overlaps, conflicts first. It may run git: call it outside a transaction.
 
@@ -68,8 +92,11 @@ def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
     deadline = time.monotonic() + (_THOROUGH_TIMEOUT if thorough else _QUICK_TIMEOUT)
     items: list[Overlap] = []
     unchecked: list[UncheckedPair] = []
+    behind: list[TrunkConflict] = []
     findings = survey(board.db, board.context, board.project, deadline, ignore_stored=thorough)
     for pair, finding in findings + remote_overlaps.find(board.db, board.context, board.project):
+        if finding.trunk:
+            behind += _trunk_conflicts(pair[0], finding.trunk, finding.conflicts)
         conflicting = set(map(escape_surrogates, finding.conflicts))
         for both in _agent_pairs(pair, finding.paths):
             conflicts = [path for path in both["paths"] if path in conflicting]
@@ -79,7 +106,8 @@ def find_overlaps(board: Board, *, thorough: bool = False) -> RadarResult:
             unchecked += [{**both, "reason": reason} for both in _agent_pairs(pair, paths or [""])]
     items.sort(key=lambda item: (not item["conflict"], item["agents"], item["worktrees"]))
     unchecked.sort(key=lambda item: (item["agents"], item["worktrees"]))
-    return {"items": items, "total": len(items), "unchecked": unchecked}
+    behind.sort(key=lambda item: (item["agent"], item["worktree"]))
+    return {"items": items, "total": len(items), "unchecked": unchecked, "behind": behind}
 
 
 @operation("custom", "all")
@@ -87,4 +115,4 @@ def radar(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) -> R
     """List agents that changed the same files in their worktrees, and any conflicts."""
     board = executor.board
     found = find_overlaps(board, thorough=True)
-    return {**responses.paginate(found["items"], limit, offset), "unchecked": found["unchecked"]}
+    return {**found, "items": responses.paginate(found["items"], limit, offset)["items"]}
