@@ -9,7 +9,7 @@ from contextlib import suppress
 import click
 
 from treadle import errors
-from treadle.cli import terminal
+from treadle.cli import streams, terminal
 from treadle.cli.shared import GlobalOptions, Group
 from treadle.errors import BadInput, TreadleError, Unavailable
 from treadle.home import Home
@@ -108,7 +108,7 @@ def _run(arguments: list[str], options: GlobalOptions) -> int:
 
 def main(arguments: list[str]) -> None:
     """Run the command line, flush the output, and end the process."""
-    terminal.prepare_streams()
+    streams.prepare()
     # Look for --json now: click may raise a usage error before it parses that flag.
     options = GlobalOptions(json="--json" in arguments[: [*arguments, "--"].index("--")])
     errors.set_crash_log(lambda: Home(options.home).prepare_crash_log())
@@ -116,8 +116,6 @@ def main(arguments: list[str]) -> None:
     try:
         status = _run(arguments, options)
         sys.stdout.flush()
-    except BrokenPipeError:
-        status = 1
     except OSError as error:
         status = Unavailable.exit_code
         with suppress(OSError):

@@ -3,7 +3,6 @@
 All text has its control characters escaped before it is printed.
 """
 
-import io
 import json
 import os
 import sys
@@ -22,13 +21,6 @@ _ANSI_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan"
 
 Span = str | tuple[str, str]
 """A piece of a line: text, or text and its style."""
-
-
-def prepare_streams() -> None:
-    """Make the output streams replace characters that they cannot encode."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
 
 
 def width() -> int:

@@ -139,12 +139,14 @@ async def _serve(
     try:
         async with stdio_server(*_open_standard_streams()) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
+    except* (BrokenPipeError, ConnectionResetError):
+        pass  # the client has gone, and a call is never interrupted by the write of a reply
     finally:
         runner.close()
 
 
 def serve(open_executor: Callable[[], Executor], toolsets: list[str], *, has_shell: bool) -> None:
-    """Serve until the input ends.
+    """Serve until the input ends, or the client stops reading.
 
     With `has_shell`, shell commands that the client runs are attributed to this session's agent.
     """

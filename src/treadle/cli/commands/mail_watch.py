@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 
-from treadle.cli import terminal
+from treadle.cli import streams, terminal
 from treadle.cli.shared import GlobalOptions
 from treadle.errors import TreadleError
 from treadle.operations.mail import inbox_watch
@@ -64,14 +64,14 @@ def _poll_mail(options: GlobalOptions, interval: float) -> None:
             _print_update(update, pause, options.json)
         next_poll = time.monotonic() + pause
         while (remaining := next_poll - time.monotonic()) > 0:
-            if stdin_closed.wait(min(remaining, _PARENT_CHECK_SECONDS)):
+            if not streams.has_reader() or stdin_closed.wait(min(remaining, _PARENT_CHECK_SECONDS)):
                 return
             if parent and system.is_running(parent.identity) is False:
                 return
 
 
 def run(options: GlobalOptions, interval: float) -> None:
-    """Poll for mail until standard input closes, the parent exits or a signal arrives."""
+    """Poll for mail until its input or output closes, the parent exits or a signal arrives."""
     if math.isnan(interval):  # click lets NaN through any range
         interval = 1
     gc.enable()
