@@ -98,10 +98,11 @@ def _describe_other_agents(board: Board) -> list[TemplateLine]:
 
 def write_briefing(
     board: Board, lost: list[Task], reply: Reply, first: TemplateLine | None = None
-) -> None:
+) -> int:
     """Put the briefing in the reply, and mark the notifications that fit as sent.
 
-    `lost` are the tasks that a resumed session, or a successor, could not take back.
+    `lost` are the tasks that a resumed session, or a successor, could not take back. The result
+    is the number of lines at its start that later text must not displace.
     """
     from treadle.board.listing import TaskFilter  # a prompt's hook loads this module too
 
@@ -133,6 +134,7 @@ def write_briefing(
         with db.write(board.project, durable=False):
             for item in sent:
                 item.mark_notified()
+    return min(shown, len(lines) + len(waiting))
 
 
 def report_no_access(

@@ -44,11 +44,6 @@ def _label(index: Index, row: Row, entry: Entry, is_trap: bool) -> TemplateLine:
     return line + TemplateLine("): ")
 
 
-def _text(entry: Entry) -> str:
-    is_repeated = entry.body.startswith(entry.summary)
-    return entry.body if is_repeated else " — ".join(filter(None, [entry.summary, entry.body]))
-
-
 def format_entries(
     index: Index, entries: list[tuple[Row, Entry]], max_bytes: int, are_traps: bool
 ) -> list[TemplateLine]:
@@ -63,7 +58,7 @@ def format_entries(
             break
         labels.append(label)
         max_bytes = left
-    texts = [_text(entry) for _, entry in entries[: len(labels)]]
+    texts = [entry.full_text for _, entry in entries[: len(labels)]]
     # Filtering can make a text a little longer.
     sizes = [
         min(len(text[:_MAX_ENTRY_BYTES].encode()) * 5 // 4 + 20, _MAX_ENTRY_BYTES) for text in texts

@@ -1,4 +1,4 @@
-"""Automatic recall of memory: at each prompt, and before an agent edits a file."""
+"""Automatic recall of memory: at a session's start, at each prompt, and before an edit."""
 
 from __future__ import annotations
 
@@ -7,9 +7,15 @@ from contextlib import suppress
 from sqlite3 import Row
 
 from treadle.board.model import Board
-from treadle.hooks.reply import MAX_PROMPT_BYTES, MAX_TOOL_BYTES, Reply, SeenTracker
-from treadle.memory.scope import MemoryScope
-from treadle.projects import config
+from treadle.errors import BadInput
+from treadle.hooks.reply import (
+    MAX_PROMPT_BYTES,
+    MAX_START_BYTES,
+    MAX_TOOL_BYTES,
+    Reply,
+    SeenTracker,
+)
+from treadle.memory.scope import scope_of_board
 from treadle.store.database import WHOLE_STORE
 from treadle.util.text import TemplateLine
 
@@ -20,6 +26,7 @@ if TYPE_CHECKING:
 
 # Time limits, in store timeouts. A hook has two in all.
 _PROMPT_INDEXING_FACTOR = 1.1
+_START_INDEXING_FACTOR = 0.6
 _EDIT_INDEXING_FACTOR = 0.3
 _LOCK_WAIT_FACTOR = 0.25
 
@@ -36,12 +43,13 @@ class AutoRecall:
 
     def __init__(self, board: Board, tracker: SeenTracker, reply: Reply) -> None:
         self._board, self._db, self._tracker, self._reply = board, board.db, tracker, reply
+        self._pin_prefix = f"pin {board.project} "
 
-    def _with_index(self, deadline: float, work: Callable[[Index], None]) -> None:
-        db, context, location = self._db, self._board.context, self._board.location
-        personal = config.load_personal_if_mentioned(context, "memory", forgiving=False)
-        scope = MemoryScope(context, personal, location.config, location.checkout, location, db)
-        if not scope.auto:
+    def _with_index(
+        self, deadline: float, work: Callable[[Index], None], *, needs_auto: bool = False
+    ) -> None:
+        scope = scope_of_board(self._board)
+        if needs_auto and not scope.auto:
             return
         timeout = self._db.timeout * _LOCK_WAIT_FACTOR
         with suppress(TimeoutError):  # what is not shown now is not marked as seen
@@ -98,19 +106,80 @@ class AutoRecall:
             line = memory_formatting.format_pending(waiting)
             self._append_unseen([(topics, line)], MAX_PROMPT_BYTES)
 
+    def _pin_topic(self, row: Row) -> str:
+        return f"{self._pin_prefix}{row['digest']} {row['ref']}"
+
+    def _format_pins(
+        self, pinned: list[tuple[Row, Entry]], limit: int
+    ) -> tuple[list[TemplateLine], list[str]]:
+        """Return the lines for the room that is left, and the topics of the pins that fit."""
+        from treadle.hooks import pinned_rules
+
+        room = self._reply.free_bytes(limit)
+        lines, count = pinned_rules.format_rules([entry for _, entry in pinned], room)
+        return lines, [self._pin_topic(row) for row, _ in pinned[:count]]
+
+    def _show_withdrawn(self, topics: list[str]) -> None:
+        from treadle.hooks import pinned_rules
+
+        refs = [topic.removeprefix(self._pin_prefix).partition(" ")[2] for topic in topics]
+        if self._reply.append_lines([pinned_rules.format_withdrawn(refs)], MAX_PROMPT_BYTES):
+            self._tracker.forget(topics)
+
+    def _show_pins(self, memory_index: Index, rows: list[Row], *, are_all: bool) -> None:
+        """Add the pins that the session has not had, and withdraw those that have gone.
+
+        Without `are_all`, the index is incomplete, and a pin that it lacks may still be there.
+        """
+        seen = set(self._tracker.list_seen(self._pin_prefix))
+        if are_all and (gone := seen.difference(map(self._pin_topic, rows))):
+            self._show_withdrawn(sorted(gone))
+        if new := memory_index.read_entries([r for r in rows if self._pin_topic(r) not in seen]):
+            lines, topics = self._format_pins(new, MAX_PROMPT_BYTES)
+            if topics := topics[: self._reply.append_lines(lines, MAX_PROMPT_BYTES)]:
+                self._tracker.mark_seen(topics)
+
+    def at_start(self, position: int) -> None:
+        """Insert the pins in a briefing, after that many lines. The rest come at the next prompt.
+
+        They take the room that is left. Only the line that names the rest may displace another.
+        """
+        if seen := self._tracker.list_seen(self._pin_prefix):  # this is a new context window
+            self._tracker.forget(seen)
+        deadline = self._deadline(_START_INDEXING_FACTOR)
+
+        def work(memory_index: Index) -> None:
+            from treadle.memory import pins
+            from treadle.memory.indexing import refresh
+
+            refresh.refresh_until(memory_index, deadline, check_edits=True)
+            if pinned := memory_index.read_entries(pins.find_automatic(memory_index)):
+                lines, topics = self._format_pins(pinned, MAX_START_BYTES)
+                if self._reply.insert_lines(position, lines, MAX_START_BYTES) and topics:
+                    self._tracker.mark_seen(topics)
+
+        with suppress(BadInput, OSError):  # the prompt's hook logs a folder that cannot be read
+            self._with_index(deadline, work)
+
     def at_prompt(self, prompt: str) -> None:
-        """Add the entries that match a prompt, and a count of those that await the actor."""
+        """Add new pins, a count of the entries that await the actor, and the prompt's matches."""
         deadline = self._deadline(_PROMPT_INDEXING_FACTOR)
 
         def work(memory_index: Index) -> None:
+            from treadle.memory import pins
             from treadle.memory.indexing import refresh
-            from treadle.memory.search import recall
 
-            refresh.refresh_until(memory_index, deadline, check_edits=True)
-            rows = recall.recall_automatic(memory_index, prompt, memory_index.scope.max_results)
-            entries = self._read_unseen(memory_index, rows)
-            self._show_pending(memory_index)
-            self._show_entries(memory_index, entries, MAX_PROMPT_BYTES, are_traps=False)
+            is_complete = refresh.refresh_until(memory_index, deadline, check_edits=True)
+            scope, pinned, entries = memory_index.scope, pins.find_automatic(memory_index), []
+            if scope.auto:
+                from treadle.memory.search import recall
+
+                rows = recall.recall_automatic(memory_index, prompt, scope.max_results)
+                entries = self._read_unseen(memory_index, pins.exclude(rows, pinned))
+            self._show_pins(memory_index, pinned, are_all=is_complete)
+            if scope.auto:
+                self._show_pending(memory_index)
+                self._show_entries(memory_index, entries, MAX_PROMPT_BYTES, are_traps=False)
 
         self._with_index(deadline, work)
 
@@ -126,4 +195,4 @@ class AutoRecall:
             entries = self._read_unseen(memory_index, traps.find_for_paths(memory_index, paths))
             self._show_entries(memory_index, entries, MAX_TOOL_BYTES, are_traps=True)
 
-        self._with_index(deadline, work)
+        self._with_index(deadline, work, needs_auto=True)

@@ -81,6 +81,16 @@ class Reply:
                 return count
         return 0
 
+    def insert_lines(self, position: int, lines: list[TemplateLine], limit: int) -> bool:
+        """Insert these lines if all fit, displacing later ones, and return whether they did."""
+        from treadle.hooks import injection
+
+        longer = [*self._lines[:position], *lines, *self._lines[position:]]
+        text, fitting = injection.compose(longer, limit)
+        if do_fit := fitting >= position + len(lines):
+            self.text, self._lines = self._with_forwarded(text), longer
+        return do_fit
+
 
 class SeenTracker:
     """The topics that one model context, a session or a subagent, has been shown."""
@@ -92,6 +102,11 @@ class SeenTracker:
     def has_seen(self, topic: str) -> bool:
         sql = "SELECT 1 FROM said WHERE session = ? AND topic = ?"
         return self._db.one(sql, self._id, topic) is not None
+
+    def list_seen(self, prefix: str) -> list[str]:
+        """Return the seen topics that start with a prefix."""
+        sql = "SELECT topic FROM said WHERE session = ? AND substr(topic, 1, ?) = ?"
+        return self._db.column(sql, self._id, len(prefix), prefix)
 
     def unseen_condition(self, topic: str, *parameters: object) -> tuple[str, list[object]]:
         """Return an SQL condition, with parameters, that a topic has not been seen.

@@ -8,6 +8,7 @@ from treadle.agents import dead_sessions
 from treadle.approvals import access
 from treadle.board.model import Board
 from treadle.hooks import briefing, conflict_warnings, notifications, session_lifecycle, waking
+from treadle.hooks.memory_recall import AutoRecall
 from treadle.hooks.reply import (
     MAX_PROMPT_BYTES,
     Notification,
@@ -59,9 +60,11 @@ def _brief_or_notify(board: Board, tracker: SeenTracker, event: HookEvent, reply
         is_due = event.cause != "startup" or not tracker.has_seen("briefing")
     if is_due:
         confirm_edits()
-        briefing.write_briefing(board, lost, reply, first)
+        essential = briefing.write_briefing(board, lost, reply, first)
         tracker.mark_seen(["briefing"])
         session_lifecycle.prune_old_sessions(db, board.project)
+        if not is_prompt:
+            AutoRecall(board, tracker, reply).at_start(essential)
 
 
 def handle(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -> None:
@@ -74,8 +77,6 @@ def handle(board: Board, tracker: SeenTracker, event: HookEvent, reply: Reply) -
     if not reply.spent:  # else an earlier attempt has done this
         _brief_or_notify(board, tracker, event, reply)
     if is_prompt:
-        from treadle.hooks.memory_recall import AutoRecall
-
         prompt = "" if waking.is_wake_prompt(event.prompt) else event.prompt
         AutoRecall(board, tracker, reply).at_prompt(prompt)
     else:

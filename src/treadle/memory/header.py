@@ -189,9 +189,12 @@ class Header:
         return Header(f"---\n{block}---\n")
 
     def with_value(self, key: str, value: HeaderValue) -> str:
-        """Return the file's text with only this key's line changed. It must have a header."""
+        """Return the file's text with only this key's line changed. It must have a header.
+
+        An empty value removes the line.
+        """
         assert self._block is not None
         assert self.body_start
         start, end = self._spans.get(key, (self._block.stop, self._block.stop))
         line = f"{self._indent}{key}: {_format_value(value)}{self._block.newline}"
-        return self._text[:start] + line + self._text[end:]
+        return self._text[:start] + line * bool(value) + self._text[end:]

@@ -35,6 +35,15 @@ def find_proposals(index: Index) -> list[tuple[Row, Row]]:
     ]
 
 
+def find_proposed_pins(index: Index) -> list[Row]:
+    """Return the entries that agents propose to pin, except those in `find_proposals`."""
+    return [
+        row
+        for row in index.select("pin_proposer IS NOT NULL AND NOT is_cold ORDER BY at")
+        if revisions.is_current(index, row) and not revisions.find_proposal_target(index, row)
+    ]
+
+
 def find_pending(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:
     """Return the caller's pending entries, each with its kind.
 
@@ -55,6 +64,7 @@ def find_pending(index: Index, addressee: Addressee) -> list[tuple[str, Row]]:
                 pending_by_num[row["num"]] = HANDOFF if column == "assignee" else REVIEW, row
     if addressee.is_operator:
         pending_by_num |= {row["num"]: (PROPOSAL, row) for row, _ in find_proposals(index)}
+        pending_by_num |= {row["num"]: (PROPOSAL, row) for row in find_proposed_pins(index)}
     current = [
         (kind, row) for kind, row in pending_by_num.values() if revisions.is_current(index, row)
     ]

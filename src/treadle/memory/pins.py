@@ -19,6 +19,14 @@ def is_pinned(index: Index, row: Row) -> bool:
     return bool(row["has_pin"]) and revisions.is_current(index, row)
 
 
+def find_in_chain(index: Index, row: Row) -> Row | None:
+    """Return the pinned entry that the operator's revision of this entry would replace."""
+    if is_pinned(index, row):
+        return row
+    latest = revisions.find_operator_entry(index, row)
+    return latest if latest and latest["has_pin"] else None
+
+
 def find_all(index: Index) -> list[Row]:
     """Return the pinned entries of every project, oldest first."""
     return [row for row in index.select("has_pin ORDER BY at, num") if is_pinned(index, row)]

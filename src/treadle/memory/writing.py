@@ -23,7 +23,7 @@ HEADER_KEYS = (
     "tags", "status", "outcome", "review_of", "revises", "customer_id", "assigned_to",
     "training_value", "verified", "evidence", "source_tool", "artifact_paths",
     "artifact_hashes", "repository", "role", "closed_by", "shared_by",
-    "all_projects", "source_hash",
+    "all_projects", "source_hash", "pinned_by", "pin_proposed_by",
 )
 # fmt: on
 _ICARUS_SCAN_LENGTH = 800
@@ -114,6 +114,8 @@ def _text_with_header(entry: Entry) -> str:
 
 def update_header(folder: Folder, entry: Entry, values: Mapping[str, HeaderValue]) -> None:
     """Set these lines of the header, and leave every other byte as it is."""
+    if not any(value or key in entry.header for key, value in values.items()):
+        return
     text = _text_with_header(entry)
     for key, value in values.items():
         text = Header(text).with_value(key, value)

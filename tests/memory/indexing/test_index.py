@@ -89,8 +89,8 @@ def test_recall_works_where_the_cache_cannot_be_written(local, ann, notes, obsta
 def test_a_hook_does_not_wait_for_a_build_that_another_process_is_making(local, ann, notes):
     old = notes.add("Stripe webhooks need the raw body")
     assert recalled(ann, "stripe") == [old]
-    new = notes.add("Stripe webhooks are retried")
-    session, turn = local.session(), system.lock_file(f"{index_of(local)}.lock", 1)
+    session, new = local.session(), notes.add("Stripe webhooks are retried")
+    turn = system.lock_file(f"{index_of(local)}.lock", 1)
     shown = session.hook_context("UserPromptSubmit", prompt="stripe webhooks")
     assert (old in shown, new in shown) == (True, False)
     os.close(turn)

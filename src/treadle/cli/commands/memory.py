@@ -7,7 +7,7 @@ import click
 from treadle.cli.shared import TEXT, Group, call, paging_options, show, store_global_option
 from treadle.cli.terminal import print_line
 from treadle.cli.views import memory_views
-from treadle.operations.memory import adding, briefing, editing, reading
+from treadle.operations.memory import adding, briefing, editing, listing, reading
 
 _dir_option = click.option(
     "--dir",
@@ -48,6 +48,7 @@ def memory() -> None:
 )
 @click.option("--outcome", type=TEXT, help="The outcome, in one line.")
 @click.option("--all-projects", is_flag=True, help="Let hooks recall it in other projects too.")
+@click.option("--pin", is_flag=True, help="Make it a rule for every session and run.")
 @_dir_option
 def write(**arguments: Any) -> None:
     """Add an entry, as a new file in the folder.
@@ -78,6 +79,25 @@ def recall(words: tuple[str, ...], **arguments: Any) -> None:
             result, "Nothing in memory matches.", arguments["offset"]
         ),
     )
+
+
+@memory.command("list")
+@click.option("--type", metavar="TYPE", help="Only entries of this type.")
+@click.option("--pinned", is_flag=True, help="Only pinned entries, with their text.")
+@click.option("--all-projects", is_flag=True, help="Include other projects' entries.")
+@click.option("--superseded", is_flag=True, help="Include revised and retired entries.")
+@paging_options
+@_dir_option
+def list_entries(**arguments: Any) -> None:
+    """List this project's entries, newest first.
+
+    \b
+    treadle memory list --type decision
+    treadle memory list --pinned
+    """
+    result = call(listing.memory_list, **arguments)
+    offset, with_text = arguments["offset"], arguments["pinned"]
+    show(result, lambda _: memory_views.print_entry_list(result, offset, with_text=with_text))
 
 
 @memory.command("show")
@@ -134,12 +154,14 @@ def brief() -> None:
 @click.argument("value", type=click.Choice(["high", "normal", "low"]), required=False)
 @click.option("--confirm", is_flag=True, help="Confirm that it is still true of its files.")
 @click.option("--all-projects/--own-project", default=None, help="Where hooks may recall it.")
+@click.option("--pin/--unpin", default=None, help="Whether every session and run gets it.")
 @_dir_option
 def curate(**arguments: Any) -> None:
-    """Rate an entry, confirm it, or mark it for all projects. Each changes one line of its file.
+    """Rate an entry, pin it, confirm it, or mark it for all projects.
 
     \b
     treadle memory curate claude-1:3fa85f64 high
+    treadle memory curate claude-1:3fa85f64 --pin
     """
     show(
         call(editing.memory_curate, **arguments), lambda e: memory_views.print_summary("Curated", e)
@@ -149,7 +171,7 @@ def curate(**arguments: Any) -> None:
 @memory.command()
 @click.argument("ref")
 @click.option("--retire", is_flag=True, help="It is wrong or outdated: stop recalling it.")
-@click.option("--accept", is_flag=True, help="Let this proposal replace your entry.")
+@click.option("--accept", is_flag=True, help="Accept this proposed revision or pin.")
 @_dir_option
 def close(**arguments: Any) -> None:
     """Mark an entry as resolved, or accept or decline a proposal.
@@ -158,8 +180,10 @@ def close(**arguments: Any) -> None:
     treadle memory close claude-1:3fa85f64
     treadle memory close claude-1:3fa85f64 --retire
     """
-    verb = "Accepted" if arguments["accept"] else "Closed"
-    show(call(editing.memory_close, **arguments), lambda e: memory_views.print_summary(verb, e))
+    entry = call(editing.memory_close, **arguments)
+    is_closed = "closed_by" in entry["header"]
+    verb = "Accepted" if arguments["accept"] else "Closed" if is_closed else "Declined the pin of"
+    show(entry, lambda _: memory_views.print_summary(verb, entry))
 
 
 @memory.command()

@@ -7,6 +7,7 @@ from treadle.cli import terminal
 from treadle.cli.terminal import format_age, print_block, print_heading, print_labelled, print_line
 from treadle.cli.views import task_views
 from treadle.operations.memory.briefing import Activity, Brief
+from treadle.operations.memory.listing import EntryList
 from treadle.operations.memory.memory_responses import EntryPage, EntryResponse
 from treadle.operations.memory.reading import MemoryStatus
 from treadle.platform.system import shell_command
@@ -24,13 +25,18 @@ def _print_warnings(warnings: list[str]) -> None:
 def print_summary(verb: str, entry: EntryResponse) -> None:
     """Print the line that confirms a write to an entry, and any warning."""
     print_line(f"{verb} ", (entry["ref"], "cyan"), (f" ({entry['file']})", "dim"))
+    if entry.get("pinned"):  # an older hub has no pins
+        is_for_all = entry["header"].get("all_projects") in ("true", "yes")
+        where = "all projects" if is_for_all else entry["project"]
+        print_line(f"It is pinned for every session and run of {where}.")
     if entry["warning"]:
         print_line(("note: ", "yellow"), entry["warning"])
 
 
 def _print_title(entry: EntryResponse, indent: int = 0) -> None:
     kind, age = entry.get("kind") or entry["type"], f"{format_age(entry['at'])} ago"
-    details = ", ".join(filter(None, (kind, age, entry["project"])))
+    pinned = "pinned" if entry.get("pinned") else None
+    details = ", ".join(filter(None, (pinned, kind, age, entry["project"])))
     print_line(" " * indent, (entry["ref"], "cyan"), (f"  {details}", "dim"))
     print_block(entry["summary"], indent + 2, "bold")
     if entry["warning"]:
@@ -75,6 +81,15 @@ def print_list(result: EntryPage, empty_message: str, offset: int | None = None)
         print_block("To mark one as resolved: `treadle memory close REF`", 0, "dim")
     if "proposal" in kinds:
         print_block("That declines a proposal, unless you add --accept.", 0, "dim")
+
+
+def print_entry_list(result: EntryList, offset: int | None, *, with_text: bool) -> None:
+    _print_warnings(result["warnings"])
+    for entry in result["items"]:
+        (_print_entry if with_text else _print_title)(entry)
+    if not result["total"]:
+        print_line("No entries.")
+    terminal.print_paging_hint(result, offset)
 
 
 def print_status(result: MemoryStatus) -> None:

@@ -64,11 +64,11 @@ def _check_next_batch(index: Index, start: int) -> tuple[list[bytes], int]:
     return names, next_start
 
 
-def refresh_until(index: Index, deadline: float, *, check_edits: bool) -> None:
-    """Refresh as much as a hook has time for. The next hook continues.
+def refresh_until(index: Index, deadline: float, *, check_edits: bool) -> bool:
+    """Refresh as much as a hook has time for, and return whether that was all.
 
-    `deadline` is a `time.monotonic` value. An edit shows only in the file's own signature, so
-    `check_edits` checks the next thousand files.
+    The next hook continues. `deadline` is a `time.monotonic` value. An edit shows only in the
+    file's own signature, so `check_edits` checks the next thousand files.
     """
     signature = index.folder.listing_signature()
     old_signature, old_num = index.listing_signature, index.last_checked_num
@@ -82,8 +82,10 @@ def refresh_until(index: Index, deadline: float, *, check_edits: bool) -> None:
         with suppress(TimeoutError), index.update_lock(_HOOK_LOCK_TIMEOUT):
             if _index_files(index, names, deadline):
                 index.save_position(listing_signature=signature, last_checked_num=num)
+                return True
     elif (signature, num) != (old_signature, old_num):
         index.save_position(listing_signature=signature, last_checked_num=num)
+    return not names
 
 
 def refresh_rows(index: Index, rows: list[Row]) -> bool:

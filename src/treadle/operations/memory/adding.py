@@ -4,18 +4,19 @@ import os
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from sqlite3 import Row
 from typing import Annotated, Any, Literal
 
 from treadle.agents import actors
 from treadle.errors import BadInput, NotFound
-from treadle.memory import entries, linked_files, revisions, writing
+from treadle.memory import entries, linked_files, pins, revisions, writing
 from treadle.memory.header import HeaderValue
 from treadle.memory.idempotency import WriteIntent
 from treadle.memory.team_folder import TeamFolder
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.memory import editing, memory_responses, reading
+from treadle.operations.memory import editing, memory_responses, pinning, reading
 from treadle.operations.memory.context import MemoryContext
 from treadle.operations.memory.memory_responses import EntryResponse
 from treadle.operations.memory.transactions import run_once
@@ -109,6 +110,32 @@ def _origin_fields(memory_context: MemoryContext) -> dict[str, HeaderValue]:
     }
 
 
+def _pin_fields(
+    memory_context: MemoryContext,
+    fields: dict[str, HeaderValue],
+    text: str,
+    replaced: entries.Entry | None,
+) -> dict[str, HeaderValue]:
+    """Return the header values that pin a new entry, or for an agent, that propose it."""
+    draft = entries.Entry(b"", writing.format_entry(fields, text).encode(), 0)
+    if not (replaced or draft.is_for_all_projects):
+        pinning.require_project(memory_context)
+    if not memory_context.is_operator:
+        pinning.require_short(draft)
+        return {"pin_proposed_by": fields["agent"]}
+    for_all, replaces = draft.is_for_all_projects, replaced.name if replaced else None
+    pinning.require_room(memory_context, draft, for_all=for_all, replaces=replaces)
+    return pinning.PIN
+
+
+def _find_pinned(memory_context: MemoryContext, row: Row) -> entries.Entry | None:
+    """Return the pinned entry in this entry's chain of revisions."""
+    pinned = memory_context.with_index(
+        lambda index: index.read_entries([*filter(None, [pins.find_in_chain(index, row)])])
+    )
+    return pinned[0][1] if pinned else None
+
+
 def _write_file(
     memory_context: MemoryContext,
     fields: dict[str, HeaderValue],
@@ -138,13 +165,15 @@ def _add_entry(
     closing = editing.prepare_close(memory_context, str(closes)) if closes else None
     if fields["review_of"]:
         fields["review_of"] = memory_context.resolve_ref(str(fields["review_of"]))[1].ref
-    target = None
+    target, pinned, wants_pin = None, None, fields.pop("pin", None)
     if fields["revises"]:
         row, old = memory_context.resolve_ref(str(fields["revises"]))
         fields["revises"] = old.ref
+        pinned = _find_pinned(memory_context, row)
+        old = pinned or old  # a pin stays in its project
         if old.is_for_all_projects and not scope.is_shared:
             fields["all_projects"] = memory_context.all_projects_value(True)
-        if scope.project is None and old.project:  # or that project would lose the entry
+        if (pinned or scope.project is None) and old.project:  # or that project would lose it
             fields |= {"project_id": old.project, "source_hash": old.header.word("source_hash")}
         elif not (scope.is_own_project(old.project) or fields.get("all_projects")):
             warnings.append(
@@ -160,7 +189,12 @@ def _add_entry(
         fields["artifact_paths"] = list(dict.fromkeys([*paths, *fields.get("artifact_paths", ())]))
         fields["artifact_hashes"] = linked_files.artifact_hashes(scope, paths)
         fields["repository"] = scope.repository
+    replaced = pinned if memory_context.is_operator else None
+    if wants_pin or replaced:
+        fields |= _pin_fields(memory_context, fields, text, pinned)
     entry = _write_file(memory_context, fields, text, intent)
+    if replaced and replaced.name != entry.name:  # a retry finds the pin on its own entry
+        writing.update_header(scope.folder, replaced, pinning.NO_PIN)
     if closing:
         editing.set_status(memory_context, *closing)
     written = memory_responses.build_entry(scope, entry, "; ".join(warnings))
@@ -197,7 +231,8 @@ def write_entry(
         created[entry["ref"]] = entry
         return entry["ref"]
 
-    ref = run_once(memory_context, key, request, add)
+    may_pin = memory_context.is_operator and bool(fields.get("pin") or fields["revises"])
+    ref = run_once(memory_context, key, request, add, reads_all=may_pin)
     if intent:
         intent.delete()
     return created.get(ref) or reading.load_whole_entry(memory_context, ref)
@@ -224,6 +259,7 @@ def memory_write(
     status: Literal["open", "completed", "blocked"] | None = None,
     outcome: Annotated[str | None, a.Prose(1_000)] = None,
     all_projects: bool = False,
+    pin: Annotated[bool, "propose it as a rule for every session"] = False,
     key: a.Key = None,
 ) -> EntryResponse:
     """Record what you settled or learned, so that later agents need not find it out again."""
@@ -241,4 +277,6 @@ def memory_write(
     }
     if all_projects:
         fields["all_projects"] = memory_context.all_projects_value(True)
+    if pin:
+        fields["pin"] = "true"
     return write_entry(memory_context, prose_arguments, fields, files, key)

@@ -12,7 +12,7 @@ from treadle.memory.indexing import refresh
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.memory import reading
+from treadle.operations.memory import pinning, reading
 from treadle.operations.memory.context import MemoryContext
 from treadle.operations.memory.memory_responses import EntryResponse
 from treadle.operations.memory.reading import Ref
@@ -31,6 +31,8 @@ def _apply_change(
     key: str | None,
     request: list[object],
     change: Callable[[], entries.Entry],
+    *,
+    may_pin: bool,
 ) -> EntryResponse:
     """Apply a change once, and return the changed entry.
 
@@ -43,7 +45,7 @@ def _apply_change(
         names[entry.ref] = entry.name
         return entry.ref
 
-    ref = run_once(memory_context, key, request, change_and_record_name)
+    ref = run_once(memory_context, key, request, change_and_record_name, reads_all=may_pin)
     return reading.load_whole_entry(memory_context, names.get(ref, ref))
 
 
@@ -67,7 +69,7 @@ def prepare_close(
     """
     row, entry = memory_context.resolve_ref(ref)
     is_addressee = pending.is_addressed_to(memory_context.addressee, row)
-    if retire or entry.type == entries.TRAP or not is_addressee:
+    if retire or entry.has_pin or entry.type == entries.TRAP or not is_addressee:
         _require_permission(memory_context, row)
     is_superseded = (
         retire
@@ -78,9 +80,9 @@ def prepare_close(
 
 
 def set_status(memory_context: MemoryContext, entry: entries.Entry, status: str) -> None:
-    """Set the entry's status, and record who closed it."""
+    """Set the entry's status, record who closed it, and remove any pin."""
     values = {"status": status, "closed_by": memory_context.author_name or actors.OPERATOR}
-    writing.update_header(memory_context.scope.folder, entry, values)
+    writing.update_header(memory_context.scope.folder, entry, {**values, **pinning.NO_PIN})
 
 
 def _accept_proposal(memory_context: MemoryContext, ref: str) -> entries.Entry:
@@ -88,17 +90,40 @@ def _accept_proposal(memory_context: MemoryContext, ref: str) -> entries.Entry:
     operator_entry = memory_context.with_index(
         lambda index: revisions.find_proposal_target(index, row)
     )
-    if operator_entry is None:
+    if not (operator_entry or entry.pin_proposer):
         raise BadInput(
             "invalid_argument",
             f"{entry.ref} is not a proposal.",
             "`treadle waiting` lists the proposals.",
         )
+    folder, for_all = memory_context.scope.folder, entry.is_for_all_projects
+    if operator_entry is None:
+        if not memory_context.is_operator:
+            message = f"Only the operator can accept the pin of {entry.ref}."
+            raise Refused("operator_only", message, "It waits for them in `treadle waiting`.")
+        pin = pinning.prepare_pin(memory_context, row, entry, for_all=for_all)
+        writing.update_header(folder, entry, pin)
+        return entry
     _require_permission(memory_context, operator_entry)
-    for _, competing in memory_context.with_index(
+    competitors = memory_context.with_index(
         lambda index: index.read_entries(revisions.find_competing(index, row))
-    ):
+    )
+    if entry.pin_proposer or any(other.has_pin for _, other in competitors):
+        pin = pinning.prepare_operator_pin(
+            memory_context, entry, for_all=for_all, replaces=operator_entry["name"]
+        )
+        writing.update_header(folder, entry, pin)
+    for _, competing in competitors:
         set_status(memory_context, competing, entries.SUPERSEDED)
+    return entry
+
+
+def _decline_pin(memory_context: MemoryContext, ref: str) -> entries.Entry | None:
+    """Decline the entry's proposed pin, if that is all that it proposes, and return the entry."""
+    row, entry = memory_context.resolve_ref(ref)
+    if not (entry.pin_proposer and row in memory_context.with_index(pending.find_proposed_pins)):
+        return None
+    writing.update_header(memory_context.scope.folder, entry, pinning.NO_PIN)
     return entry
 
 
@@ -110,14 +135,15 @@ def memory_curate(
     *,
     confirm: Annotated[bool, "it still holds for its files as they are now"] = False,
     all_projects: Annotated[bool | None, "whether other projects get it unasked"] = None,
+    pin: Annotated[bool | None, "whether every session gets it; an agent only proposes"] = None,
     key: a.Key = None,
 ) -> EntryResponse:
-    """Rate an entry, confirm that it is still true, or mark it for all projects."""
-    if not (value or confirm or all_projects is not None):
+    """Rate or pin an entry, confirm that it is still true, or mark it for all projects."""
+    if not (value or confirm) and all_projects is None and pin is None:
         raise BadInput(
             "invalid_argument",
             "There is nothing to change.",
-            "Give high, normal or low, confirm it, or say whether it is for all projects.",
+            "Give high, normal or low, confirm it, pin it, or say whether it is for all projects.",
         )
     memory_context = MemoryContext(executor, writes=True)
     scope = memory_context.scope
@@ -129,6 +155,11 @@ def memory_curate(
         values: dict[str, HeaderValue] = {"training_value": value} if value else {}
         if all_projects is not None:
             values["all_projects"] = memory_context.all_projects_value(all_projects)
+        if pin is False:
+            values |= pinning.prepare_unpin(memory_context, entry)
+        elif pin or (entry.has_pin and all_projects is not None):
+            for_all = entry.is_for_all_projects if all_projects is None else all_projects
+            values |= pinning.prepare_pin(memory_context, row, entry, for_all=for_all)
         if confirm:
             if not (entry.paths and linked_files.are_available(scope, entry)):
                 message = f"{entry.ref} names no files of this checkout."
@@ -138,10 +169,10 @@ def memory_curate(
         writing.update_header(scope.folder, entry, values)
         return entry
 
-    all_projects_argument = [] if all_projects is None else [all_projects]
-    return _apply_change(
-        memory_context, key, ["curate", ref, value, confirm, *all_projects_argument], curate
-    )
+    request: list[object] = ["curate", ref, value, confirm]
+    request += [] if all_projects is None else [all_projects]
+    request += [] if pin is None else ["pin", pin]
+    return _apply_change(memory_context, key, request, curate, may_pin=bool(pin))
 
 
 @operation("custom", "all", needs_project=False, uses_memory_dir=True, writes=True)
@@ -150,7 +181,7 @@ def memory_close(
     ref: Ref,
     *,
     retire: Annotated[bool, "it is wrong or outdated: recall it no more"] = False,
-    accept: Annotated[bool, "for the operator: let this proposal replace their entry"] = False,
+    accept: Annotated[bool, "for the operator: accept this proposed revision or pin"] = False,
     key: a.Key = None,
 ) -> EntryResponse:
     """Mark a handoff, review, ticket or trap as dealt with, so that it no longer waits."""
@@ -165,11 +196,17 @@ def memory_close(
     def close() -> entries.Entry:
         if accept:
             return _accept_proposal(memory_context, ref)
+        if (
+            memory_context.is_operator
+            and not retire
+            and (entry := _decline_pin(memory_context, ref))
+        ):
+            return entry
         entry, status = prepare_close(memory_context, ref, retire=retire)
         set_status(memory_context, entry, status)
         return entry
 
-    return _apply_change(memory_context, key, ["close", ref, retire, accept], close)
+    return _apply_change(memory_context, key, ["close", ref, retire, accept], close, may_pin=accept)
 
 
 @operation("custom", "all", needs_project=False, uses_memory_dir=True, writes=True)

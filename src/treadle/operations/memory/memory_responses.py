@@ -16,7 +16,7 @@ _CHARACTERS_PER_LISTED_ENTRY = 1_000
 # fmt: off
 _EXTRA_HEADER_KEYS = (
     "assigned_to", "customer_id", "review_of", "revises", "outcome", "closed_by",
-    "training_value", "verified", "evidence", "shared_by", "all_projects",
+    "training_value", "verified", "evidence", "shared_by", "all_projects", "pin_proposed_by",
 )
 # fmt: on
 
@@ -44,6 +44,7 @@ class EntryResponse(TypedDict):
     tags: list[str]
     files: list[str]
     stale: bool | None
+    pinned: bool
     warning: str | None
     header: dict[str, str]
     file: str
@@ -65,6 +66,8 @@ def build_entry(
     """Build an entry's response, with secrets masked and its linked files checked."""
     mask, changed = responses.mask, linked_files.find_changed(scope, entry)
     warnings = [warning] if warning else []
+    if entry.pin_proposer:
+        warnings.append("its pin is only a proposal until the operator accepts it")
     if changed:
         warnings.append(f"may be out of date: {abbreviate_list(changed)} changed since")
     return {
@@ -81,6 +84,7 @@ def build_entry(
         "tags": [mask(tag) for tag in entry.tags],
         "files": entry.paths,
         "stale": None if changed is None else bool(changed),
+        "pinned": entry.has_pin and entry.status != entries.SUPERSEDED,
         "warning": "; ".join(warnings) or None,
         "header": {k: mask(text) for k in _EXTRA_HEADER_KEYS if (text := entry.header.text(k))},
         "file": entry.file,

@@ -12,7 +12,7 @@ from treadle.agents import actors
 from treadle.agents.actors import OPERATOR
 from treadle.errors import BadInput, Refused
 from treadle.hosts import HOSTS
-from treadle.memory import linked_files, lookup, writing
+from treadle.memory import linked_files, lookup, pins, writing
 from treadle.memory.entries import Entry
 from treadle.memory.folder import is_cold
 from treadle.memory.header import HeaderValue
@@ -23,6 +23,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.memory import pinning
 from treadle.operations.memory.context import MEMORY_LOCK_TIMEOUT, MemoryContext
 from treadle.operations.memory.transactions import run_once
 from treadle.platform import system
@@ -88,6 +89,7 @@ def _header_fields(entry: Entry) -> dict[str, HeaderValue]:
         "role": OPERATOR if entry.by_operator else "",
         "all_projects": "",
         "source_hash": "",
+        **pinning.NO_PIN,
     }
 
 
@@ -136,6 +138,12 @@ class _BatchImporter:
             for id in {*(entry.id.lower() for entry in batch), *map(_id_of_ref, refs)}
         }
         """For each id, the ref and the time of each entry that has it."""
+        self._pinned_ids = {
+            id
+            for id in {_id_of_ref(entry.header.text("revises")) for entry in batch}
+            if any(pins.find_in_chain(open_index, row) for row in open_index.select("id = ?", id))
+        }
+        """The ids of the entries to be revised whose chains have a pin."""
 
     def _translate_ref(self, ref: str) -> str:
         """Translate a ref to the entry's name here, never to one that the caller cannot see."""
@@ -154,6 +162,10 @@ class _BatchImporter:
         ref = f"{author}:{entry.id}"
         if any(ref.lower() == other.lower() for other, _ in same_id):
             return _build_outcome(entry, reason=f"Another entry of the team's is called {ref}.")
+        revises_pin = _id_of_ref(str(fields["revises"])) in self._pinned_ids
+        if revises_pin and entry.by_operator and memory_context.is_operator:
+            reason = "It would replace a pinned entry. Do that with `memory write --revises`."
+            return _build_outcome(entry, reason=reason)
         fields |= {"agent": author, "project_id": scope.project_label, "shared_by": sharer}
         fields |= {key: self._translate_ref(str(fields[key])) for key in _REF_KEYS}
         if not memory_context.is_operator or author == OPERATOR:
