@@ -53,3 +53,13 @@ def test_no_index_is_loaded_without_memory(local):
     command = [sys.executable, "-c", FIND_IN_NEW_PROCESS]
     done = subprocess.run(command, capture_output=True, text=True, cwd=local.repo)
     assert done.stdout == "[] False\n", done.stderr
+
+
+def test_a_hub_makes_no_client_call_to_check_files(local, monkeypatch):
+    ref = write(local.client(), ROUNDING, files=["src/cart.py"], pin=True)
+    with closing(Executor(str(local.repo))) as executor:
+        board = executor.board
+        monkeypatch.setattr(board.context.client, "is_remote", True)
+        monkeypatch.setattr(board.context.client, "call", None)
+        (found,) = task_recall.find(board, QUERY)
+    assert (found.ref, found.is_pinned, found.is_stale) == (ref, True, None)
