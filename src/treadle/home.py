@@ -92,6 +92,15 @@ class Home:
             self.create()
         return os.path.join(self.folder, "crash.log")
 
+    def may_notify(self) -> bool:
+        """Return whether the personal settings seem to have `[notify]`, without parsing them."""
+        try:
+            with open(self.config, "rb") as file:
+                lines = [line.lstrip(b"\xef\xbb\xbf \t[\"'") for line in file]
+        except OSError:
+            return False
+        return any(line.startswith(b"notify") for line in lines)
+
     def is_paused(self) -> bool:
         return os.path.exists(self._pause_flag)
 

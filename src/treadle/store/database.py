@@ -95,6 +95,8 @@ class Database:
         """The seconds after which a server ends a transaction whose writer is idle."""
         self.subscribers: list[Callable[[Any], None]] = []
         """Called with each `board.changes.TaskChange` that is saved on this connection."""
+        self.may_have_waiting: set[str] = set()
+        """The projects in which the open transaction may have made something wait for a person."""
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
         raise NotImplementedError
@@ -157,7 +159,18 @@ class Database:
         with self.exclusive(sorted(projects), durable, timeout):
             if self.value("SELECT version FROM store") > VERSION:
                 raise store_newer_error()
+            self.may_have_waiting.clear()
             yield
+            to_check = tuple(self.may_have_waiting)
+        for project in to_check:
+            self.notify_if_waiting(project)
+
+    def notify_if_waiting(self, project: str) -> None:
+        """If the user has set `[notify]`, have another process announce what newly waits."""
+        if self.home and self.home.may_notify():
+            from treadle.processes import notifier
+
+            notifier.request_check(self.home, self.id, project)
 
     def lock(self, name: str) -> None:
         """Within `write`, also take a named lock, which all projects share.

@@ -87,6 +87,28 @@ def _chain_hash(previous: str, row: Row) -> str:
     return digest(previous, _encode_for_hash([row[name] for name in _HASHED_COLUMNS]))
 
 
+_QUIET_KINDS = (
+    *("agent.", "lane.", "memory.", "notice.", "text.", "token.", "mail.ack", "work.start"),
+    *("project.create", "project.clone", "project.access", "project.move"),
+    *("access.allowed", "access.denied", "access.cleared", "effect.approved", "effect.denied"),
+    *("run.stage", "run.plan", "run.takeover", "run.launch", "run.commit", "run.report"),
+)
+"""The starts of the kinds that make nothing wait. One that is missing only costs a process."""
+
+
+def _may_start_a_wait(kind: str, data: Mapping[str, Any]) -> bool:
+    """Return False if the event cannot have made anything wait for the operator."""
+    if kind.startswith("task.") and "set" in data:
+        changed = data["set"]
+        has_moved = kind != "task.create" and ("status" in changed or "assignee" in changed)
+        return has_moved and not changed.get("assignee")
+    if kind == "mail.send":
+        return data.get("to_actor") == "operator"
+    if kind == "gate.verdict":
+        return "run" not in data  # a plan's
+    return not kind.startswith(_QUIET_KINDS)
+
+
 class Batch:
     """Events that are stored together. Nothing else may be appended until `flush`."""
 
@@ -112,6 +134,9 @@ class Batch:
         at: int | None = None,
     ) -> int:
         """Add an event, and return its number."""
+        if _may_start_a_wait(kind, data):
+            # Mail waits in the project that it is sent to.
+            self._db.may_have_waiting.add(str(data.get("to_project") or self._project))
         salted = {name: [os.urandom(12).hex(), text] for name, text in (texts or {}).items()}
         if salted:
             data = {**data, "digests": {name: digest(*pair) for name, pair in salted.items()}}

@@ -291,9 +291,14 @@ def uninstall(yes: bool) -> None:
 
 
 @command
-def doctor() -> None:
-    """Check the store, the project, each host's hooks and git's guard. Exits 1 on a problem."""
-    checks = [*call(health.health), *diagnosis.checks(global_options().executor())]
+@click.option("--notify", is_flag=True, help="Also send a test to your command and webhook.")
+def doctor(notify: bool) -> None:
+    """Check the store, the project, each host's hooks and git's guard. Exits 1 on a problem.
+
+    \b
+    treadle doctor --notify
+    """
+    checks = [*call(health.health, notify=notify), *diagnosis.checks(global_options().executor())]
     ok = all(check["status"] != "problem" for check in checks)
 
     def view(_: object) -> None:

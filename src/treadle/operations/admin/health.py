@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from treadle.errors import TreadleError
 from treadle.git import prerequisites
@@ -15,6 +15,7 @@ from treadle.operations.tasks.identity import whoami
 from treadle.platform import system
 from treadle.privacy import kingfisher
 from treadle.projects import config
+from treadle.remote.binding import read_marker
 from treadle.runs import settings
 from treadle.runs.execution import sandboxing
 from treadle.runs.planning import target
@@ -95,13 +96,17 @@ def _hub_checks(executor: Executor, url: str) -> Iterator[HealthCheck]:
 def _settings_checks(executor: Executor, project_config: str | None) -> Iterator[HealthCheck]:
     for path in (executor.home.config, project_config):
         if path and (text := files.read_settings(path)):
-            yield from _config_checks(text, path)
+            yield from _config_checks(text, path, executor.home.config)
 
 
-def _config_checks(text: str, path: str) -> Iterator[HealthCheck]:
+def _config_checks(text: str, path: str, personal_path: str) -> Iterator[HealthCheck]:
+    from treadle.operations.notify.settings import RULES
 
     names = [n for n in config.flatten(text, path) if n.partition(".")[0] not in settings.TABLES]
-    if unknown := [name for name in names if name not in config.SETTINGS]:
+    if path != personal_path and any(name in RULES for name in names):
+        message = f"{path} has [notify], which is ignored: a repository cannot set it."
+        yield make_check("config", "warning", message, f"Move it to {personal_path}.")
+    if unknown := [n for n in names if n not in config.SETTINGS | RULES]:
         message = f"{path} has settings that this version ignores: {abbreviate_list(unknown, 5)}."
         yield make_check("config", "warning", message, "Check their spelling.")
     try:
@@ -122,6 +127,23 @@ def _hook_checks(executor: Executor) -> Iterator[HealthCheck]:
         yield make_check(
             "hooks", "warning", message, f"They are listed in {executor.home.hook_log}."
         )
+
+
+def _notify_checks(executor: Executor, *, sends_test: bool) -> Iterator[HealthCheck]:
+    home = executor.home
+    if home.broker or not (sends_test or home.may_notify()):
+        return
+    from treadle.operations.notify import diagnosis
+
+    try:
+        findings = diagnosis.send_test(home) if sends_test else [diagnosis.describe(home)]
+    except TreadleError as error:
+        yield _failed_check("notify", error)
+        return
+    yield from (make_check("notify", *finding) for finding in findings)
+    if not home.database_url and (checkout := executor.checkout()) and read_marker(checkout):
+        message = "This project is on a hub, so this machine sends no notifications for it."
+        yield make_check("notify", "warning", message, "Set [notify] on the hub's machine.")
 
 
 def _memory_checks(executor: Executor) -> Iterator[HealthCheck]:
@@ -176,9 +198,20 @@ def _program_checks(executor: Executor) -> Iterator[HealthCheck]:
         yield _failed_check("git", error)
 
 
-@operation("custom", reach="machine", who="anyone", needs_project=False, in_run="sandbox")
-def health(executor: Executor) -> list[HealthCheck]:
+@operation(
+    "custom",
+    reach="machine",
+    who="anyone",
+    operator_arguments=("notify",),
+    needs_project=False,
+    in_run="sandbox",
+)
+def health(
+    executor: Executor, *, notify: Annotated[bool, "also send a test notification"] = False
+) -> list[HealthCheck]:
     """Check that the store, the project, git, memory, the hooks and runs' sandbox work here."""
+    if notify:
+        executor.home.require_outside_run("send a notification")
     try:
         hub_client = executor.hub_client()
     except TreadleError as error:
@@ -186,5 +219,6 @@ def health(executor: Executor) -> list[HealthCheck]:
     first = _hub_checks(executor, hub_client.binding.url) if hub_client else _store_checks(executor)
     programs = list(_program_checks(executor))
     rest = [*first, *_memory_checks(executor), *_hook_checks(executor), *_sandbox_checks(executor)]
+    rest += _notify_checks(executor, sends_test=notify)
     # A problem with a program also fails the store and memory checks. Report it once.
     return programs + [c for c in rest if not any(p["message"] in c["message"] for p in programs)]

@@ -109,7 +109,10 @@ class Executor(CallerIdentifier):
             self._authorize(call)
             if operation.writes and self.context.client.run_token():
                 self._require_no_run_secret(arguments)
-            result = truncate(self._invoke(call))
+            whole = self._invoke(call)
+            if call.writes and call.opened and _may_be_proposal(arguments, whole):
+                self.board.db.notify_if_waiting(self.board.project)
+            result = truncate(whole)
             if operation.on_shown:
                 operation.on_shown(self.board, result)
             return result
@@ -334,6 +337,11 @@ class Executor(CallerIdentifier):
             self.handle,
             self.tool_call,
         )
+
+
+def _may_be_proposal(arguments: Arguments, result: object) -> bool:
+    """Return whether a write may have proposed a change to memory, which has no journal event."""
+    return bool(arguments.get("revises") or (isinstance(result, dict) and "is_proposal" in result))
 
 
 def _counts_as_present(db: Database, location: ProjectLocation, actor: Actor, writes: bool) -> bool:

@@ -1,6 +1,7 @@
 """The operation `work`: a worker in this process, for fired runs and selected tasks."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Annotated, TypedDict
 
 from treadle.board.model import Board, task_id
@@ -9,6 +10,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.notify.work_watch import WorkWatch
 from treadle.operations.runs import plan_responses, queue_and_wait, run_responses
 from treadle.runs import model
 from treadle.runs.execution import sandboxing
@@ -170,7 +172,11 @@ def _work_on_one_run(
                 f"{record.id} belongs to the clone at {record.clone}.",
                 "Run this there.",
             )
-        single_run.drive(worker, record.num, tick)
+        watch = WorkWatch(board.home, board.project, announces_stop=False)
+        try:
+            single_run.drive(worker, record.num, tick)
+        finally:
+            watch.end()
     worker.finished.append(record := model.get(board, record.num))
     reason = "interrupted" if worker.was_interrupted else "idle"
     return _build_result(board, worker, reason, f"{record.id} is {record.state}.", {}, None)
@@ -215,6 +221,7 @@ def work(
     lanes = planner.lanes_for_labels(selection.labels(board), target.settings) if selection else []
     options = dispatch.WorkOptions(selection, jobs or target.settings.run.jobs, until_idle, lanes)
     reason, detail, session_seq = "dry_run", "Nothing was started.", None
+    watch = None if dry_run else WorkWatch(board.home, board.project, announces_stop=True)
     try:
         with queue_and_wait.local_worker(executor, board, owner_filter, budget) as (worker, tick):
             dispatcher = Dispatcher(worker, options, target)
@@ -222,7 +229,12 @@ def work(
             checks.require_configured(target)
             if not dry_run:
                 sandboxing.require(target.settings.check_settings())
-                facts = {"jobs": options.jobs, "budget_usd": budget, "base": target.commit}
+                facts: dict[str, object] = {
+                    "jobs": options.jobs,
+                    "budget_usd": budget,
+                    "base": target.commit,
+                }
+                facts |= {"selection": asdict(selection), "attempts": target.settings.run.attempts}
                 session_seq = worker.session_seq = worker_sessions.begin(board, worker.scope, facts)
                 reason, detail = dispatcher.work(tick)
     except BaseException as error:
@@ -230,6 +242,8 @@ def work(
         reason, detail = failure.code, failure.message
         raise
     finally:
+        if watch:  # first, since the store may be what failed
+            watch.end(reason, detail)
         if session_seq:
             worker_sessions.end(board, session_seq, reason, detail, worker.state.budget.spent)
     return _build_result(board, worker, reason, detail, dispatcher.skipped, preview)

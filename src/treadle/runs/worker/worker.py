@@ -27,7 +27,7 @@ from treadle.runs.settings import Lane
 from treadle.runs.worker import worker_sessions
 from treadle.runs.worker.budget import Budget
 from treadle.runs.worker.job import Job, WorkerState
-from treadle.store.database import WHOLE_STORE
+from treadle.store.database import WHOLE_STORE, Database
 from treadle.store.reconnecting import ReconnectingDatabase, connect
 
 if TYPE_CHECKING:
@@ -86,10 +86,15 @@ class Worker:
             budget,
             lambda run, text: self._callbacks.put(lambda: self.notify(run, text)),
         )
-        board.db = ReconnectingDatabase(board.home, self.state.stopping, board.db)
+        board.db = self._connect(board.db)
         self.was_interrupted = False
         self.finished: list[Run] = []
         """Each run as this worker left it, in order, without its plan, which may be long."""
+
+    def _connect(self, db: Database | None = None) -> Database:
+        connection = ReconnectingDatabase(self.home, self.state.stopping, db)
+        connection.home = self.home
+        return connection
 
     @cached_property
     def _pipeline(self) -> "Pipeline":
@@ -197,9 +202,7 @@ class Worker:
 
     def take(self, loaded: Run, max_jobs: int | None) -> str | None:
         """Take a run, to be started by `start`. Returns why it must wait, if it must."""
-        board = self.board.as_actor(
-            loaded.actor or "", ReconnectingDatabase(self.home, self.state.stopping)
-        )
+        board = self.board.as_actor(loaded.actor or "", self._connect())
         # Resume only a dead worker's workflow: an unresponsive one may wake and continue it.
         is_dead = board.actor.is_running() is False
         resume = bool(is_dead and loaded.workflow and self._pipeline.can_resume(loaded.workflow))
@@ -250,6 +253,7 @@ class Worker:
             if was_ours := run.epoch == job.epoch:
                 run.state = PASSED if run.state == PASSED else QUEUED
                 lifecycle.release_from_worker(job.board, run)
+                job.board.db.may_have_waiting.add(run.project)
         if resumed and was_ours and not (job.has_taken_over or self.state.stopping.is_set()):
             return  # DBOS only replayed the dead worker's own stop, so the run is yet to be tried
         self.finished.append(replace(run, plan_text=""))

@@ -78,12 +78,17 @@ def _is_gone(process: str | None, seen_at: int | None) -> bool:
     return is_silent if running is None else not running
 
 
-def count_workers_for(board: Board, run: Run) -> int:
-    """Return how many live workers would take this run."""
+def list_alive(board: Board) -> list[tuple[WorkerScope, int]]:
+    """Return the scope of each live worker, and the number of its `work.start` event."""
     sql = "SELECT * FROM shifts WHERE project = ? AND stop_seq IS NULL AND seen_at > ?"
     rows = board.db.query(sql, board.project, system.now() - WORKER_LEASE_MINUTES * MINUTE)
     alive = (row for row in rows if not _is_gone(row["process"], row["seen_at"]))
-    return sum(WorkerScope.decode(row["beat"]).covers(run) for row in alive)
+    return [(WorkerScope.decode(row["beat"]), row["seq"]) for row in alive]
+
+
+def count_workers_for(board: Board, run: Run) -> int:
+    """Return how many live workers would take this run."""
+    return sum(scope.covers(run) for scope, _ in list_alive(board))
 
 
 def end(board: Board, session_seq: int, reason: str, detail: str, spent: float) -> None:

@@ -1,0 +1,1 @@
+"""Notifications: the command or webhook that is called when something waits for the operator."""
