@@ -90,6 +90,7 @@ def _chain_hash(previous: str, row: Row) -> str:
 _QUIET_KINDS = (
     *("agent.", "lane.", "memory.", "notice.", "text.", "token.", "mail.ack", "work.start"),
     *("project.create", "project.clone", "project.access", "project.move"),
+    *("task.create", "task.claim", "task.takeover", "task.note"),
     *("access.allowed", "access.denied", "access.cleared", "effect.approved", "effect.denied"),
     *("run.stage", "run.plan", "run.takeover", "run.launch", "run.commit", "run.report"),
 )
@@ -98,10 +99,8 @@ _QUIET_KINDS = (
 
 def _may_start_a_wait(kind: str, data: Mapping[str, Any]) -> bool:
     """Return False if the event cannot have made anything wait for the operator."""
-    if kind.startswith("task.") and "set" in data:
-        changed = data["set"]
-        has_moved = kind != "task.create" and ("status" in changed or "assignee" in changed)
-        return has_moved and not changed.get("assignee")
+    if kind == "task.edit":
+        return not {"status", "assignee"}.isdisjoint(data.get("set", ()))
     if kind == "mail.send":
         return data.get("to_actor") == "operator"
     if kind == "gate.verdict":

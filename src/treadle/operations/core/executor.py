@@ -341,7 +341,8 @@ class Executor(CallerIdentifier):
 
 def _may_be_proposal(arguments: Arguments, result: object) -> bool:
     """Return whether a write may have proposed a change to memory, which has no journal event."""
-    return bool(arguments.get("revises") or (isinstance(result, dict) and "is_proposal" in result))
+    is_marked = isinstance(result, dict) and "is_proposal" in result
+    return is_marked or bool(arguments.get("revises") or arguments.get("pin"))
 
 
 def _counts_as_present(db: Database, location: ProjectLocation, actor: Actor, writes: bool) -> bool:

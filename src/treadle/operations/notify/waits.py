@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from treadle.agents import actors
 from treadle.board.model import Board, task_number
 from treadle.home import Home
+from treadle.memory.pending import PROPOSAL
 from treadle.operations.approvals import operator_decisions
 from treadle.operations.approvals.operator_decisions import WaitingItemResponse
 from treadle.operations.core.declare import Who
 from treadle.operations.core.hub_executor import HubCaller, HubExecutor
+from treadle.platform import system
 from treadle.remote import tokens
 from treadle.runs import model
 from treadle.runs.delivery.pulls import github_queue, readiness
@@ -52,11 +54,22 @@ class Wait:
     """Whether it is a run for which a worker may be starting, which the store cannot show."""
 
 
-def _last_change(board: Board, task: int, *fields: str) -> int:
-    """Return when one of these fields of a task last changed."""
+def _last_change(board: Board, task: int, until: int, *fields: str) -> int:
+    """Return when one of these fields of a task last changed, up to the time `until`."""
     changed = " OR ".join(["data LIKE ?"] * len(fields))
-    sql = f"SELECT MAX(at) FROM events WHERE project = ? AND task = ? AND ({changed})"
-    return int(board.db.value(sql, board.project, task, *(f'%"{f}":%' for f in fields)) or 0)
+    sql = f"SELECT MAX(at) FROM events WHERE project = ? AND task = ? AND at <= ? AND ({changed})"
+    patterns = [f'%"{field}":%' for field in fields]
+    return int(board.db.value(sql, board.project, task, until, *patterns) or 0)
+
+
+def _review_began(board: Board, task: int, author: str | None, at: int) -> int:
+    """Return when a task came to review, or came back from a run that could not merge it.
+
+    With an author, `at` is the time of its hand-in. Without, it is that of the last edit.
+    """
+    if author is None:
+        return _last_change(board, task, at, "status", "assignee") or at
+    return max([at, *(run.ended_at or 0 for run in model.list_for_task(board, task))])
 
 
 def _will_be_retried(board: Board, run: Run) -> bool:
@@ -97,27 +110,24 @@ def _find_wait(board: Board, item: WaitingItemResponse) -> Wait | None:
         # A run's question is an item of its own.
         if is_over or run.reason == "question" or _is_left_to_a_worker(board, run):
             return None
-        released = _last_change(board, run.task, "assignee")
+        released = _last_change(board, run.task, system.now(), "assignee")
         key = f"{name} {run.epoch} {released}"
         starting = bool(run.step) and run.reason in (None, *_BEHIND_OTHERS)
         return Wait(item, max(began, released), key, run.pr, run.repository, starting)
     pr = None
-    if item["kind"] == "review" and (num := task_number(name)):  # whose `at` moves with any edit
-        task = board.get(num)
-        if task.holder or task.status != board.workflow.on_done:
-            return None
-        began, pr = _last_change(board, num, "status", "assignee"), task.pr
+    if item["kind"] == "review" and (num := task_number(name)):
+        began, pr = _review_began(board, num, item["by"], began), board.get(num).pr
     return Wait(item, began, f"{item['kind']} {name} {began}", pr)
 
 
 def list_waits(reader: OperatorReader, since: int) -> list[Wait]:
     """Return what needs a person now, and began to wait no earlier than `since`.
 
-    An item may have stopped waiting between the list and the closer look, which checks again.
+    A run may have stopped waiting between the list and the closer look, which checks again.
     """
     items = reader.run(operator_decisions.waiting, {"limit": _MAX_ITEMS})["items"]
     board = reader.board
     with board.db.read():
         waits = [_find_wait(board, item) for item in items]
-    same_second = since - since % 1000  # memory keeps whole seconds
-    return [wait for wait in waits if wait and (wait.began >= since or wait.began == same_second)]
+    # A proposal has only the date of its entry, and an old entry may be proposed as a pin.
+    return [w for w in waits if w and (w.began >= since or w.item["kind"] == PROPOSAL)]
