@@ -81,4 +81,4 @@ def test_the_compatibility_operations_keep_the_names_that_hubs_know():
         work_bearings
         work_claim work_release
     """
-    assert set(pinned.split()) - set(compat.OPERATIONS) == set()
+    assert set(pinned.split()) - {*compat.OPERATIONS, *OPERATIONS} == set()

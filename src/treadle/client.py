@@ -61,6 +61,7 @@ from treadle.operations.mail.notices import notice_list, notice_post
 from treadle.operations.memory.adding import memory_write
 from treadle.operations.memory.briefing import memory_brief
 from treadle.operations.memory.editing import memory_close, memory_curate, memory_forget
+from treadle.operations.memory.listing import memory_list
 from treadle.operations.memory.reading import (
     memory_pending,
     memory_recall,
@@ -81,8 +82,17 @@ from treadle.operations.rotation.successor_launch import rotation_start
 from treadle.operations.runs.check_proposal import run_init
 from treadle.operations.runs.details import run_show
 from treadle.operations.runs.listing import lane_resume, run_diff, run_lanes, run_list, run_logs
-from treadle.operations.runs.steer import merge, run_cancel, run_clean, run_recheck, run_revise
+from treadle.operations.runs.review import task_accept, task_diff, task_revise
+from treadle.operations.runs.steer import (
+    merge,
+    run_cancel,
+    run_clean,
+    run_dismiss,
+    run_recheck,
+    run_revise,
+)
 from treadle.operations.runs.submission import run_fire, run_stage, run_start
+from treadle.operations.runs.takeover import run_resume, run_take
 from treadle.operations.tasks.agents import report, who
 from treadle.operations.tasks.boards import (
     board,
@@ -204,6 +214,7 @@ class Client:
 
     memory_write = _method(memory_write)
     memory_recall = _method(memory_recall)
+    memory_list = _method(memory_list)
     memory_show = _method(memory_show)
     memory_search = _method(memory_search)
     memory_pending = _method(memory_pending)
@@ -238,10 +249,16 @@ class Client:
     run_diff = _method(run_diff)
     run_lanes = _method(run_lanes)
     lane_resume = _method(lane_resume)
+    task_diff = _method(task_diff)
+    task_accept = _method(task_accept)
+    task_revise = _method(task_revise)
     merge = _method(merge)
     run_revise = _method(run_revise)
     run_recheck = _method(run_recheck)
     run_cancel = _method(run_cancel)
+    run_dismiss = _method(run_dismiss)
+    run_take = _method(run_take)
+    run_resume = _method(run_resume)
     run_clean = _method(run_clean)
 
     horizon_add = _method(horizon_add)

@@ -70,7 +70,7 @@ def test_every_parameter_that_takes_an_id_has_completion():
     assert without_completion <= {
         *("key", "token", "name", "owner", "id", "customer", "type", "tags", "handoff", "ignored"),
         *("since", "stale", "ttl", "deadline", "digest", "head", "expect_sha256", "source"),
-        *("url", "public_urls", "bind", "branch", "target", "options"),
+        *("url", "public_urls", "bind", "branch", "criteria", "target", "options"),
         *("expires", "max_idle", "statuses"),
         *("ref", "refs", "revises", "review_of", "closes"),  # finding these would write the index
     }

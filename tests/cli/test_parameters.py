@@ -44,6 +44,7 @@ OPERATION_ONLY = {
     "mail_ack": {"request"},
     "mail_inbox": {"message"},
     "mail_send": {"reply_to"},
+    "memory_list": {"query"},
     "memory_recall": {"query"},
     "redact": {"value"},
     "run_logs": {"offset"},
@@ -51,7 +52,12 @@ OPERATION_ONLY = {
     "task_update": {"assignee"},
 }
 """The parameters that a command fills in itself, or that are only for other interfaces."""
-CHECKED_BY_COMMAND = {("hub login", "token"), ("hub move", "token"), ("hub move", "url")}
+CHECKED_BY_COMMAND = {
+    ("ask", "text"),
+    ("hub login", "token"),
+    ("hub move", "token"),
+    ("hub move", "url"),
+}
 """The required parameters that click may leave out, since the command prompts or checks."""
 CLICK_TYPES = {
     str: (click.types.StringParamType, click.Path, type(TEXT)),

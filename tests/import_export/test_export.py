@@ -39,7 +39,9 @@ def lines(path):
 
 
 def shown(client):
-    return [client.task_show(task["id"]) for task in client.task_list(all=True)["items"]]
+    """Return every task, without its hand-in: like a run, that is tied to one clone's commits."""
+    tasks = client.task_list(all=True)["items"]
+    return [client.task_show(task["id"]) | {"hand_in": None} for task in tasks]
 
 
 def test_an_export_imports_back_equal_in_another_store(busy, monkeypatch):

@@ -62,7 +62,7 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
     names = {tool["name"] for tool in server.request("tools/list")["tools"]}
     assert names - {*DAILY} == {
         *("run_stage", "run_fire", "run_list", "run_logs", "run_diff", "run_lanes"),
-        *("run_revise", "run_recheck", "run_cancel"),
+        *("run_revise", "run_recheck", "run_cancel", "task_diff", "task_revise"),
         *("horizon_add", "horizon_band", "horizon_list", "horizon_show", "horizon_queue"),
         *("horizon_drift", "horizon_reconcile", "horizon_close", "horizon_plan_gate"),
         *("context", "orchestrate", "rotate"),
@@ -78,7 +78,7 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
         *("mail_reply", "mail_show", "mail_accept", "mail_cancel", "mail_directory"),
         *("notice_list", "effect_request"),
         *("memory_status", "memory_show", "memory_search", "memory_pending", "memory_brief"),
-        *("memory_curate", "memory_close", "memory_forget"),
+        *("memory_list", "memory_curate", "memory_close", "memory_forget"),
     }
     assert server.call("audit")["ok"]
     assert server.call("backup", path="x")["error"]["code"] == "unknown_tool"

@@ -7,7 +7,8 @@ import pytest
 from support.memory import recalled, refs, write
 from treadle.errors import Refused
 from treadle.operations.core.executor import Executor
-from treadle.runs.planning import prompts
+from treadle.runs.account import TaskAccount
+from treadle.runs.planning import context
 
 KAFKA = "Kafka consumer offsets rewind after a rebalance"
 
@@ -110,8 +111,8 @@ def test_another_projects_handoff_is_announced_only_to_the_session_that_it_names
 
 def test_a_runs_prompt_holds_no_other_projects_entry(local, ann):
     theirs = write(local.client("bob", project(local, "billing")), KAFKA, "Theirs.")
-    own, (task,) = write(ann, KAFKA), local.add()
+    own, (task,) = write(ann, KAFKA), local.add(body=KAFKA)
     with closing(Executor(str(local.repo))) as executor:
         board = executor.open_board(writes=False)
-        told = prompts.build_context(board, board.get(task), KAFKA)
+        told = context.build(board, TaskAccount(board, board.get(task)))
     assert (own in told, theirs in told) == (True, False)

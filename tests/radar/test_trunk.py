@@ -97,17 +97,3 @@ def test_a_commit_on_another_clones_main_is_its_agents_until_it_is_fetched(local
     assert radar(local) == ({}, {"bob": ("origin/main", ["long.txt"])})
     ann.change("long.txt", 25, "ann")
     assert radar(local) == ({}, {"bob": ("origin/main", ["long.txt"])})
-
-
-@pytest.mark.slow
-def test_through_a_hub_the_agent_is_told_and_other_machines_see_it(team):
-    ana, bob = team.machine("ana"), team.machine("bob")
-    sitting, behind = ana.session(), ana.session(cwd=ana.worktree("side"))
-    behind.edit("README.md")
-    ana.write("README.md", "landed")
-    ana.commit()
-    assert "conflict with newer commits on «main»" in behind.prompt()
-    assert sitting.prompt() == ""
-    for machine in (ana, bob):
-        found = machine.ok("radar")
-        assert (found["items"], [item["agent"] for item in found["behind"]]) == ([], ["claude-2"])

@@ -97,6 +97,16 @@ def fill_sessions(world):
     other.hook("SessionEnd", reason="other")
 
 
+def fill_hand_in(world):
+    tree = world.worktree("vouchers")
+    author = world.client("author", tree)
+    task = author.task_add("Take vouchers", criteria=["A used voucher is refused"])["id"]
+    author.claim(task)
+    world.write("vouchers.py", "used = set()\n", tree)
+    world.commit(tree)
+    assert author.release(task, done=True, note="No expiry yet")["hand_in"]["work"]
+
+
 def fill_messages(world):
     operator, builder = world.client(), world.client("builder")
     builder.mail_reply(operator.mail_send("Mind the tax", to="@builder")["id"], "I will")
@@ -160,7 +170,7 @@ def test_fill(engine, shop):
     world = shop.world
     world.write("config.toml", "[claims]\nminutes = 45\n", world.home)
     fill_runs(shop)
-    for fill in (fill_board, fill_sessions, fill_messages, fill_team):
+    for fill in (fill_board, fill_sessions, fill_hand_in, fill_messages, fill_team):
         fill(world)
     assert world.ok("audit")["ok"]
     world.ok("backup", "../filled.db")

@@ -25,6 +25,9 @@ PARAMETERS = {
     "anchors_in": "checkout, stores, project",
     "grounds_for_run": "checkout, context, is_team, *, request",
     "settings_of_target": "checkout, context, is_team, fetch",
+    "read_work": "checkout, context, is_team, task, *, request",
+    "read_diff": "checkout, context, is_team, base, head, *, ref, branch, stat, max_bytes",
+    "has_landed": "checkout, context, is_team, base, head, ref",
     "proofs_of_links": "checkout, context, is_team, tasks",
 }
 """Those before a `*` are sent by position, and those after it by name."""
@@ -52,7 +55,7 @@ def test_the_dictionaries_that_calls_take_and_return_keep_their_keys():
         return " ".join(typed_dict.__annotations__)
 
     request = get_type_hints(load("grounds_for_run"))["request"]
-    assert keys(request) == "task branch pr merges is_operator must_be_pushed"
+    assert keys(request) == "task branch pr merges is_operator hand_in must_be_pushed"
     hints = get_type_hints(load("proofs_of_links"))
     assert keys(get_args(hints["tasks"])[0]) == "id created_at pr branch run"
     by_task, _ = get_args(hints["return"])

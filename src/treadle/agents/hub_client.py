@@ -8,6 +8,7 @@ from collections.abc import Callable
 from treadle.errors import BadInput, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
+from treadle.home import Home
 from treadle.hosts import HOSTS
 from treadle.projects import config
 from treadle.remote import binding
@@ -36,7 +37,10 @@ def describe_checkout(checkout: Checkout, *, forgiving: bool = False) -> dict[st
     """
     main, config_text, workflows = checkout.main_root(), None, {}
     try:
-        config_text = files.read_settings(layout.config_path(main))
+        settings = layout.config_path(main)
+        # A home folder may be a repository, and the personal settings may hold a webhook's URL.
+        if os.path.realpath(settings) != os.path.realpath(Home().config):
+            config_text = files.read_settings(settings)
         for path in [] if forgiving else layout.workflow_files(main):  # hooks store none
             workflows[os.path.basename(path)] = files.read_settings(path) or ""
     except BadInput:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from treadle.agents import actors
 from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.platform import system
@@ -59,6 +60,23 @@ def get(board: Board, reference: str) -> OperatorRequest:
     raise NotFound(f"no_such_{kind}", message, hint)
 
 
+def reply_text(board: Board, request: OperatorRequest) -> str | None:
+    """Return the operator's latest word on a request, if there is any."""
+    if request.reply is None:
+        return None
+    from treadle.mail import messages  # most tasks have no question
+
+    return messages.by_ids(board.db, [request.reply])[0].body
+
+
+def describe(board: Board, request: OperatorRequest) -> str:
+    """Return a request and its outcome as text."""
+    texts, reply = request.event.texts, reply_text(board, request)
+    asked = texts.get("question") or f"{request.event.data.get('effect')} {texts.get('target')}"
+    outcome = f"The operator {request.state} it: {reply}" if reply else f"It is {request.state}."
+    return f"{asked}\n\n{outcome}"
+
+
 def next_number(board: Board, kind: str) -> int:
     sql = "SELECT MAX(num) FROM petitions WHERE project = ? AND kind = ?"
     return int(board.db.value(sql, board.project, kind) or 0) + 1
@@ -77,12 +95,17 @@ def create(
 
 
 def set_state(
-    board: Board, request: OperatorRequest, state: str, **columns: object
+    board: Board,
+    request: OperatorRequest,
+    state: str,
+    texts: dict[str, str] | None = None,
+    /,
+    **columns: object,
 ) -> OperatorRequest:
     """Change a request's state, journal that, and return the request as it now is."""
     key = {"project": board.project, "kind": request.kind, "num": request.num}
     data = {"num": request.num, **columns}
-    journal.append(board.db, board.project, board.author, f"{request.kind}.{state}", data)
+    journal.append(board.db, board.project, board.author, f"{request.kind}.{state}", data, texts)
     board.db.update("petitions", key, state=state, **columns)
     return get(board, request.id)
 
@@ -90,10 +113,10 @@ def set_state(
 def decide(
     board: Board, request: OperatorRequest, state: str, text: str, **columns: object
 ) -> OperatorRequest:
-    """Record the operator's decision, and mail it. Only the record is authoritative."""
+    """Record the operator's decision, and mail it to the asker. Only the record counts."""
     from treadle.mail import sending  # most commands only read requests
 
-    to = sending.return_address(board.db, board.project, request.event.actor)
+    to = sending.MailAddress(board.project, actors.get(board.db, request.event.actor))
     subject = f"{request.id} {state}"
     if request.kind == QUESTION:
         subject += f": {shorten(request.event.texts['question'], 160)}"

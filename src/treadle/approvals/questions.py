@@ -2,6 +2,7 @@
 
 import re
 
+from treadle.agents.actors import RUN
 from treadle.approvals import operator_requests
 from treadle.approvals.operator_requests import QUESTION, OperatorRequest
 from treadle.board import ownership, readiness_index
@@ -23,12 +24,17 @@ def _update_readiness(board: Board, question: OperatorRequest) -> None:
 
 
 def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> OperatorRequest:
-    """Ask the operator a question. Repeating one that is still open returns that one."""
+    """Ask the operator a question. Repeating one that is still open returns that one.
+
+    It is linked to the asker's tasks, so that whoever has them later sees the answer. A run's
+    question always blocks the run's task.
+    """
     if len(choices) > MAX_OPTIONS:
         raise BadInput("too_many", f"A question has at most {MAX_OPTIONS} options.", "Give fewer.")
     for task in blocks:
         ownership.require_open(board, task)
-    nums = sorted({task.num for task in blocks})
+    own = {task.num for task in board.own_tasks()}
+    nums = sorted({task.num for task in blocks} | (own if board.actor.kind == RUN else set()))
     texts = {"question": text} | {f"option{n}": choice for n, choice in enumerate(choices)}
     for earlier in operator_requests.select(
         board, "state = 'open' AND p.actor = ?", board.actor.id
@@ -37,8 +43,8 @@ def ask(board: Board, text: str, choices: list[str], blocks: list[Task]) -> Oper
             return earlier
     question = operator_requests.create(board, QUESTION, {"blocks": nums}, texts)
     board.db.run_many(
-        "INSERT INTO holds (project, task, question, is_open) VALUES (?, ?, ?, 1)",
-        [(board.project, num, question.num) for num in nums],
+        "INSERT INTO holds (project, task, question, is_open) VALUES (?, ?, ?, ?)",
+        [(board.project, num, question.num, int(num in nums)) for num in own.union(nums)],
     )
     _update_readiness(board, question)
     return question
@@ -49,7 +55,9 @@ def _close(board: Board, question: OperatorRequest) -> None:
         raise Refused(
             "already_answered",
             f"{question.id} was already {question.state}.",
-            f"To add to that, run `treadle mail reply {question.reply} TEXT`.",
+            f"To add to that, run `treadle mail reply {question.reply} TEXT`."
+            if question.reply
+            else "Nothing more is needed.",
         )
     board.db.update("holds", {"project": board.project, "question": question.num}, is_open=0)
     _update_readiness(board, question)
@@ -126,8 +134,17 @@ def dismiss(board: Board, question: OperatorRequest, why: str | None) -> Operato
     )
 
 
+def withdraw(board: Board, question: OperatorRequest, why: str) -> OperatorRequest:
+    """Close a question that the caller asked, and no longer needs answered."""
+    if question.kind != QUESTION or question.event.actor != board.actor.id:
+        message = f"{question.id} is not a question of yours, and only its asker can withdraw it."
+        raise Refused("not_yours", message, "The operator can dismiss it with `treadle deny`.")
+    _close(board, question)
+    return operator_requests.set_state(board, question, "withdrawn", {"why": why})
+
+
 def for_task(board: Board, task: Task) -> list[OperatorRequest]:
-    """Return the questions that block a task or once did, so its holder has the answers."""
+    """Return the questions that have blocked a task, or that its holders have asked."""
     sql = "SELECT question FROM holds WHERE project = ? AND task = ?"
     nums = board.db.column(sql, board.project, task.num)
     clause = f"p.kind = '{QUESTION}' AND num IN {placeholders(nums)}"

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from treadle.agents import rotations
 from treadle.approvals import access, operator_requests, questions
+from treadle.board import hand_ins
 from treadle.board.listing import TaskFilter
-from treadle.board.model import Board
+from treadle.board.model import Board, Task
 from treadle.mail import messages
-from treadle.memory.indexing.index import Index
-from treadle.platform.system import shell_command
+from treadle.util.text import abbreviate_list, truncate
 
+_MAX_NOTE_CHARS = 600
 _TO_OPERATOR = (
     "FROM deliveries d JOIN messages m ON m.id = d.message"
     " WHERE d.project = ? AND d.actor = 'operator' AND is_read = 0 AND to_actor IS NOT NULL"
@@ -76,33 +77,38 @@ def _mail(board: Board, limit: int) -> tuple[list[WaitingItem], int]:
     return items, db.value(f"SELECT COUNT(*) {_TO_OPERATOR}", board.project)
 
 
+def _review_item(board: Board, task: Task) -> WaitingItem:
+    hand_in = hand_ins.latest_open(board, task.num)
+    if hand_in is None:
+        command = f"treadle task show {task.id}"
+        return WaitingItem("review", task.id, task.updated_at, None, task.title, command)
+    lines, command = [task.title], f"treadle task accept {task.id}"
+    if work := hand_in.work:
+        lines.append(work.describe())
+        command = f"treadle task diff {task.id}"
+        if work.has_commits and work.uncommitted:
+            lines.append(f"Left uncommitted: {abbreviate_list(work.uncommitted)}")
+    lines += filter(None, [truncate(hand_in.note or "", _MAX_NOTE_CHARS), hand_in.last_attempt])
+    return WaitingItem("review", task.id, hand_in.at, hand_in.handle, "\n".join(lines), command)
+
+
 def _reviews(board: Board, limit: int) -> tuple[list[WaitingItem], int]:
-    status = board.workflow.on_done
-    if status in board.workflow.terminal:
-        return [], 0
-    submitted = TaskFilter(board).where("status = ? AND assignee IS NULL", status)
-    items = [
-        WaitingItem(
-            "review", task.id, task.updated_at, None, task.title, f"treadle task show {task.id}"
-        )
-        for task in submitted.first(limit, 0)
-    ]
-    return items, submitted.count()
+    """List the tasks in review that nobody holds but their author."""
 
+    def is_waiting(task: Task) -> bool:
+        hand_in = hand_ins.latest(board, task.num)
+        is_authors = hand_in and (task.holder is None or task.holder.id == hand_in.author)
+        return bool(hand_in and is_authors and hand_in.is_waiting(task))
 
-def memory_proposals(index: Index) -> list[WaitingItem]:
-    """Return agents' proposed revisions of the operator's entries in memory."""
-    from treadle.memory import pending
-
-    items = []
-    for row, old in pending.find_proposals(index):
-        for _, entry in index.read_entries([row]):
-            text = f"To replace {old['ref']} with: {entry.summary}"
-            command = f"treadle memory close {shell_command([entry.ref])} --accept"
-            items.append(
-                WaitingItem(pending.PROPOSAL, entry.ref, entry.at, entry.agent, text, command)
-            )
-    return items
+    status = hand_ins.review_status(board.workflow)
+    free = TaskFilter(board).where("status = ? AND assignee IS NULL", status)
+    if status == board.workflow.on_done:
+        held = [*filter(is_waiting, board.held_tasks("status = ?", status))]
+        tasks, total = held + free.first(limit, 0), len(held) + free.count()
+    else:  # a workflow without review, where only unmerged code waits
+        tasks = [*filter(is_waiting, free.first(free.count(), 0))]
+        total = len(tasks)
+    return [_review_item(board, task) for task in tasks[:limit]], total
 
 
 def list_items(board: Board, limit: int, runs: list[WaitingItem]) -> tuple[list[WaitingItem], int]:

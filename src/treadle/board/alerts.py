@@ -5,16 +5,33 @@ An alert points at a journal event.
 
 from __future__ import annotations
 
-from treadle.agents.actors import OPERATOR, Actor
+from treadle.agents.actors import OPERATOR, RUN, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database, placeholders
 from treadle.util.text import DAY, TemplateLine, abbreviate_list
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treadle.store.database import Row
+
 _MAX_ALERTS = 20
 _WITH_EVENTS = "alerts a JOIN events e ON e.project = a.project AND e.seq = a.seq"
+REVISED, NOTED = "revised", "noted"
+"""The reasons of the alerts whose note is their whole point."""
+TOLD_BY_WAKE = 2
+"""The column `told` of an alert that woke its session, which is undone if the wake fails."""
+MAX_NOTE_BYTES_AFTER_TOOL, MAX_NOTE_BYTES_AT_PROMPT = 340, 3_000
+
 _URGENT = {
+    REVISED: "{by} sent {task} back. {next_step}",
+    NOTED: "{by} left a note on your task {task}. Take it into account.",
+    "wanted": (
+        "{by} asks to edit «{{}}», which you reserved for {task}. If you can spare that, claim "
+        "{task} again with fewer touches; else say when, by mail."
+    ),
+    "spared": "{by} changed the paths of {task}, so try your edit again.",
     "asked": '{by} asks you to hand over {task}: release(task="{task}", to="{by}"), or continue.',
     "lost": "{by} took {task} from you. Stop working on it.",
     "given": '{by} gave you {task}. Read it with task_show(task="{task}").',
@@ -43,44 +60,71 @@ _TEMPLATES = _URGENT | {
 }
 
 
+def _shown_bytes(note: str) -> int:
+    """Return a note's size in a hook's text, where an angle bracket takes three bytes."""
+    return len(note.encode()) + 2 * (note.count("<") + note.count(">"))
+
+
 class Alert:
     """A journal event about a task, and the reason that it concerns an agent."""
 
-    def __init__(self, event: journal.Event, reason: str, task: int) -> None:
-        self.event = event
-        self.reason = reason
-        self.task = task_id(task)
+    def __init__(self, row: Row, recipient: Actor) -> None:
+        self.event = journal.Event(row)
+        self.reason: str = row["reason"]
+        self.task = task_id(row["about"])
+        self._is_held, self._is_for_run = row["holder"] == recipient.id, recipient.kind == RUN
 
     @property
     def note(self) -> str | None:
         """The reason or note that the event's author gave."""
         return self.event.texts.get("why") or self.event.texts.get("note")
 
-    def line(self) -> TemplateLine:
+    def _next_step(self) -> str:
+        """Return what to do about a task that was sent back."""
+        if self._is_for_run:
+            return "Make this change too."
+        if self._is_held:
+            return "It is yours again: fix it, and release it as done."
+        return "Claim it again to fix it."
+
+    def line(self, max_note_bytes: int = MAX_NOTE_BYTES_AFTER_TOOL) -> TemplateLine:
         """Return the alert as a line for a model."""
         event, changed = self.event, self.event.data.get("set", {})
         names = {"by": event.handle, "task": self.task, "holder": event.data.get("holder")}
+        names["next_step"] = self._next_step() if self.reason == REVISED else ""
         status = [changed["status"]] if self.reason == "judged" else []
-        paths = [abbreviate_list(event.data["paths"])] if event.kind == "agent.overwrite" else []
+        paths = [abbreviate_list(event.data["paths"])] if "paths" in event.data else []
         line = TemplateLine(_TEMPLATES[self.reason].format(**names), *status, *paths)
         if self.reason == "paths" and changed.get("touches"):
             verb = "reserves" if changed.get("exclusive") else "touches"
             line += TemplateLine(f" It {verb} «{{}}».", abbreviate_list(changed["touches"]))
-        return line + TemplateLine(" They said: «{}»", self.note) if self.note else line
+        if not self.note or self.reason not in (REVISED, NOTED):
+            return line + TemplateLine(" They said: «{}»", self.note) if self.note else line
+        if _shown_bytes(self.note) > max_note_bytes:
+            line += TemplateLine(f' Read all of it with task_show(task="{self.task}").')
+        return line + TemplateLine(" They said: «{}»", self.note, max_value_bytes=max_note_bytes)
 
 
-def handover_requesters(board: Board, task: Task) -> list[str]:
-    """Return the ids of the actors that have asked for the task to be handed over."""
+def is_shown_whole(note: str) -> bool:
+    """Return whether every hook has room for all of a note."""
+    return _shown_bytes(note) <= MAX_NOTE_BYTES_AFTER_TOOL
+
+
+def requesters(board: Board, task: Task, *reasons: str) -> list[str]:
+    """Return the ids of the actors that have `asked` for the task, or `wanted` its paths."""
     return board.db.column(
         f"SELECT e.actor FROM {_WITH_EVENTS}"
-        " WHERE a.project = ? AND a.task = ? AND a.reason = 'asked'",
-        board.project,
-        task.num,
+        f" WHERE a.project = ? AND a.task = ? AND a.reason IN {placeholders(reasons)}",
+        *(board.project, task.num, *reasons),
     )
 
 
-def has_requested_handover(board: Board, task: Task) -> bool:
-    return board.actor.id in handover_requesters(board, task)
+def has_wanted(board: Board, task: Task, paths: list[str]) -> bool:
+    """Return whether the caller has already asked the task's holder for these paths."""
+    assert task.holder is not None
+    clause = "a.task = ? AND a.reason = 'wanted' AND e.actor = ?"
+    asked = _select(board.db, task.holder, board.project, clause, task.num, board.actor.id)
+    return any({*paths} <= {*alert.event.data["paths"]} for alert in asked)
 
 
 def watchers(board: Board, task: Task) -> list[str]:
@@ -114,16 +158,20 @@ def _for_new_holder(board: Board, task: Task, by_pipeline: bool) -> dict[str | N
         ended = "because = ?" if holder else "? IN (because, task)"
         db.run(f"DELETE FROM watchers WHERE project = ? AND {ended}", *key)
     reasons |= dict.fromkeys(
-        handover_requesters(board, task), "freed" if board.is_ready(task) else "gone"
+        requesters(board, task, "asked"), "freed" if board.is_ready(task) else "gone"
     )
-    # Earlier alerts about the task are out of date, except former holders' "lost" alerts.
+    # Earlier alerts about the task are out of date, except former holders' "lost" alerts, and
+    # notes that their recipient has yet to see and may still act on.
     db.run(
-        "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)",
-        *key,
-        holder or "",
+        "DELETE FROM alerts WHERE project = ? AND task = ? AND (reason != 'lost' OR actor = ?)"
+        " AND NOT (reason IN (?, ?) AND told = 0 AND ? IN ('', actor))",
+        *(*key, holder or "", REVISED, NOTED),
+        holder or ("closed" if board.is_closed(task) else ""),
     )
     if by_pipeline:  # a run has its task in its prompt
         holder = None
+    if board.workflow.is_submitted(task.status) and task.holder and task.holder.kind == RUN:
+        former = None  # its author's claim ends because the work is accepted
     return reasons | {former: "lost", holder: "given"}
 
 
@@ -137,25 +185,56 @@ def _for_new_status(board: Board, task: Task, old_status: str) -> dict[str | Non
                 reasons[other.holder.id] = "unblocked"
     was_in_review = workflow.is_submitted(old_status) and old_status not in workflow.terminal
     if was_in_review and (board.is_closed(task) or not workflow.is_submitted(task.status)):
-        events = journal.task_events(board.db, board.project, task.num)
-        submitters = [e.actor for e in events if e.data["set"].get("status") == workflow.on_done]
-        reasons |= {actor: "judged" for actor in submitters[-1:] if actor != OPERATOR}
+        author = _author(board, task)
+        is_returned = task.holder is not None and task.holder.id == author
+        reasons[author] = REVISED if is_returned else "judged"
     return reasons
 
 
+def _author(board: Board, task: Task) -> str | None:
+    """Return the agent that last handed the task in, if any."""
+    from treadle.board import hand_ins  # every hook loads this module
+
+    hand_in = hand_ins.latest(board, task.num)
+    return hand_in.author if hand_in and hand_in.author != OPERATOR else None
+
+
+def _for_note(board: Board, task: Task, action: str) -> dict[str | None, str]:
+    """Return who hears of a note: of any that sends the task back, and of the operator's."""
+    holder, workflow = task.holder.id if task.holder else None, board.workflow
+    if action == "revise":
+        return {holder or _author(board, task): REVISED}
+    if action != "note" or board.actor.id != OPERATOR or board.is_closed(task):
+        return {}
+    is_in_review = holder is None and workflow.is_submitted(task.status)
+    return {_author(board, task) if is_in_review else holder: NOTED}
+
+
 def post_for_change(
-    board: Board, task: Task, action: str, seq: int, *, forced: bool, by_pipeline: bool
+    board: Board,
+    task: Task,
+    action: str,
+    seq: int,
+    *,
+    forced: bool,
+    by_pipeline: bool,
+    note: str | None,
 ) -> None:
     """Alert the agents that a change to a task concerns."""
     reasons: dict[str | None, str] = {}
+    for_holder = {"ask": "asked", "ask_paths": "wanted", "unreserve": "unreserved"}
     if task.stored.get("assignee") != (holder := task.holder.id if task.holder else None):
         reasons = _for_new_holder(board, task, by_pipeline)
-    elif reason := {"ask": "asked", "unreserve": "unreserved"}.get(action, forced and "changed"):
+    elif reason := for_holder.get(action, forced and "changed"):
         reasons[holder] = reason
+    elif task.stored.get("exclusive") and not (
+        task.exclusive and task.touches == task.stored["touches"]
+    ):
+        reasons = dict.fromkeys(requesters(board, task, "wanted"), "spared")
     if (old_status := task.stored.get("status", task.status)) != task.status:
-        urgent = {actor: reason for actor, reason in reasons.items() if reason in _URGENT}
+        urgent = {a: why for a, why in reasons.items() if why in _URGENT and why != "given"}
         reasons |= _for_new_status(board, task, str(old_status)) | urgent
-    post(board, task, seq, reasons)
+    post(board, task, seq, reasons | (_for_note(board, task, action) if note else {}))
 
 
 def _select(
@@ -167,14 +246,15 @@ def _select(
     limit: int = _MAX_ALERTS,
 ) -> list[Alert]:
     rows = db.query(
-        f"SELECT e.*, a.reason, a.task AS about FROM {_WITH_EVENTS}"
+        "SELECT e.*, a.reason, a.task AS about, (SELECT assignee FROM tasks"
+        f" WHERE project = a.project AND num = a.task) AS holder FROM {_WITH_EVENTS}"
         f" WHERE a.actor = ? AND a.project = ? AND {clause} ORDER BY a.seq DESC LIMIT ?",
         actor.id,
         project,
         *parameters,
         limit,
     )
-    return [Alert(journal.Event(row), row["reason"], row["about"]) for row in rows]
+    return [Alert(row, actor) for row in rows]
 
 
 def list_unnotified(db: Database, actor: Actor, project: str, *, urgent: bool) -> list[Alert]:
@@ -197,6 +277,6 @@ def list_since(board: Board, start: int) -> list[Alert]:
     return _select(board.db, board.actor, board.project, "e.at > ?", start, limit=2**31)
 
 
-def mark_notified(db: Database, actor: Actor, alert: Alert) -> None:
+def mark_notified(db: Database, actor: Actor, alert: Alert, told: int = 1) -> None:
     key: dict[str, object] = {"actor": actor.id, "project": alert.event.project}
-    db.update("alerts", key | {"seq": alert.event.seq}, told=1)
+    db.update("alerts", key | {"seq": alert.event.seq}, told=told)

@@ -27,6 +27,13 @@ class TaskChange:
         self.board, self.task, self.closes, self.taken_from = board, task, closes, taken_from
 
 
+class EventDetails:
+    """Further data and texts for the event of a change."""
+
+    def __init__(self, data: Mapping[str, object], texts: Mapping[str, str]) -> None:
+        self.data, self.texts = data, texts
+
+
 @contextmanager
 def collect(db: Database) -> Iterator[list[TaskChange]]:
     """Collect the changes saved on this connection meanwhile, except `by_pipeline` ones."""
@@ -137,6 +144,7 @@ def save(
     always: bool = False,
     evidence: list[str] | None = None,
     by_pipeline: bool = False,
+    details: EventDetails | None = None,
 ) -> int | None:
     """Store what differs from the stored task, and alert those whom it concerns.
 
@@ -169,6 +177,9 @@ def save(
         data["from"] = task.stored["status"]
     if evidence:
         data["evidence"] = evidence
+    if details:
+        data |= details.data
+        texts |= details.texts
     if "assignee" in changed:
         for name, actor in (("holder", task.holder), ("former", task.stored_holder)):
             if actor:
@@ -189,7 +200,7 @@ def save(
     elif note:
         search.add_text(board, task, note)
     alerts.post_for_change(
-        board, task, action, seq, forced=why is not None, by_pipeline=by_pipeline
+        board, task, action, seq, forced=why is not None, by_pipeline=by_pipeline, note=note
     )
     if not by_pipeline:
         _publish(board, task, changed)

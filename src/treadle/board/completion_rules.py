@@ -1,4 +1,4 @@
-"""Rules for tasks that an agent cannot simply finish: those given to a run, and tracks."""
+"""Rules for tasks that cannot simply be finished: those with unmerged code, and tracks."""
 
 from __future__ import annotations
 
@@ -32,9 +32,24 @@ def gating_run(board: Board, task: int) -> int | None:
     return run
 
 
-def _check_success(board: Board, task: Task, why: str | None) -> None:
+def _require_landed(board: Board, task: Task) -> None:
+    from treadle.board import hand_ins  # most changes close no task
+
+    work = hand_ins.unmerged_work(board, task.num)
+    if work and work.commit not in board.landed_commits:
+        raise Refused(
+            "not_merged",
+            f"The code that was handed in for {task.id} is not merged ({work.describe()}).",
+            f"The operator merges it with `treadle task accept {task.id}`, or closes the task "
+            f"without it by `treadle task move {task.id} {task.status} --force --reason TEXT`.",
+            "Leave it in review, for the user to accept.",
+        )
+
+
+def _check_success(board: Board, task: Task, action: str, why: str | None) -> None:
+    is_overridden = why and board.actor.kind == OPERATOR
     run = gating_run(board, task.num)
-    if run and not (why and board.actor.kind == OPERATOR):
+    if run and not is_overridden:
         raise Refused(
             "gate_owed",
             f"{task.id} was given to the run {run_id(run)}, so only a merge can finish it.",
@@ -43,6 +58,8 @@ def _check_success(board: Board, task: Task, why: str | None) -> None:
             f'See what is owed with run_show(run="{run_id(run)}").',
             run=run_id(run),
         )
+    if not (is_overridden or action == RECONCILE):
+        _require_landed(board, task)
     clear_required_merge(board, task.num)
 
 
@@ -91,4 +108,4 @@ def check(board: Board, task: Task, action: str, changed: Collection[str], why: 
     if action not in (CLOSE, RECONCILE):
         _check_track(board, task, changed)
     if "status" in changed and task.status in board.workflow.successes:
-        _check_success(board, task, why)
+        _check_success(board, task, action, why)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from treadle.board import changes, fields, ownership, relations
+from treadle.agents.actors import OPERATOR
+from treadle.board import changes, fields, hand_ins, ownership, relations, review
 from treadle.board.model import Board, Task
 from treadle.errors import BadInput
 
@@ -85,6 +86,18 @@ def add(board: Board, title: str, edit: TaskEdit) -> Task:
     return task
 
 
+def _move(board: Board, task: Task, status: str, why: str | None) -> None:
+    """Move a task. When the operator moves one from review back to work, its author gets it."""
+    is_return = board.actor.id == OPERATOR and board.workflow.is_in_progress(status)
+    hand_in = hand_ins.latest(board, task.num) if is_return else None
+    if not (hand_in and hand_in.is_waiting(task) and hand_in.author != OPERATOR):
+        ownership.move(board, task, status, why)
+        return
+    ownership.check_move(board, task, status)
+    review.require_not_claimed(board, task, hand_in, why)
+    review.return_to_author(board, task, hand_in, status)
+
+
 def update(board: Board, task: Task, edit: TaskEdit, why: str | None) -> None:
     """Apply an edit, and save it as one revision.
 
@@ -103,7 +116,7 @@ def update(board: Board, task: Task, edit: TaskEdit, why: str | None) -> None:
         ownership.require_no_other_holder(board, task, why)
     _apply_links(board, task, edit)
     if edit.status is not None:
-        ownership.move(board, task, edit.status, why)
+        _move(board, task, edit.status, why)
     if edit.assignee is not None:
         ownership.assign(board, task, edit.assignee or None, why)
 
@@ -113,7 +126,11 @@ def update(board: Board, task: Task, edit: TaskEdit, why: str | None) -> None:
         action = "assign" if task.holder else "unassign"
     else:
         action = "edit" if edited else "link"
-    changes.save(board, task, action, body=edit.body, why=why)
+    if review.enters_review(board, str(task.stored["status"]), task.status):
+        work = review.work_to_record(board, task)
+        review.save_hand_in(board, task, action, work, body=edit.body, why=why)
+    else:
+        changes.save(board, task, action, body=edit.body, why=why)
 
 
 def add_note(board: Board, task: Task, text: str, handoff: str | None) -> None:

@@ -24,6 +24,7 @@ MAX_LABELS = 32
 MAX_DEPENDENCIES = 200
 MAX_SOURCE = 600
 MAX_BRANCH = 255
+MAX_CRITERION = 500
 MAX_LIST_ITEMS = 200
 BANDS = ("now", "next", "later")
 
@@ -115,7 +116,9 @@ SOURCE = TextField("source", "Source", MAX_SOURCE)
 PR = NumberField("pr", "Pull request", is_link=True)
 BRANCH = TextField("branch", "Branch", MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
 
-FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH)
+CRITERIA = TextListField("criteria", "Acceptance criteria", MAX_CRITERION)
+
+FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH, CRITERIA)
 """All the fields. Add only at the end: an import's record stores digests by position."""
 
 
@@ -126,6 +129,7 @@ class FieldAttributes:
     source: str | None
     pr: int | None
     branch: str | None
+    criteria: list[str]
 
 
 BY_NAME = {field.name: field for field in FIELDS}

@@ -18,6 +18,7 @@ from treadle.store.database import BATCH_SIZE, Database, batched, placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from treadle.board.work import Work
     from treadle.projects.config import Config
     from treadle.request.context import RequestContext
     from treadle.store.database import Row
@@ -145,6 +146,12 @@ class Board:
         """In an operation: the caller's personal settings, overridden by the project's."""
         self.new_work_refusal: Refused | None = None
         """The refusal of new tasks and runs for this caller, found before the transaction."""
+        self.found_work: dict[int, Work | None] = {}
+        """The code of each task that the operation hands in, read before the transaction."""
+        self.work_warnings: list[str] = []
+        """What the author of that code should hear."""
+        self.landed_commits: set[str] = set()
+        """The handed-in commits that git showed in the target, before the transaction."""
 
     @property
     def author(self) -> Author:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treadle.agents import actors, presence
-from treadle.agents.actors import LAPSED, SILENT, Actor
+from treadle.agents.actors import LAPSED, OPERATOR, SILENT, Actor
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
 from treadle.hosts import HOSTS
@@ -155,7 +155,10 @@ def check_move(board: Board, task: Task, status: str) -> None:
 
 
 def move(board: Board, task: Task, status: str, why: str | None) -> None:
-    """Move a task along a transition. Force overrides a claim, never the workflow."""
+    """Move a task along a transition. Force overrides a claim, never the workflow.
+
+    The operator holds a task only in a status where it is being worked on.
+    """
     workflow = board.workflow
     check_move(board, task, status)
     if status in workflow.active or workflow.is_protected(task.status):
@@ -164,6 +167,8 @@ def move(board: Board, task: Task, status: str, why: str | None) -> None:
             require_unblocked(task, why)
         if not task.is_held_by(board.actor):
             set_holder(board, task, board.actor if status in workflow.active else None)
-    if status in workflow.terminal:
+    is_work = status in workflow.active and not workflow.is_submitted(status)
+    is_operators = board.actor.kind == OPERATOR and task.is_held_by(board.actor)
+    if status in workflow.terminal or (is_operators and not is_work):
         set_holder(board, task, None)
     task.status = status

@@ -89,11 +89,17 @@ def children(board: Board, task: Task) -> list[int]:
     return sorted(board.db.column(sql, board.project, task.num))
 
 
-def enclosing_tracks(board: Board, task: Task) -> list[Task]:
-    """Return the open tracks among the task and its ancestors, nearest first."""
+def ancestors(board: Board, task: Task) -> list[Task]:
+    """Return the task's parent, that one's parent, and so on."""
     chain = [task]
     while chain[-1].parent:
         chain.append(board.get(chain[-1].parent))
+    return chain[1:]
+
+
+def enclosing_tracks(board: Board, task: Task) -> list[Task]:
+    """Return the open tracks among the task and its ancestors, nearest first."""
+    chain = [task, *ancestors(board, task)]
     return [ancestor for ancestor in chain if ancestor.band and not board.is_closed(ancestor)]
 
 

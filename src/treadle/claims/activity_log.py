@@ -190,6 +190,11 @@ class ActivityLog:
             (session for _, session, kind in self._entries_for(path)[::-1] if kind != BEGIN), None
         )
 
+    def editors(self, path: str, since: int) -> set[str]:
+        """Return the sessions that are known to have changed a file since then."""
+        entries = self._entries_for(path)
+        return {session for at, session, kind in entries if kind != BEGIN and at >= since}
+
     def removed_by(self, path: str) -> str | None:
         """Return the session that last removed a missing file, or a folder above it."""
         if os.path.lexists(os.path.join(self._root, path)):

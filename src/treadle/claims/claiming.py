@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from treadle.agents.actors import LAPSED
+from treadle.agents.actors import LAPSED, RUN
 from treadle.board import alerts, changes, ownership, readiness_index
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board, Task
-from treadle.claims import related_work
+from treadle.claims import globs, related_work
 from treadle.errors import BadInput, NotFound, Refused, RefusedAfterWrite
 from treadle.util.text import abbreviate_list
 
@@ -36,8 +36,8 @@ def _paths_reserved_error(task: Task, other: Task, paths: list[str]) -> Refused:
         "paths_reserved",
         f"{abbreviate_list(task.touches)} cannot be reserved: {other.holder.handle} "
         f"({ownership.describe_idle(other)}) has reserved {abbreviate_list(paths)} for {other.id}.",
-        f"Narrow your paths, or ask for theirs with `treadle claim {other.id} --ask`.",
-        f'Narrow your paths, or ask for theirs with claim(task="{other.id}", ask=true).',
+        f"Narrow your paths, or ask for theirs: `treadle claim {other.id} --ask --touch PATH`.",
+        f'Narrow your paths, or ask with claim(task="{other.id}", ask=true, touches=[...]).',
         holder=other.holder.handle,
         task=other.id,
         paths=paths,
@@ -71,7 +71,7 @@ def request_handover(board: Board, task: Task, note: str | None) -> None:
     holder = task.other_holder(board.actor)
     if holder is None or board.is_closed(task):
         return
-    if not alerts.has_requested_handover(board, task):
+    if board.actor.id not in alerts.requesters(board, task, "asked"):
         changes.save(board, task, "ask", note=note, always=True)
     refusal = ownership.held_error(task, holder)
     raise RefusedAfterWrite(
@@ -80,6 +80,28 @@ def request_handover(board: Board, task: Task, note: str | None) -> None:
         "You will be told when its claim ends. Meanwhile take other work: `treadle claim --next`.",
         "You will be told when its claim ends. Meanwhile take other work with claim(next=true).",
         asked=True,
+        **refusal.details,
+    )
+
+
+def request_paths(board: Board, task: Task, paths: list[str], note: str | None) -> None:
+    """Ask the task's holder to free these paths, and refuse, if it has reserved any of them."""
+    holder = task.other_holder(board.actor)
+    is_reserved = any(globs.overlap(ours, theirs) for ours in paths for theirs in task.touches)
+    if not (holder and task.exclusive and is_reserved):
+        return
+    if holder.kind != RUN and not alerts.has_wanted(board, task, paths):
+        details = changes.EventDetails({"paths": paths}, {})
+        changes.save(board, task, "ask_paths", note=note, always=True, details=details)
+    alerts.watch(board.db, board.project, task.num, board.actor.id)
+    refusal = ownership.held_error(task, holder)
+    asked = f"It has been asked to free {abbreviate_list(paths)}."
+    raise RefusedAfterWrite(
+        refusal.code,
+        f"{refusal.message} {'A run keeps its paths to its end.' if holder.kind == RUN else asked}",
+        "You will be told when its paths change or its claim ends. Meanwhile edit other files.",
+        None,
+        asked=holder.kind != RUN,
         **refusal.details,
     )
 

@@ -166,3 +166,15 @@ def readable_patch(repository: Repository, old: str, new: str, max_bytes: int) -
             size += len((part := part.replace("\0", "\u2400")).encode())
             parts += [part] if size <= max_bytes else []
     return "".join(parts), size
+
+
+def change_size(repository: Repository, old: str, new: str) -> tuple[int, int, int]:
+    """Return how many files a change touches, and how many lines it adds and removes."""
+    options = ("-r", "--find-renames", *PLAIN_DIFF_OPTIONS, "--shortstat")
+    command = ("diff-tree", *options, old, new)
+    summary = repository.run(*command, variables={"LC_ALL": "C"}).decode()
+    count, added, removed = (
+        int(match[1]) if (match := re.search(rf"(\d+) {word}", summary)) else 0
+        for word in ("file", "insertion", "deletion")
+    )
+    return count, added, removed

@@ -61,11 +61,14 @@ def _for_mail_in_other_projects(
     return notifications
 
 
-def for_alerts(db: Database, actor: Actor, pending: list[alerts.Alert]) -> list[Notification]:
-    """Return a notification for each alert."""
+def for_alerts(
+    db: Database, actor: Actor, pending: list[alerts.Alert], *, at_prompt: bool = False
+) -> list[Notification]:
+    """Return a notification for each alert. A prompt has room for a longer note."""
+    room = alerts.MAX_NOTE_BYTES_AT_PROMPT if at_prompt else alerts.MAX_NOTE_BYTES_AFTER_TOOL
 
     def build(alert: alerts.Alert) -> Notification:
-        return Notification(alert.line(), lambda: alerts.mark_notified(db, actor, alert))
+        return Notification(alert.line(room), lambda: alerts.mark_notified(db, actor, alert))
 
     return list(map(build, pending))
 
@@ -90,14 +93,15 @@ def _for_notices(
 
 
 def find_urgent(
-    db: Database, context: RequestContext, project: str, actor: Actor
+    db: Database, context: RequestContext, project: str, actor: Actor, *, at_prompt: bool = False
 ) -> list[Notification]:
     """Return the notifications to show at any event.
 
     Mail comes first: its line is short, and so always fits.
     """
     new_alerts = alerts.list_unnotified(db, actor, project, urgent=True)
-    in_project = for_mail(db, project, actor) + for_alerts(db, actor, new_alerts)
+    in_project = for_mail(db, project, actor)
+    in_project += for_alerts(db, actor, new_alerts, at_prompt=at_prompt)
     return in_project + _for_mail_in_other_projects(db, context, project, actor)
 
 

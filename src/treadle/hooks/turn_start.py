@@ -27,7 +27,7 @@ def _notify_at_prompt(board: Board, tracker: SeenTracker, reply: Reply) -> None:
 
     def gather() -> list[Notification]:
         return [
-            *notifications.find_urgent(db, board.context, project, actor),
+            *notifications.find_urgent(db, board.context, project, actor, at_prompt=True),
             *conflict_warnings.find_unreported(board),
             *notifications.find_non_urgent(db, project, actor, tracker),
         ]

@@ -1,4 +1,4 @@
-"""Waking an idle session when mail comes. A waiter process polls between turns."""
+"""Waking an idle session for mail, or for work that is sent back. A waiter polls between turns."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from collections.abc import Callable
 from treadle.agents import registration
 from treadle.agents.actors import OPERATOR
 from treadle.approvals import access
+from treadle.board import alerts
 from treadle.board.model import Board
 from treadle.errors import Unavailable
 from treadle.hooks import notifications
-from treadle.hooks.reply import MAX_TOOL_BYTES, Reply
+from treadle.hooks.reply import MAX_START_BYTES, Reply
 from treadle.hosts.base import HookEvent, Host
 from treadle.mail import mailboxes, maintenance
 from treadle.mail.mailboxes import Mailbox
@@ -42,8 +43,19 @@ def record_prompt(board: Board, prompt: str) -> None:
             mailbox.update(waiter=None, wakes=wakes)
 
 
+def _list_send_backs(mailbox: Mailbox) -> list[alerts.Alert]:
+    """Return the unshown alerts of tasks that were sent back, if they may wake the session."""
+    urgent = alerts.list_unnotified(mailbox.db, mailbox.actor, mailbox.project, urgent=True)
+    may_wake = mailbox.wakes < MAX_CONSECUTIVE_WAKES
+    return [
+        a for a in urgent if a.reason == alerts.REVISED and (may_wake or a.event.actor == OPERATOR)
+    ]
+
+
 def _may_wake(mailbox: Mailbox) -> bool:
-    """Return whether new mail may wake the session. Mail from the operator always may."""
+    """Return whether new mail or a send-back may wake the session. The operator's always may."""
+    if _list_send_backs(mailbox):
+        return True
     arrived = mailbox.unread_after(mailbox.last_notified, _MAX_MESSAGES_CHECKED)
     if mailbox.wakes < MAX_CONSECUTIVE_WAKES:
         return bool(arrived)
@@ -92,9 +104,14 @@ class MailWaiter:
             before = self._mailbox()
             if before.waiter != self.name or not _may_wake(before):
                 return False
-            for item in notifications.for_mail(db, project, self.board.actor):
-                reply.set_lines([TemplateLine(WAKE_PREFIX) + item.line], MAX_TOOL_BYTES)
+            mail = notifications.for_mail(db, project, self.board.actor)
+            send_backs = _list_send_backs(before)[:1]
+            first, *rest = [item.line for item in mail] + [alert.line() for alert in send_backs]
+            reply.set_lines([TemplateLine(WAKE_PREFIX) + first, *rest], MAX_START_BYTES)
+            for item in mail:
                 item.mark_notified()
+            for alert in send_backs:
+                alerts.mark_notified(db, self.board.actor, alert, alerts.TOLD_BY_WAKE)
             before.update(waiter=None, wakes=before.wakes + 1)
         self.previous_notified = before.last_notified
         try:
@@ -108,6 +125,8 @@ class MailWaiter:
         """Mark the mail as not announced after a failed wake, so that the next hook does it."""
         with self.board.db.write(self.board.project, durable=False):
             self._mailbox().update(told=min(last_notified, self._mailbox().last_notified))
+            key = {"actor": self.board.actor.id, "project": self.board.project}
+            self.board.db.update("alerts", {**key, "told": alerts.TOLD_BY_WAKE}, told=0)
 
 
 def wait(db: Database, context: RequestContext, host: Host, event: HookEvent) -> bool:

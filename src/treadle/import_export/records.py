@@ -57,6 +57,7 @@ class TaskRecord(Struct, gc=False):
     source: str | None = None
     pr: Count | None = None
     branch: str | None = None
+    criteria: tuple[str, ...] = ()
     claim: ClaimRecord | None = None
 
     @property

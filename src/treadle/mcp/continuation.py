@@ -16,7 +16,7 @@ from treadle.operations.core.declare import Operation
 from treadle.operations.horizon import plan_review
 from treadle.operations.mail import mail_responses, messaging
 from treadle.operations.memory import memory_responses, reading
-from treadle.operations.runs import listing, run_responses, submission
+from treadle.operations.runs import listing, review, run_responses, submission
 from treadle.operations.tasks import boards, claims, identity, tasks
 from treadle.platform import system
 from treadle.request.context import ToolCall
@@ -125,7 +125,10 @@ def _set_plan_command(reply: _TruncatedReply) -> None:
 
 _HINTS_BY_RESULT_TYPE: dict[object, Callable[[_TruncatedReply], Iterator[str] | None]] = {
     **dict.fromkeys(
-        (responses.TaskResponse, tasks.TaskDetail, claims.ClaimResult, claims.ReleaseResult),
+        (
+            *(responses.TaskResponse, tasks.TaskDetail),
+            *(claims.ClaimResult, claims.ReleaseResult, review.ReviewResult),
+        ),
         _task_hints,
     ),
     **dict.fromkeys(

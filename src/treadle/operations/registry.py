@@ -21,8 +21,18 @@ from treadle.operations.core.declare import Operation
 from treadle.operations.horizon import plan_review, reconciliation, tracks
 from treadle.operations.mail import messaging, notices
 from treadle.operations.memory import adding, briefing, editing, reading, sharing
+from treadle.operations.memory.listing import memory_list
 from treadle.operations.rotation import context_usage, handover, successor_launch
-from treadle.operations.runs import check_proposal, details, listing, steer, submission, worker
+from treadle.operations.runs import (
+    check_proposal,
+    details,
+    listing,
+    review,
+    steer,
+    submission,
+    takeover,
+    worker,
+)
 from treadle.operations.tasks import agents, boards, claims, identity, radar, tasks
 
 GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
@@ -53,6 +63,7 @@ GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
         [
             adding.memory_write,
             reading.memory_recall,
+            memory_list,
             reading.memory_show,
             reading.memory_search,
             reading.memory_pending,
@@ -92,10 +103,16 @@ GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
             listing.run_diff,
             listing.run_lanes,
             listing.lane_resume,
+            review.task_diff,
+            review.task_accept,
+            review.task_revise,
             steer.merge,
             steer.run_revise,
             steer.run_recheck,
             steer.run_cancel,
+            steer.run_dismiss,
+            takeover.run_take,
+            takeover.run_resume,
             steer.run_clean,
             worker.work,
         ],

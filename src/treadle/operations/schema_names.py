@@ -26,6 +26,7 @@ from treadle.operations.core import responses
 from treadle.operations.horizon import plan_review, reconciliation, track_responses, tracks
 from treadle.operations.mail import mail_responses, messaging, notices
 from treadle.operations.memory import briefing, editing, memory_responses, reading, sharing
+from treadle.operations.memory.listing import EntryList, ListedEntry
 from treadle.operations.rotation import context_usage, handover, successor_launch
 from treadle.operations.runs import (
     check_proposal,
@@ -73,6 +74,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "DryRun": submission.DryRunResponse,
     "Entries": memory_responses.EntryPage,
     "Entry": memory_responses.EntryResponse,
+    "EntryList": EntryList,
     "EntryPage": responses.Page[memory_responses.EntryResponse],
     "Event": event_log.EventResponse,
     "EventPage": responses.Page[event_log.EventResponse],
@@ -94,6 +96,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "LatestRun": track_responses.LatestRun,
     "Launch": details.LaunchResponse,
     "Limits": plan_responses.Limits,
+    "ListedEntry": ListedEntry,
     "LogPage": listing.LogPage,
     "Login": hub_login.LoginResult,
     "LoginLink": local_hub.LoginLink,

@@ -42,6 +42,9 @@ CLIENT_CALLS = {
     "anchors_in": "treadle.runs.delivery.journal_anchors",
     "grounds_for_run": "treadle.runs.planning.repo_state",
     "settings_of_target": "treadle.runs.planning.repo_state",
+    "read_work": "treadle.runs.hand_in.reading",
+    "read_diff": "treadle.runs.hand_in.showing",
+    "has_landed": "treadle.runs.hand_in.landing",
     "proofs_of_links": "treadle.horizon.merge_check",
 }
 """The only functions that a hub may call on a client, with their modules. The names are sent."""

@@ -16,7 +16,7 @@ QUOTA, OUTAGE, BUDGET, BROKEN = "quota", "outage", "budget", "broken"
 """A launch's `excuse`: why the lane could not work. It then counts as no failed attempt."""
 _MAX_OUTAGES = 3
 """After this many lasting outages, the task's own requests may be the cause."""
-_EDIT_KINDS = ("task.edit", "task.note")
+_EDIT_KINDS = ("task.edit", "task.note", "task.revise")
 _RESET_KINDS = (*_EDIT_KINDS, "task.move")
 
 

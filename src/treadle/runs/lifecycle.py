@@ -3,18 +3,22 @@
 Call these inside a transaction.
 """
 
+from collections.abc import Mapping, Sequence
+
 from treadle.agents import run_actors
 from treadle.agents.actors import OPERATOR
-from treadle.board import ownership
+from treadle.board import hand_ins, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import Refused
 from treadle.platform import system
-from treadle.runs import model, spending, task_claim
+from treadle.runs import model, spending, task_claim, updates
 from treadle.runs.gates import verdicts
 from treadle.runs.model import CANCELLED, MERGE, PASSED, PREPARE, QUEUED, RUNNING, Run
+from treadle.runs.planning.plan import Plan
 
 RECEIPT, REPORT, SENT_BACK = "run.receipt", "run.report", "run.round"
-ENQUEUE, DEQUEUE = "run.enqueue", "run.dequeue"
+PASS_KIND, ENQUEUE, DEQUEUE = "run.pass", "run.enqueue", "run.dequeue"
+SIZE_FACTS = ("files", "added", "removed")
 _RECEIPT_FIELDS = ("task", "digest", "state", "reason", "base", "head", "merged", "pr", "round")
 
 
@@ -34,21 +38,32 @@ def _run_open_error(board: Board, other: Run) -> Refused:
     )
 
 
-def require_task_free(board: Board, num: int, branch: str | None) -> Run | None:
+def _is_held_by_author(board: Board, task: Task, plan: Plan) -> bool:
+    """Return whether the claim is the author's, and does not stand in the way of judging its work.
+
+    The operator may also have work judged that its author was to revise.
+    """
+    hand_in = hand_ins.latest_open(board, task.num) if task.holder and plan.gates_only else None
+    is_authors = hand_in and task.holder and task.holder.id == hand_in.author
+    return bool(hand_in and is_authors and (hand_in.is_waiting(task) or board.actor.id == OPERATOR))
+
+
+def require_task_free(board: Board, plan: Plan, branch: str | None) -> Run | None:
     """Refuse unless the caller may give the task to a new run.
 
     Returns the idle run that the new one would replace, if there is one.
     """
-    task = board.get(num)
+    task = board.get(plan.task)
     ownership.require_open(board, task)
-    for other in model.list_open(board, "task = ?", num):
+    for other in model.list_open(board, "task = ?", plan.task):
         if other.branch != branch or other.state != PASSED or model.has_worker(board, other):
             raise _run_open_error(board, other)
         require_owner(board, other)
         require_not_merging(board, other)
-        _require_out_of_github_queue(board, other)
+        require_out_of_github_queue(board, other)
         return other
-    ownership.require_no_other_holder(board, task, None)
+    if not _is_held_by_author(board, task, plan):
+        ownership.require_no_other_holder(board, task, None)
     ownership.require_unblocked(task, None)
     return None
 
@@ -77,7 +92,7 @@ def is_in_github_queue(board: Board, run: Run) -> bool:
     return [e.kind for e in events if e.kind in (ENQUEUE, DEQUEUE)][-1:] == [ENQUEUE]
 
 
-def _require_out_of_github_queue(board: Board, run: Run) -> None:
+def require_out_of_github_queue(board: Board, run: Run) -> None:
     """Refuse to end a run as a side effect while GitHub would still merge its work."""
     if is_in_github_queue(board, run):
         raise Refused(
@@ -89,7 +104,7 @@ def _require_out_of_github_queue(board: Board, run: Run) -> None:
 
 def enqueue(board: Board, run: Run, step: str) -> None:
     """Queue the run for a worker. A new run, or one that had ended, claims its task."""
-    if not run.is_open() and (earlier := require_task_free(board, run.task, run.branch)):
+    if not run.is_open() and (earlier := require_task_free(board, run.plan, run.branch)):
         end(board, earlier, CANCELLED, "superseded", f"{run.id} continues its work.")
     run.actor = run.actor or run_actors.register(board.db, board.project, run.num).id
     run.fired_at = run.fired_at or system.now()
@@ -116,10 +131,10 @@ def record_wait(board: Board, run: Run, reason: str | None, detail: str) -> None
         model.save(board, run)
 
 
-def mark_passed(board: Board, run: Run) -> None:
+def mark_passed(board: Board, run: Run, size: Mapping[str, int]) -> None:
     """Record that the run's head has passed its gates, and move its task."""
     run.state = PASSED
-    model.record_event(board, run, "run.pass", {"commit": run.head})
+    model.record_event(board, run, PASS_KIND, {"commit": run.head, **size})
     task_claim.sync_status(board, run)
 
 
@@ -138,6 +153,21 @@ def send_back(board: Board, run: Run, reason: str, findings: list[str]) -> None:
     task_claim.sync_status(board, run)
 
 
+def send_back_for_updates(board: Board, run: Run) -> bool:
+    """Add a round if the agent has yet to hear what was said to it, and return whether it has."""
+    reasons = {update.reason for update in updates.list_unread(board, run)}
+    if reasons:
+        run.last_round += 1
+        send_back(board, run, updates.REVISED if updates.REVISED in reasons else updates.NOTED, [])
+    return bool(reasons)
+
+
+def _size_at_pass(board: Board, run: Run) -> dict[str, int]:
+    event = model.latest_event(board, run, PASS_KIND)
+    facts = event.data if event and event.data["commit"] == run.head else {}
+    return {name: facts[name] for name in SIZE_FACTS if name in facts}
+
+
 def end(
     board: Board,
     run: Run,
@@ -145,10 +175,13 @@ def end(
     reason: str | None,
     detail: str,
     paths: list[str] | None = None,
+    *,
+    size: Mapping[str, int] | None = None,
+    findings: Sequence[str] = (),
 ) -> None:
     """End the run with a receipt, and close or release its task.
 
-    `paths` are the paths that it merged.
+    `paths` are the paths that it merged. `findings` are for the author of a hand-in that failed.
     """
     if is_in_github_queue(board, run):
         detail += f"\n#{run.pr} is still queued, and will be merged unless you remove it on GitHub."
@@ -157,12 +190,15 @@ def end(
     usage = spending.UsageTotals(spending.list_launches(board, [run.num]))
     receipt = {
         **{name: getattr(run, name) for name in _RECEIPT_FIELDS},
+        **(size or _size_at_pass(board, run)),
         "seconds": (now - (run.fired_at or now)) // 1000,
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
         "cost_usd": usage.usd,
     }
     model.record_event(board, run, RECEIPT, receipt, {"detail": detail})
+    if findings and run.plan.judges_hand_in():
+        task_claim.return_to_author(board, run, findings)
     task_claim.release(board, run, latest_report(board, run) or "", paths or [])
     release_from_worker(board, run)
 
@@ -171,7 +207,7 @@ def cancel_for_lost_claim(board: Board, task: Task) -> None:
     """Cancel the runs of a task that this transaction has closed or given to another."""
     for run in model.list_open(board, "task = ?", task.num):
         require_not_merging(board, run)
-        _require_out_of_github_queue(board, run)
+        require_out_of_github_queue(board, run)
         detail = f"{board.actor.handle} took {task.id} from it."
         end(board, run, CANCELLED, "claim_lost", detail)
 

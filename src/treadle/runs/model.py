@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # The states.
 STAGED, QUEUED, RUNNING = "staged", "queued", "running"
-CHECKING, REVIEWING, PASSED = "checking", "reviewing", "passed"
+CHECKING, REVIEWING, WAITING, PASSED = "checking", "reviewing", "waiting", "passed"
 MERGED, COMPLETED, FAILED, CANCELLED = "merged", "completed", "failed", "cancelled"
 
 # The steps.
@@ -110,6 +110,14 @@ class Run:
     def is_open(self) -> bool:
         """Return whether the run has been fired and has not ended."""
         return self.fired_at is not None and self.ended_at is None
+
+    def is_at_work(self) -> bool:
+        """Return whether the run is open, and has not passed its gates."""
+        return self.is_open() and self.state != PASSED
+
+    def has_changed_since_approval(self) -> bool:
+        """Return whether its head is no longer the one that the operator asked to merge."""
+        return self.approved not in (None, self.head)
 
     def has_succeeded(self) -> bool:
         return self.state in (MERGED, COMPLETED)

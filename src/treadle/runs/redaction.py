@@ -14,7 +14,7 @@ from treadle.runs.execution import workspaces
 from treadle.runs.planning import plan as plans
 from treadle.runs.planning import submit
 
-_TEXT_FIELDS = ("title", "body", "context")
+_TEXT_FIELDS = ("title", "body", "criteria", "context")
 
 
 def redact_plans(board: Board, redactor: Redactor) -> list[model.Run]:

@@ -1,18 +1,33 @@
-"""The actions that people take on a run: merge, revise, recheck and cancel.
+"""The actions that people take on a run: merge, revise, recheck, take over, cancel, dismiss.
 
 Call these inside a transaction. `tip` is the tip of the run's branch, read before the transaction.
 """
 
 from treadle.agents.actors import OPERATOR
-from treadle.board import completion_rules
+from treadle.board import changes, completion_rules, hand_ins
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.platform import system
-from treadle.runs import attempts, lane_pauses, lifecycle, model
+from treadle.runs import attempts, lane_pauses, lifecycle, model, pausing, updates
 from treadle.runs.gates import required
-from treadle.runs.model import CANCELLED, GATES, MERGE, MERGED, PASSED, PREPARE, PUBLISH, Run
+from treadle.runs.model import (
+    AGENT,
+    CANCELLED,
+    FAILED,
+    GATES,
+    MEASURE,
+    MERGE,
+    MERGED,
+    PASSED,
+    PREPARE,
+    PUBLISH,
+    WAITING,
+    Run,
+)
 from treadle.runs.planning import submit
 from treadle.util.text import abbreviate_list
+
+DISMISS = "run.dismiss"
 
 
 def _require_owner(board: Board, run: Run) -> None:
@@ -27,7 +42,8 @@ def _require_idle(board: Board, run: Run, verb: str) -> None:
         raise Refused(
             "wrong_state",
             f"{run.id} is {run.state}, so it cannot be {verb} now.",
-            f"See `treadle run show {run.id}`.",
+            f"See `treadle run show {run.id}`"
+            + (f". {run.detail}" if run.state == WAITING else "."),
         )
 
 
@@ -40,28 +56,93 @@ def _require_change(run: Run, tip: str) -> None:
         )
 
 
+def _tell(board: Board, run: Run, comment: str) -> None:
+    """Give the run's agent a comment, at its next tool call or in its next prompt."""
+    changes.save(board, board.get(run.task), hand_ins.REVISE, note=comment, by_pipeline=True)
+
+
+def _add_round(board: Board, run: Run, comment: str) -> None:
+    lifecycle.send_back(board, run, updates.REVISED, [comment])
+    run.last_round = max(run.last_round, run.round)
+
+
 def require_revisable(board: Board, run: Run) -> None:
     """Refuse unless the caller may send the run back to its agent now."""
     _require_owner(board, run)
-    _require_idle(board, run, "sent back")
+    if not run.is_open() or run.step == PUBLISH:
+        _require_idle(board, run, "sent back")
     lifecycle.require_not_merging(board, run)
     if run.plan.lane is None:
+        task = task_id(run.task)
         raise Refused(
             "no_lane",
             f"{run.id} only judges a branch, and has no agent to send it to.",
-            f"Start one with `treadle run start {task_id(run.task)} --branch {run.branch} "
-            "--lane LANE`.",
+            f"Send it to its author with `treadle task revise {task} TEXT`."
+            if run.plan.hand_in
+            else f"Start one with `treadle run start {task} --branch {run.branch} --lane LANE`.",
         )
     attempts.require_below_limit(board, run.round, run.plan.rounds * run.plan.attempts, "round")
-    lane_pauses.require_unpaused(board, run.plan.lanes())
+    if not run.is_at_work():
+        lane_pauses.require_unpaused(board, run.plan.lanes())
 
 
 def revise(board: Board, run: Run, comment: str) -> None:
-    """Queue one more round with a comment, however many rounds were left."""
+    """Pass a comment to a run that is at work, or else queue one more round with it."""
     require_revisable(board, run)
-    lifecycle.send_back(board, run, "revised", [comment])
-    run.last_round = max(run.last_round, run.round)
-    lifecycle.enqueue(board, run, PREPARE)
+    if run.is_at_work():
+        _tell(board, run, comment)
+    else:
+        _add_round(board, run, comment)
+        lifecycle.enqueue(board, run, PREPARE)
+
+
+def take_over(board: Board, run: Run) -> None:
+    """Stop a run, and have it wait while the operator works in its checkout."""
+    if run.reason == pausing.TAKEN_OVER:
+        return
+    if run.has_succeeded() or run.plan.read_only or run.fired_at is None:
+        state = "read-only" if run.plan.read_only else run.state
+        message = f"{run.id} is {state}, and has no work to take over."
+        raise Refused("wrong_state", message, f"See `treadle run show {run.id}`.")
+    lifecycle.require_not_merging(board, run)
+    lifecycle.require_out_of_github_queue(board, run)
+    is_in_round = run.step in (PREPARE, AGENT, MEASURE) or run.state == WAITING
+    if run.ended_at:
+        lifecycle.enqueue(board, run, GATES)  # which claims its task again
+    detail = f"The operator has its checkout. Give it back with `treadle run resume {run.id}`."
+    pausing.pause(board, run, pausing.TAKEN_OVER, detail, is_in_round=is_in_round)
+
+
+def require_taken_over(run: Run) -> None:
+    if run.reason != pausing.TAKEN_OVER:
+        raise Refused(
+            "wrong_state",
+            f"{run.id} is {run.state}, and nobody has taken it over.",
+            (run.state == WAITING and run.detail) or f"See `treadle run show {run.id}`.",
+        )
+
+
+def give_back(board: Board, run: Run, comment: str | None, *, gates_only: bool) -> None:
+    """Resume a run that was taken over: with its agent if that has more to do, or at the gates."""
+    require_taken_over(run)
+    pause = model.latest_event(board, run, pausing.PAUSE)
+    is_in_round = bool(pause and pause.data["is_in_round"]) and not gates_only
+    if comment and is_in_round:
+        _tell(board, run, comment)
+    elif comment:
+        _add_round(board, run, comment)
+    pausing.resume(board, run, PREPARE if comment or is_in_round else GATES)
+
+
+def dismiss(board: Board, run: Run) -> None:
+    """Take a failed run off the operator's list, and free its task of its gates."""
+    if run.state != FAILED:
+        message = f"{run.id} is {run.state}, and only a failed run can be dismissed."
+        hint = f"End it with `treadle run cancel {run.id}`."
+        raise Refused("wrong_state", message, "Nothing is needed." if run.ended_at else hint)
+    model.record_event(board, run, DISMISS, {})
+    if completion_rules.gating_run(board, run.task) == run.num:
+        completion_rules.clear_required_merge(board, run.task)
 
 
 def recheck(board: Board, run: Run, tip: str, tree: str | None) -> None:
@@ -95,6 +176,14 @@ def require_head(run: Run, tip: str, expected: str) -> None:
         )
 
 
+def approve(board: Board, run: Run, why: str | None) -> None:
+    """Record that the operator wants the run's head merged. `why` overrides its gates."""
+    run.approved, run.in_line_since = run.head, system.now()
+    if why is not None:
+        required.override(board, run, why)
+    model.record_event(board, run, model.APPROVE_KIND, {"commit": run.head, "base": run.base})
+
+
 def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
     """Request the merge of exactly this commit.
 
@@ -121,10 +210,7 @@ def merge(board: Board, run: Run, tip: str, why: str | None) -> None:
             owed=owed,
         )
     run.head = run.head if run.intent else tip
-    run.approved, run.in_line_since = run.head, system.now()
-    if why is not None:
-        required.override(board, run, why)
-    model.record_event(board, run, model.APPROVE_KIND, {"commit": run.head})
+    approve(board, run, why)
     is_ready = run.intent or (run.state == PASSED and not owed)
     lifecycle.enqueue(board, run, MERGE if is_ready and run.step != PUBLISH else GATES)
 
@@ -136,7 +222,9 @@ def require_cancellable(board: Board, run: Run) -> None:
         raise Refused(
             "wrong_state",
             f"{run.id} has already ended: it is {run.state}.",
-            f"See `treadle run show {run.id}`.",
+            f"To take it off your list, run `treadle run dismiss {run.id}`."
+            if run.state == FAILED
+            else f"See `treadle run show {run.id}`.",
         )
     lifecycle.require_not_merging(board, run)
 

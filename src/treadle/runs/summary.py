@@ -11,7 +11,7 @@ from treadle.platform import system
 from treadle.runs import model, spending
 from treadle.runs.execution import workspaces
 from treadle.runs.execution.workspaces import Workspace
-from treadle.runs.model import FAILED, PASSED, Run
+from treadle.runs.model import FAILED, PASSED, WAITING, Run
 from treadle.runs.planning import track_requirements
 from treadle.runs.worker import worker_sessions
 from treadle.store.database import placeholders
@@ -72,6 +72,8 @@ class RunsSummary:
 def _build_waiting_item(board: Board, run: Run) -> WaitingItem:
     if run.state == PASSED:
         kind, why, command = "merge", run.reason and run.detail, f"treadle merge {run.id}"
+    elif run.state == WAITING:
+        kind, why, command = "run", run.detail, f"treadle run resume {run.id}"
     elif run.state == FAILED:
         kind, why, command = "failure", f"{run.reason}: {run.detail}", f"treadle run show {run.id}"
     else:
@@ -84,9 +86,10 @@ def _build_waiting_item(board: Board, run: Run) -> WaitingItem:
 def list_waiting_items(board: Board) -> list[WaitingItem]:
     """List what needs the operator: runs without a worker or merge, failures and plans.
 
-    A failure is listed only while nobody has taken its task.
+    A failure is listed only while nobody has taken its task. A question is an item of its own.
     """
-    idle = [run for run in model.list_open(board) if not model.has_worker(board, run)]
+    not_asking = model.list_open(board, "COALESCE(reason, '') != 'question'")
+    idle = [run for run in not_asking if not model.has_worker(board, run)]
     waiting = board.workflow.waiting
     untouched = (
         "SELECT g.run FROM gated g JOIN tasks t ON t.project = g.project AND t.num = g.task"

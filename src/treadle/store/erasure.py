@@ -27,6 +27,7 @@ _COPY_COLUMNS = (
     ("runs", "detail"),
     ("run_logs", "tail"),
     ("run_diffs", "patch"),
+    ("run_diffs", "since_approval"),
 )
 """Columns that repeat a text, and that nothing is derived from."""
 _JSON_COLUMNS = ("result", "claim")

@@ -79,6 +79,11 @@ def plural(count: int, noun: str, plural_noun: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural_noun or noun + 's'}"
 
 
+def format_change_size(files: int, added: int, removed: int) -> str:
+    """Format the size of a change, such as `2 files, +10 -3`."""
+    return f"{plural(files, 'file')}, +{added:,} -{removed:,}"
+
+
 def abbreviate_list(items: list[str], limit: int = 3) -> str:
     """Join the first few items, and say how many more there are."""
     shown = ", ".join(items[:limit])

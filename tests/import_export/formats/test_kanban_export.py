@@ -42,7 +42,7 @@ def test_a_board_imports_back_as_it_was(world):
     assert (result["created"], result["skipped"], result["warnings"]) == (3, [], [])
     for id in ("T-1", "T-2", "T-3"):
         before, after = worked.client().task_show(id), other.task_show(id)
-        assert after | {"project": None} == before | {"project": None}
+        assert after == before | {"hand_in": None}
     assert other.task_show("T-2")["labels"] == ["a, b", "no"]
     assert (folder / "counter.json").read_text().split() == ["{", '"next":', "4", "}"]
 

@@ -75,6 +75,15 @@ def test_a_proposal_for_memory_is_announced(world, receiver):
     assert receiver.told() == [("proposal", new["ref"])]
 
 
+def test_a_proposal_to_pin_an_old_entry_is_announced(local, receiver):
+    ann = local.client("ann")
+    ref = ann.memory_write("Use tabs.", type="decision", summary="Tabs")["ref"]
+    receiver.age_items()
+    receiver.enable()
+    local.ok("--as", "ann", "memory", "curate", ref, "--pin")
+    assert receiver.told() == [("proposal", ref)]
+
+
 def test_racing_notifiers_announce_an_item_once(world, receiver):
     receiver.enable()
     with ThreadPoolExecutor(3) as pool:

@@ -42,7 +42,7 @@ def test_failed_checks_and_findings_go_back_on_the_same_branch(engine, shop):
 def test_a_further_round_is_judged_against_the_previous_tip(shop):
     shop.configure(rounds=3)
     run = shop.start(shop.task("echo BROKEN > a.txt"))
-    assert (run["reason"], run["round"]) == ("no_change", 2)
+    assert (run["reason"], run["round"]) == ("checks_failed", 2)
     assert "checks_failed" in run["detail"]
 
 

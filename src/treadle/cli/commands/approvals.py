@@ -17,19 +17,26 @@ from treadle.util.text import abbreviate_list
 
 
 @command
-@click.argument("text", type=TEXT)
+@click.argument("text", type=TEXT, required=False)
 @click.option(
     "--option", "options", multiple=True, metavar="TEXT", help="A possible answer. Repeatable."
 )
 @click.option("--blocks", multiple=True, metavar="TASK", help="A task it blocks. Repeatable.")
+@click.option("--withdraw", metavar="ID", help="Withdraw this question of yours. TEXT says why.")
 def ask(**arguments: Any) -> None:
     """Ask the operator a question. The answer comes as mail.
 
     \b
     treadle ask "Which queue?" --option Redis --option SQS --blocks T-0007
+    treadle ask --withdraw Q-0003 "The README has the answer"
     """
+    if arguments["text"] is None and arguments["withdraw"]:
+        arguments["text"] = "No longer needed."
 
     def view(question: OperatorRequestResponse) -> None:
+        if question["state"] == "withdrawn":
+            _print_decision(question)
+            return
         tasks = question["blocks"]
         blocks = f", which blocks {abbreviate_list(tasks)}" if tasks else ""
         print_line("Asked ", (question["id"], "cyan"), f"{blocks}. The answer will come as mail.")
@@ -98,6 +105,9 @@ def _print_decision(decided: OperatorRequestResponse) -> None:
     print_line(f"{decided['state'].capitalize()} ", (decided["id"], "cyan"), (until, "dim"))
     if detail:
         print_block(detail, 4)
+    for run in decided["resumed"]:
+        follow = f"`treadle run logs {run} --follow`"
+        print_line(f"{run} goes on: {follow}. If `treadle work` had it and has stopped, run that.")
 
 
 @command

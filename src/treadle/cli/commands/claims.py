@@ -8,7 +8,7 @@ import click
 from treadle.cli import terminal
 from treadle.cli.shared import TEXT, call, command, force_options, global_options, show
 from treadle.cli.terminal import print_block, print_line
-from treadle.cli.views import task_views
+from treadle.cli.views import review_views, task_views
 from treadle.errors import TreadleError
 from treadle.operations.tasks import claims, reservations
 from treadle.util.text import plural
@@ -24,8 +24,20 @@ def _print_claimed(result: claims.ClaimResult) -> None:
     if result["body"].strip():
         print_line()
         print_block(result["body"], 2)
+    review_views.print_goals(result)
     task_views.print_handoffs(result["handoffs"])
     task_views.print_operator_requests("Questions", result["questions"])
+    review_views.print_hand_in(result["hand_in"])
+    task_views.print_notes(result["notes"])
+    review_views.print_runs_and_memory(result)
+
+
+def _print_released(result: claims.ReleaseResult) -> None:
+    task_views.print_summary(result["task"], "Released")
+    if hand_in := result["hand_in"]:
+        print_line(f"Handed in: {review_views.describe_work(hand_in)}.")
+    for warning in result["warnings"]:
+        terminal.warn(warning)
 
 
 @command
@@ -41,7 +53,7 @@ def _print_claimed(result: claims.ClaimResult) -> None:
 @click.option(
     "--minutes", type=int, metavar="N", help="Idle time before the claim expires (1-240)."
 )
-@click.option("--ask", is_flag=True, help="If it is already claimed, ask the holder for it.")
+@click.option("--ask", is_flag=True, help="Ask its holder for it, or only for the --touch paths.")
 @click.option("--note", type=TEXT, help="A note to attach to the claim or request.")
 @force_options
 def claim(**arguments: Any) -> None:
@@ -56,7 +68,8 @@ def claim(**arguments: Any) -> None:
 
 @command
 @click.argument("task")
-@click.option("--done", is_flag=True, help="The work is finished: send it to review.")
+@click.option("--done", is_flag=True, help="The work is finished: hand it in for review.")
+@click.option("--branch", metavar="B", help="With --done: its branch, if you are not on it.")
 @click.option("--to", metavar="HANDLE", help="Hand the task and its paths to this agent.")
 @click.option("--let-go", is_flag=True, help="The work is unfinished: let others claim it.")
 @click.option("--note", type=TEXT, help="What the next person should know.")
@@ -67,10 +80,7 @@ def release(**arguments: Any) -> None:
     \b
     treadle release T-0004 --done --note "Tests are in test_limits.py"
     """
-    show(
-        call(claims.release, **arguments),
-        lambda result: task_views.print_summary(result["task"], "Released"),
-    )
+    show(call(claims.release, **arguments), _print_released)
 
 
 def _run_pre_commit_guard() -> None:

@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from contextlib import suppress
 from typing import Any, get_args
 
 import click
@@ -20,10 +21,13 @@ from treadle.cli.shared import (
     show,
 )
 from treadle.cli.views import run_views, worker_views
+from treadle.errors import TreadleError
 from treadle.operations.core.declare import Operation
-from treadle.operations.runs import details, listing, run_responses, steer, submission
+from treadle.operations.core.executor import Executor
+from treadle.operations.runs import details, listing, run_responses, steer, submission, takeover
+from treadle.platform import system
 
-_SUCCESS_STATES = ("merged", "completed", "passed")
+SUCCESS_STATES = ("merged", "completed", "passed")
 _ANSI_COLOUR_PATTERN = r"\x1b\[[0-9;]*m"
 
 _detach_option = click.option("--detach", is_flag=True, help="Continue in a background worker.")
@@ -57,22 +61,44 @@ _plan_options = combine_parameters(
 )
 
 
+def _print_change_since_approval(run: run_responses.RunResponse) -> None:
+    """Print what the operator would be approving beyond what they saw."""
+    if run["changed_since_approval"] and run["state"] == "passed":
+        with suppress(TreadleError):  # the run's detail names the command
+            run_views.print_change_since_approval(
+                call(listing.run_diff, run=run["id"], since_approval=True), run["id"]
+            )
+
+
+def print_outcome(run: run_responses.RunResponse, *, is_detached: bool) -> None:
+    """Print a run as a command that drove it has left it."""
+    run_views.print_summary(run, is_detached=is_detached)
+    _print_change_since_approval(run)
+
+
+def exit_for_run(
+    run: run_responses.RunResponse,
+    executor: Executor,
+    success_states: tuple[str, ...],
+    *,
+    is_detached: bool,
+) -> None:
+    """Exit 130 if interrupted, and 1 unless the run reached one of these states or goes on."""
+    is_in_progress = (is_detached or run["unread"]) and not run["ended"]
+    if executor.was_interrupted or not (run["state"] in success_states or is_in_progress):
+        click.get_current_context().exit(130 if executor.was_interrupted else 1)
+
+
 def _run_and_wait(
     operation: Operation[..., Any],
     arguments: dict[str, Any],
-    success_states: tuple[str, ...] = _SUCCESS_STATES,
+    success_states: tuple[str, ...] = SUCCESS_STATES,
 ) -> None:
-    """Run an operation that drives a run, and print the outcome.
-
-    Exit 130 if interrupted, and 1 unless the run reached one of `success_states` or continues
-    in the background.
-    """
+    """Run an operation that drives a run, and print the outcome."""
     with worker_views.foreground_worker() as executor:
         result: run_responses.RunResponse = call(operation, **arguments)
-    is_in_progress = arguments["detach"] and not result["ended"]
-    show(result, lambda run: run_views.print_summary(run, is_detached=arguments["detach"]))
-    if executor.was_interrupted or not (result["state"] in success_states or is_in_progress):
-        click.get_current_context().exit(130 if executor.was_interrupted else 1)
+    show(result, lambda run: print_outcome(run, is_detached=arguments["detach"]))
+    exit_for_run(result, executor, success_states, is_detached=arguments["detach"])
 
 
 @run.command()
@@ -142,7 +168,12 @@ def show_(**arguments: Any) -> None:
     treadle run show R-0001
     treadle run show T-0004 --full
     """
-    show(call(details.run_show, **arguments), run_views.print_detail)
+
+    def view(run: details.RunDetail) -> None:
+        run_views.print_detail(run)
+        _print_change_since_approval(run)
+
+    show(call(details.run_show, **arguments), view)
 
 
 @run.command()
@@ -182,8 +213,9 @@ def logs(run: str, follow: bool) -> None:
 @run.command()
 @click.argument("run")
 @click.option("--stat", is_flag=True, help="Only which files changed, and by how much.")
+@click.option("--since-approval", is_flag=True, help="Only what differs from the approved change.")
 def diff(**arguments: Any) -> None:
-    """Show what a run's branch changes.
+    """Show what a run changes, with what its agent has not committed yet.
 
     \b
     treadle run diff R-0001 --stat
@@ -196,12 +228,56 @@ def diff(**arguments: Any) -> None:
 @click.argument("comment", type=TEXT)
 @_detach_option
 def revise(**arguments: Any) -> None:
-    """Send a run's work back with a comment, for one more round.
+    """Give a run's agent a comment: while it works, or for one more round.
 
     \b
     treadle run revise R-0001 "Keep the old flag working"
     """
     _run_and_wait(steer.run_revise, arguments)
+
+
+@run.command()
+@click.argument("run")
+def take(**arguments: Any) -> None:
+    """Stop a run's agent, and work in its checkout yourself.
+
+    \b
+    treadle run take R-0001
+    """
+
+    def view(taken: takeover.TakenRun) -> None:
+        run_views.print_summary(taken)
+        terminal.print_line(f"cd {system.shell_command([taken['worktree']])}")
+
+    show(call(takeover.run_take, **arguments), view)
+
+
+@run.command()
+@click.argument("run")
+@click.argument("comment", type=TEXT, required=False)
+@click.option("--gates-only", is_flag=True, help="The work is finished: start no agent.")
+@_detach_option
+def resume(**arguments: Any) -> None:
+    """Give back a run's checkout, with your changes, committed or not.
+
+    Its agent goes on if it was interrupted, or if you give it a comment. Otherwise the gates do.
+
+    \b
+    treadle run resume R-0001 "I fixed the schema. Finish the handlers"
+    """
+    _run_and_wait(takeover.run_resume, arguments)
+
+
+@run.command()
+@click.argument("run")
+def dismiss(**arguments: Any) -> None:
+    """Take a failed run off the list of what waits for you.
+
+    \b
+    treadle run dismiss R-0001
+    """
+    dismissed = call(steer.run_dismiss, **arguments)
+    show(dismissed, lambda run: terminal.print_line(f"Dismissed {run['id']} of {run['task']}."))
 
 
 @run.command()

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from treadle.cli import terminal
+from treadle.cli.commands import review
 from treadle.cli.shared import (
     TEXT,
     Group,
@@ -29,18 +30,34 @@ _field_options = combine_parameters(
     click.option("--label", "labels", multiple=True, metavar="L", help="Add a label. Repeatable."),
     click.option("--parent", metavar="TASK", help="The parent task."),
     click.option("--source", metavar="REPO:PATH#ROW", help="The backlog row that it comes from."),
+    click.option(
+        "--accept",
+        "criteria",
+        multiple=True,
+        metavar="TEXT",
+        help="An acceptance criterion. Repeatable; an edit replaces all.",
+    ),
 )
 
 
 def _write_and_confirm(
     operation: Operation[..., TaskResponse], verb: str, **arguments: Any
 ) -> None:
-    show(call(operation, **arguments), lambda task: task_views.print_summary(task, verb))
+    def view(task: TaskResponse) -> None:
+        task_views.print_summary(task, verb)
+        for warning in task.get("warnings", ()):
+            terminal.warn(warning)
+
+    show(call(operation, **arguments), view)
 
 
 @click.group(cls=Group)
 def task() -> None:
-    """Add, find, change and link tasks."""
+    """Add, find, change, link and review tasks."""
+
+
+for review_command in (review.diff, review.accept, review.revise):
+    task.add_command(review_command)
 
 
 @task.command()
@@ -98,8 +115,10 @@ def show_(task: str) -> None:
 def move(**arguments: Any) -> None:
     """Set a task's status. An active one claims it; a terminal one closes it.
 
+    A move to review hands its work in. Code that was handed in needs `treadle task accept`.
+
     \b
-    treadle task move T-0004 done
+    treadle task move T-0004 cancelled
     """
     _write_and_confirm(tasks.task_update, "Moved", **arguments)
 

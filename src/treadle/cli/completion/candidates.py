@@ -23,7 +23,7 @@ _PARAMETERS_BY_KIND = {
     "address": ("send to",),
     "label": ("label", "labels", "remove_labels"),
     "message": ("message", "thread", "ack ids"),
-    "question": ("answer id",),
+    "question": ("answer id", "withdraw"),
     "effect": ("approve id",),
     "petition": ("deny id",),
     "grant": ("approval",),

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 STYLES = dict.fromkeys(("merged", "completed", "passed", "pass"), "green")
 STYLES |= dict.fromkeys(("failed", "block", "revise", "unavailable"), "red")
-STYLES |= dict.fromkeys(("cancelled", "owed", "overridden", "sent", "waits", "warning"), "yellow")
+STYLES |= dict.fromkeys(
+    ("cancelled", "owed", "overridden", "sent", "waits", "waiting", "warning"), "yellow"
+)
 _REASONS_AGENT_CANNOT_FIX = ("review_unavailable", "credential_found")
 _LABEL_WIDTH = 14
 _MAX_ARGUMENT_WIDTH = 200
@@ -34,6 +36,7 @@ _MAX_ARGUMENT_WIDTH = 200
 Codex takes whole tables of settings as arguments.
 """
 _MAX_FINDING_LINES = 12
+_MAX_DIFFERENCE_LINES = 60
 
 
 def _print_row(label: str, text: str | None) -> None:
@@ -144,6 +147,8 @@ def _next_step_hint(run: run_responses.RunResponse, is_detached: bool) -> str | 
     name = run["id"]
     if run["state"] == "staged":
         return f"`treadle run fire {name}`"
+    if run["state"] == "waiting":
+        return None  # the run's `detail` says what it waits for
     if run["state"] == "failed" and (
         run["lane"] is None or run["reason"] in _REASONS_AGENT_CANNOT_FIX
     ):
@@ -169,6 +174,9 @@ def print_summary(run: run_responses.RunResponse, *, is_detached: bool = False) 
         print_block(run["detail"], 2)
     _print_row("branch", run["branch"] if run["head"] != run["base"] else None)
     _print_row("cost", _format_usage(run) if run["cost_usd"] != 0 else None)
+    if run["unread"]:
+        unread = plural(run["unread"], "message")
+        _print_row("unread", f"{unread}, which its agent gets before the run can pass")
     _print_row("next", _next_step_hint(run, is_detached))
 
 
@@ -242,7 +250,17 @@ def print_detail(run: details.RunDetail) -> None:
             print_finding(text)
 
 
-def print_diff(result: listing.DiffResponse) -> None:
+def print_change_since_approval(result: listing.DiffResponse, run: str) -> None:
+    print_heading("Changed since you approved it")
+    lines = result["diff"].splitlines(keepends=True)
+    terminal.print_verbatim(
+        "".join(lines[:_MAX_DIFFERENCE_LINES]) or "  Only its commits differ.\n"
+    )
+    if len(lines) > _MAX_DIFFERENCE_LINES:
+        print_line((f"`treadle run diff {run} --since-approval` has the rest.", "dim"))
+
+
+def print_diff(result: Mapping[str, Any]) -> None:
     terminal.print_verbatim(result["diff"])
     if result["cut"]:
         git_command = f"`git diff {result['base'][:10]} {result['head'][:10]}`"

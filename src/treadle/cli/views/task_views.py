@@ -19,6 +19,7 @@ from treadle.cli.terminal import (
     print_line,
     truncate,
 )
+from treadle.cli.views import review_views
 from treadle.operations.core import responses
 from treadle.util.text import abbreviate_list
 
@@ -169,6 +170,7 @@ def print_detail(task: TaskDetail) -> None:
         print_block(task["body"], 2)
     print_handoffs(task["handoffs"])
     print_operator_requests("Questions", task["questions"])
+    review_views.print_hand_in(task["hand_in"])
     print_heading("History")
     for change in task["history"]:
         print_labelled(
@@ -176,9 +178,13 @@ def print_detail(task: TaskDetail) -> None:
         )
         if change["why"]:
             print_labelled("why".rjust(18), change["why"], 20)
-    if task["notes"]:
+    print_notes(task["notes"])
+
+
+def print_notes(notes: list[responses.NoteResponse]) -> None:
+    if notes:
         print_heading("Notes")
-    for note in task["notes"]:
+    for note in notes:
         print_block(f"{format_timestamp(note['at'])}  @{note['by']}", 2, "dim")
         print_block(note["text"], 4)
 

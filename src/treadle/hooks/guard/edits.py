@@ -34,16 +34,19 @@ def _refusal_lines(reserved: list[tuple[str, Task]]) -> list[TemplateLine]:
     lines = []
     for task in {task.num: task for _, task in reserved}.values():
         assert task.holder is not None
+        paths = [path for path, owner in reserved if owner is task]
         lines.append(
             TemplateLine(
                 "Edit refused: «{}» is reserved by {} (idle for {}) for {} «{}». Do not change it "
-                'another way. Work on other files, or ask with claim(task="{}", ask=true).',
-                abbreviate_list([path for path, owner in reserved if owner is task]),
+                'another way. Work on other files, or ask for it with claim(task="{}", ask=true, '
+                'touches=["{}"]).',
+                abbreviate_list(paths),
                 task.holder.handle,
                 format_duration(task.holder.idle_time()),
                 task.id,
                 task.title,
                 task.id,
+                paths[0],
             )
         )
     return lines

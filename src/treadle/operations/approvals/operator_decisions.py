@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypedDict
 from treadle.agents import actors
 from treadle.approvals import access, effects, operator_requests, questions, waiting_items
 from treadle.board.model import Board
-from treadle.errors import BadInput, NotFound
+from treadle.errors import BadInput, NotFound, TreadleError
 from treadle.hosts import HOSTS
 from treadle.operations.approvals.request_responses import OperatorRequestResponse, request_response
 from treadle.operations.core import arguments as a
@@ -73,7 +73,25 @@ def effect_request(
     return request_response(board, grant, allowed=True)
 
 
-@operation("write", "treadle", adds_only=True, result_expires=_grant_expiry)
+def _resume_runs(
+    board: Board, decided: operator_requests.OperatorRequest
+) -> OperatorRequestResponse:
+    """Queue the runs that waited for a request that is now closed, and build its response."""
+    from treadle.runs import pausing  # asking has no use for runs
+
+    resumed = [run.id for run in pausing.resume_answered(board)]
+    return {**request_response(board, decided), "resumed": resumed}
+
+
+def _start_workers(executor: Executor, result: OperatorRequestResponse) -> None:
+    if result["resumed"] and (executor.home.database_url or not executor.hub_client()):
+        from treadle.operations.runs import queue_and_wait
+
+        with suppress(TreadleError, OSError):  # the decision is stored, and `waiting` lists the run
+            queue_and_wait.start_resumed(executor, result["resumed"])
+
+
+@operation("write", "treadle", adds_only=True, result_expires=_grant_expiry, after=_start_workers)
 def ask(
     board: Board,
     text: Annotated[str, _TEXT],
@@ -82,9 +100,13 @@ def ask(
     blocks: Annotated[a.TaskIds, "tasks that must wait for the answer"] = (),
     effect: Annotated[Effect | None, "get approval to do to target; repeat once approved"] = None,
     target: Annotated[str | None, _TARGET] = None,
+    withdraw: Annotated[str | None, a.NAME, "your open question's id; text says why"] = None,
     key: a.Key = None,
 ) -> OperatorRequestResponse:
     """Ask the person in charge. The answer comes as mail: do other work meanwhile."""
+    if withdraw:
+        withdrawn = questions.withdraw(board, operator_requests.get(board, withdraw), text)
+        return _resume_runs(board, withdrawn)
     if effect and target and not (options or blocks):
         return effect_request.function(board, effect, target, why=text)
     if effect or target:
@@ -98,10 +120,11 @@ def ask(
 
 
 def _memory_proposals(executor: Executor) -> list[waiting_items.WaitingItem]:
+    from treadle.approvals import memory_proposals
     from treadle.operations.memory.context import MemoryContext  # `ask` has no use for memory
 
     with suppress(BadInput, OSError):  # `doctor` reports a folder that cannot be read
-        return MemoryContext(executor).with_index(waiting_items.memory_proposals)
+        return MemoryContext(executor).with_index(memory_proposals.list_items)
     return []
 
 
@@ -143,7 +166,7 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
     return {"items": items, "total": total, "elsewhere": {p: n for p, n in elsewhere.items() if n}}
 
 
-@operation("write", who="operator")
+@operation("write", who="operator", after=_start_workers)
 def answer(
     board: Board,
     id: RequestId,
@@ -153,28 +176,26 @@ def answer(
     verbatim: Annotated[bool, "never take the text for an option's number"] = False,
     key: a.Key = None,
 ) -> OperatorRequestResponse:
-    """Answer a question. The asker gets it as mail, and the tasks it blocked are free."""
+    """Answer a question. The asker gets it as mail, and the tasks and runs it blocked go on."""
     question = operator_requests.get(board, id)
     if option is not None and text is None:
-        return request_response(board, questions.choose(board, question, option))
+        return _resume_runs(board, questions.choose(board, question, option))
     if text is not None and option is None:
-        return request_response(board, questions.answer(board, question, text, verbatim=verbatim))
+        return _resume_runs(board, questions.answer(board, question, text, verbatim=verbatim))
     message = "An answer is either your words or an option."
     raise BadInput("invalid_argument", message, "Give the text or --option N, and not both.")
 
 
-@operation("write", who="operator")
+@operation("write", who="operator", after=_start_workers)
 def approve(
     board: Board, id: RequestId, *, ttl: a.Duration = "1h", key: a.Key = None
 ) -> OperatorRequestResponse:
     """Grant an effect request: once, for that exact target, until `ttl` is over."""
     lifetime = durations.parse_lifetime("ttl", ttl, WEEK)
-    return request_response(
-        board, effects.approve(board, operator_requests.get(board, id), lifetime)
-    )
+    return _resume_runs(board, effects.approve(board, operator_requests.get(board, id), lifetime))
 
 
-@operation("write", who="operator")
+@operation("write", who="operator", after=_start_workers)
 def deny(
     board: Board,
     id: RequestId,
@@ -185,7 +206,7 @@ def deny(
     """Refuse an effect request or revoke its grant, or dismiss a question."""
     request = operator_requests.get(board, id)
     reject = questions.dismiss if request.kind == operator_requests.QUESTION else effects.deny
-    return request_response(board, reject(board, request, reason))
+    return _resume_runs(board, reject(board, request, reason))
 
 
 def _list_access(board: Board) -> list[HostAccess]:

@@ -9,7 +9,10 @@ from treadle.util.text import iso_timestamp
 
 
 class OperatorRequestResponse(TypedDict):
-    """A question or an effect request, with the operator's answer."""
+    """A question or an effect request, with the operator's answer.
+
+    `resumed` has the runs that the call which closed it has queued again.
+    """
 
     id: str
     kind: str
@@ -24,14 +27,12 @@ class OperatorRequestResponse(TypedDict):
     target: str | None
     expires: str | None
     allowed: bool
+    resumed: list[str]
 
 
 def _answer_text(board: Board, request: operator_requests.OperatorRequest) -> str | None:
-    if request.state != "answered" or request.reply is None:
-        return None
-    from treadle.mail import messages  # most tasks have no question
-
-    return mask(messages.by_ids(board.db, [request.reply])[0].body)
+    text = operator_requests.reply_text(board, request) if request.state == "answered" else None
+    return text and mask(text)
 
 
 def request_response(
@@ -54,6 +55,7 @@ def request_response(
         "target": event.texts.get("target"),
         "expires": iso_timestamp(request.expires_at) if request.expires_at else None,
         "allowed": allowed,
+        "resumed": [],
     }
 
 

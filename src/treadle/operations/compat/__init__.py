@@ -9,12 +9,12 @@ names are sent to hubs and stored with idempotency keys, so they must not be ren
 from typing import Any
 
 from treadle.operations.compat import kanban, memory
-from treadle.operations.compat.fabric import claims, fact_memory, mail, questions, sessions
+from treadle.operations.compat.fabric import claims, mail, questions, sessions
 from treadle.operations.core.declare import Operation
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     member.name: member
-    for module in (claims, fact_memory, kanban, mail, memory, questions, sessions)
+    for module in (claims, kanban, mail, memory, questions, sessions)
     for member in vars(module).values()
     if isinstance(member, Operation) and member.function.__module__ == module.__name__
 }

@@ -15,8 +15,8 @@ from treadle.errors import TreadleError
 from treadle.import_export.formats import kanban_history
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
-from treadle.operations.core.declare import operation
-from treadle.operations.tasks import tasks
+from treadle.operations.core.declare import Arguments, operation
+from treadle.operations.tasks import tasks, work_lookup
 from treadle.platform import system
 from treadle.remote.checkouts import RemoteCheckout
 
@@ -131,7 +131,11 @@ def card_list(
     }
 
 
-@operation("write")
+def _find_work(board: Board, folder: str, arguments: Arguments) -> None:
+    work_lookup.before_move(board, board.get(arguments["task"]), arguments["status"])
+
+
+@operation("write", prepare=_find_work)
 def card_move(
     board: Board,
     task: a.TaskId,

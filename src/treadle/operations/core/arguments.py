@@ -219,6 +219,10 @@ Priority = Annotated[int | None, Between(0, 4), "0 (urgent) to 4"]
 Source = Annotated[
     str | None, SharedText(fields.MAX_SOURCE, blank=True), "backlog row, REPO:PATH#ROW"
 ]
+Criteria = Annotated[
+    Sequence[str], SharedText(fields.MAX_CRITERION, blank=True, flag="--accept"), "of acceptance"
+]
+Branch = Annotated[str | None, SharedText(fields.MAX_BRANCH, blank=True)]
 Note = Annotated[str | None, NOTE]
 Reason = Annotated[str | None, Prose(200), "why, with force"]
 Revision = Annotated[int | None, Between(0, 2**53), "refuse if rev differs"]

@@ -54,6 +54,7 @@ class OperationOptions:
         prepare: Callable[[Board, str, Arguments], Arguments | None] | None = None,
         locks: Callable[[Board, Arguments], Iterable[str]] | None = None,
         result_expires: Callable[[Board, Any], int | None] | None = None,
+        complete: Callable[[Board, Any], Any] | None = None,
         on_shown: Callable[[Board, Any], None] | None = None,
         after: Callable[[Any, Any], None] | None = None,
         send: Callable[..., Any] | None = None,
@@ -87,6 +88,8 @@ class OperationOptions:
         """(board, arguments). Returns the other projects that the transaction must lock."""
         self.result_expires = result_expires
         """(board, result). Returns when a retry with the same key must stop getting that result."""
+        self.complete = complete
+        """(board, result), after the transaction. Returns the result with what files add to it."""
         self.on_shown = on_shown
         """(board, result), called where the operation ran, with the truncated result."""
         self.after = after

@@ -112,7 +112,9 @@ class Executor(CallerIdentifier):
             whole = self._invoke(call)
             if call.writes and call.opened and _may_be_proposal(arguments, whole):
                 self.board.db.notify_if_waiting(self.board.project)
-            result = truncate(whole)
+            result = truncate(
+                operation.complete(self.board, whole) if operation.complete else whole
+            )
             if operation.on_shown:
                 operation.on_shown(self.board, result)
             return result

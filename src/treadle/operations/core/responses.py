@@ -1,7 +1,7 @@
 """The response types that operations share. Each is the same in every interface."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Generic, NotRequired, TypedDict, TypeVar
 
 from treadle.board import fields, model
 from treadle.board.alerts import Alert
@@ -33,7 +33,7 @@ class ClaimResponse(TypedDict):
 
 
 class TaskResponse(TypedDict):
-    """A task, without its body and history."""
+    """A task, without its body and history. A move may add `warnings`."""
 
     id: str
     title: str
@@ -51,9 +51,11 @@ class TaskResponse(TypedDict):
     source: str | None
     pr: int | None
     branch: str | None
+    criteria: list[str]
     claim: ClaimResponse | None
     created: str
     updated: str
+    warnings: NotRequired[list[str]]
 
 
 ChangeResponse = TypedDict(
@@ -185,6 +187,7 @@ def task_response(board: Board, task: model.Task) -> TaskResponse:
         "source": task.source and mask(task.source),
         "pr": task.pr,
         "branch": task.branch and mask(task.branch),
+        "criteria": [mask(criterion) for criterion in task.criteria],
         "claim": claim,
         "created": iso_timestamp(task.created_at),
         "updated": iso_timestamp(task.updated_at),

@@ -61,7 +61,7 @@ def _build_items(index: Index, rows: list[Row]) -> list[ListedEntry]:
     ]
 
 
-@operation("custom", needs_project=False, uses_memory_dir=True)
+@operation("custom", "all", needs_project=False, uses_memory_dir=True)
 def memory_list(
     executor: Executor,
     query: Annotated[

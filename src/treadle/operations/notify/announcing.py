@@ -128,6 +128,6 @@ def announce_stop(
     with suppress(TreadleError), closing(reconnecting.connect(home)) as db:
         url = _project_url(home, settings, project, OperatorReader(home, db, project).board)
     title = to_title(f"`work` stopped ({reason}). {detail}".replace("`", ""))
-    stop = Notification("work_stopped", project, reason, None, title, "treadle status", url or None)
+    stop = Notification("work_stopped", project, reason, None, title, "treadle digest", url or None)
     for destination in settings.destinations:
         _send(home, settings, destination, stop)

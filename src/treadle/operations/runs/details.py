@@ -129,6 +129,7 @@ def run_show(
     return {
         **run_responses.build_run(board, record),
         "head": tip,
+        "changed_since_approval": record.approved not in (None, tip),
         "owed": [gate["name"] for gate in gates if gate["outcome"] not in required.SATISFIED],
         "gates": gates,
         "report": report and responses.mask(report),

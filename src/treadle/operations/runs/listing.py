@@ -4,17 +4,19 @@ from contextlib import suppress
 from typing import Annotated, Literal, TypedDict
 
 from treadle.board.model import Board
-from treadle.errors import TreadleError
+from treadle.errors import Refused, TreadleError
 from treadle.hosts.headless import LANES
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import plan_responses, run_responses
+from treadle.operations.runs import plan_responses, queue_and_wait, run_responses
 from treadle.runs import lane_pauses, model
 from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.execution import cleanup, diffs, log_and_diff_upload, workspaces
+from treadle.runs.execution.diffs import RunDiff
 from treadle.runs.execution.workspaces import Workspace
+from treadle.runs.model import Run
 from treadle.runs.planning import repo_state
 from treadle.util.text import iso_timestamp
 
@@ -24,6 +26,7 @@ RunState = Literal[
     "running",
     "checking",
     "reviewing",
+    "waiting",
     "passed",
     "merged",
     "completed",
@@ -45,7 +48,7 @@ class LogPage(TypedDict):
 
 
 class DiffResponse(TypedDict):
-    """The diff of a run's branch against its base."""
+    """The diff of a run's work against its base. With `uncommitted`, not all of it is in `head`."""
 
     run: str
     base: str
@@ -53,6 +56,7 @@ class DiffResponse(TypedDict):
     files: list[str]
     diff: str
     cut: bool
+    uncommitted: bool
 
 
 class LaneState(plan_responses.LaneResponse):
@@ -100,20 +104,12 @@ def _read_log_file(path: str, offset: int) -> tuple[bytes, bool]:
     return data[: data.rfind(b"\n") + 1] or (data if is_full else b""), is_full
 
 
-def _should_forward(executor: Executor) -> bool:
-    """Return whether to forward the call to the hub.
-
-    A machine with access to the database answers itself, since it may have the run's own files.
-    """
-    return executor.home.database_url is None and executor.hub_client() is not None
-
-
 @operation("custom", "all", reach="both", in_run="broker")
 def run_logs(
     executor: Executor, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
 ) -> LogPage:
     """Read up to 1 MB of a run's log. Continue from the `offset` that comes back."""
-    if _should_forward(executor):
+    if queue_and_wait.has_only_hub(executor):
         return executor.forward(run_logs, {"run": run, "offset": offset})
     board = executor.board
     record = model.get(board, run)
@@ -135,20 +131,32 @@ def run_logs(
     }
 
 
-@operation("custom", "all", reach="both", in_run="broker")
-def run_diff(
-    executor: Executor, run: a.RunId, *, stat: Annotated[bool, "only a summary"] = False
+def _read_since_approval(board: Board, run: Run, *, stat: bool) -> RunDiff:
+    approval = model.latest_event(board, run, model.APPROVE_KIND)
+    if not (run.approved and approval):
+        hint = f"`treadle run diff {run.id}` shows all of its change."
+        raise Refused("not_approved", f"No commit of {run.id} has been approved.", hint)
+    if not workspaces.has_local_files(board.home, run):
+        return log_and_diff_upload.load_diff_since_approval(board, run)
+    repository, tip = workspaces.repository_of(board, run), workspaces.commit_to_show(board, run)
+    return diffs.read_since_approval(repository, run, tip, approval, stat=stat)
+
+
+def read_diff(
+    board: Board, run: str | int, *, stat: bool, since_approval: bool = False
 ) -> DiffResponse:
-    """Show what a run's branch changes against its base, with credentials masked."""
-    if _should_forward(executor):
-        return executor.forward(run_diff, {"run": run, "stat": stat})
-    board = executor.board
+    """Read a run's diff from its files if they are here, and else from the store."""
     with suppress(TreadleError):
         cleanup.save_manual_fix(board, model.get(board, run))
-    record = model.get(board, run)
-    if workspaces.has_local_files(executor.home, record):
+    record, diff = model.get(board, run), None
+    if since_approval:
+        diff = _read_since_approval(board, record, stat=stat)
+    elif workspaces.has_local_files(board.home, record):
+        repository, workspace = workspaces.repository_of(board, record), Workspace(board, record.id)
+        with suppress(TreadleError, OSError):  # its files change while they are read
+            diff = diffs.read_uncommitted(repository, workspace, record, stat=stat)
         tip = workspaces.commit_to_show(board, record)
-        diff = diffs.read(workspaces.repository_of(board, record), record, tip, stat=stat)
+        diff = diff or diffs.read(repository, record, tip, stat=stat)
     else:
         diff = log_and_diff_upload.load_diff(board, record, stat=stat)
     return {
@@ -158,7 +166,22 @@ def run_diff(
         "files": diff.files,
         "diff": diff.text,
         "cut": diff.is_cut,
+        "uncommitted": diff.has_uncommitted,
     }
+
+
+@operation("custom", "all", reach="both", in_run="broker")
+def run_diff(
+    executor: Executor,
+    run: a.RunId,
+    *,
+    stat: Annotated[bool, "only a summary"] = False,
+    since_approval: Annotated[bool, "only what differs from the approved change"] = False,
+) -> DiffResponse:
+    """Show what a run changes, with its agent's uncommitted work, and credentials masked."""
+    if queue_and_wait.has_only_hub(executor):
+        return executor.forward(run_diff, executor.arguments)
+    return read_diff(executor.board, run, stat=stat, since_approval=since_approval)
 
 
 @operation("custom", "all")

@@ -1,7 +1,7 @@
 """Shared code of the operations that queue a run: write it, find a worker, and wait."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -11,7 +11,7 @@ from treadle.operations.core.executor import Executor
 from treadle.operations.core.progress_reporter import ActiveRun
 from treadle.operations.runs import details, run_responses
 from treadle.remote import checkouts
-from treadle.runs import model
+from treadle.runs import model, pausing
 from treadle.runs.execution import workspaces
 from treadle.runs.model import Run
 from treadle.runs.owners import OwnerFilter
@@ -156,6 +156,48 @@ def drive_run(
     return run_responses.build_run(board, model.get(board, run.num))
 
 
+def _is_only_told(run: run_responses.RunResponse) -> bool:
+    return bool(run["unread"]) and (run["has_worker"] or not run["needs_worker"])
+
+
+def drive_unless_told(
+    executor: Executor, board: Board, run: Run, *, detach: bool
+) -> run_responses.RunResponse:
+    """Drive a run, unless the call has only left a comment for its agent, which is at work."""
+    response = run_responses.build_run(board, run)
+    if _is_only_told(response):
+        return response
+    return drive_run(executor, board, run, detach=detach)
+
+
+def report_warnings(executor: Executor, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        executor.reporter.notify(None, f"warning: {warning}")
+
+
+def has_only_hub(executor: Executor) -> bool:
+    """Return whether a call about a run's files must go to the hub.
+
+    A machine with access to the database answers itself, since it may have those files.
+    """
+    return executor.home.database_url is None and executor.hub_client() is not None
+
+
+def follow_from_hub(
+    executor: Executor, queued: run_responses.RunResponse, *, detach: bool
+) -> run_responses.RunResponse:
+    """Drive or follow from here a run that the hub has queued."""
+    detach, name = detach or not executor.can_wait, queued["id"]
+    if _is_only_told(queued):
+        return queued
+    if executor.home.database_url and queued["needs_worker"]:
+        board = executor.board
+        return drive_run(executor, board, model.get(board, name), detach=detach)
+    if detach:
+        return queued
+    return _poll_until_done(executor, lambda: executor.forward(details.run_show, {"run": name}))
+
+
 def drive_through_hub(
     executor: Executor, operation: Operation[..., Any], arguments: dict[str, Any]
 ) -> Any:
@@ -163,14 +205,17 @@ def drive_through_hub(
     queued = executor.forward(operation, {**arguments, "detach": True})
     if arguments.get("dry_run"):
         return queued
-    for warning in queued.get("warnings", ()):
-        executor.reporter.notify(None, f"warning: {warning}")
-    detach, name = arguments["detach"] or not executor.can_wait, queued["id"]
-    if executor.home.database_url and queued["needs_worker"]:
-        board = executor.board
-        return queued | drive_run(executor, board, model.get(board, name), detach=detach)
-    if detach:
-        return queued
-    return queued | _poll_until_done(
-        executor, lambda: executor.forward(details.run_show, {"run": name})
-    )
+    report_warnings(executor, queued.get("warnings", ()))
+    return queued | follow_from_hub(executor, queued, detach=arguments["detach"])
+
+
+def start_resumed(executor: Executor, names: Iterable[str]) -> None:
+    """Start a worker for each run that an answer has resumed, if it had one of its own before.
+
+    A run of `treadle work` is left to that command, whose budget it must keep to.
+    """
+    board = executor.open_board(writes=True)
+    for run in (model.get(board, name) for name in names):
+        is_covered = model.has_worker(board, run) or worker_sessions.count_workers_for(board, run)
+        if pausing.was_started_alone(board, run) and not is_covered:
+            drive_run(executor, board, run, detach=True)

@@ -4,12 +4,12 @@ from treadle.agents import actors
 from treadle.board.model import Board, task_id
 from treadle.operations.core import responses
 from treadle.operations.core.responses import RunsOverview, UsageResponse, WorkerSessionResponse
-from treadle.runs import model, spending, summary
+from treadle.runs import model, spending, summary, updates
 from treadle.util.text import iso_timestamp
 
 
 class RunResponse(UsageResponse):
-    """A run, as operations return it."""
+    """A run. `unread` counts the notes, comments and answers that its agent has yet to get."""
 
     id: str
     task: str
@@ -20,6 +20,8 @@ class RunResponse(UsageResponse):
     branch: str
     base: str
     head: str
+    approved: str | None
+    changed_since_approval: bool
     merge_commit: str | None
     pr: int | None
     lane: str | None
@@ -30,6 +32,7 @@ class RunResponse(UsageResponse):
     owner: str | None
     has_worker: bool
     needs_worker: bool
+    unread: int
     created: str
     ended: str | None
 
@@ -55,6 +58,8 @@ def build_run(board: Board, run: model.Run) -> RunResponse:
         "branch": run.branch,
         "base": run.base,
         "head": run.head,
+        "approved": run.approved,
+        "changed_since_approval": run.has_changed_since_approval(),
         "merge_commit": run.merged,
         "pr": run.pr,
         "lane": plan.lane.name if plan.lane else None,
@@ -65,6 +70,7 @@ def build_run(board: Board, run: model.Run) -> RunResponse:
         "owner": run.person,
         "has_worker": has_worker,
         "needs_worker": run.step is not None and not has_worker,
+        "unread": len(updates.list_unread(board, run)) if run.is_at_work() else 0,
         "created": iso_timestamp(run.created_at),
         "ended": iso_timestamp(run.ended_at) if run.ended_at else None,
         **build_usage(spending.UsageTotals(spending.list_launches(board, [run.num]))),

@@ -55,11 +55,59 @@ def _read_tip(executor: Executor, board: Board, run: Run) -> _Tip:
     return _Tip(tip, None if run.is_portable() and tip == run.head else repository.tree(tip))
 
 
+Action = Callable[[Board, Run, _Tip, Arguments], None]
+Head = Annotated[str | None, a.Text(64), "refuse unless its commit begins so"]
+
+
+def approve(board: Board, run: Run, tip: _Tip, arguments: Arguments) -> None:
+    """Request a run's merge, with the arguments `head` and `reason`."""
+    if arguments["head"]:
+        steering.require_head(run, tip.commit, arguments["head"].lower())
+    steering.merge(board, run, tip.commit, arguments["reason"])
+
+
+def revise(board: Board, run: Run, _: _Tip, arguments: Arguments) -> None:
+    """Send a run back, with the argument `comment`."""
+    steering.revise(board, run, arguments["comment"])
+
+
+def withdraw(board: Board, run: Run) -> None:
+    """Withdraw a run's pull request, or GitHub would merge the work that is being sent back."""
+    if lifecycle.is_in_github_queue(board, run):
+        steering.require_revisable(board, run)
+        github_queue.withdraw(board, run)
+
+
+def prepare_change(
+    executor: Executor,
+    name: str,
+    arguments: Arguments,
+    action: Action,
+    prepare: Callable[[Board, Run], None] | None = None,
+) -> Callable[[], Run]:
+    """Bring a run up to date with git and GitHub, and return the write that applies an action."""
+    board = executor.board
+    cleanup.save_manual_fix(board, model.get(board, name))
+    loaded = model.get(board, name)
+    with suppress(TreadleError):  # the step that needs GitHub reports an outage
+        state_sync.sync_runs(board, [loaded])
+    if prepare:
+        prepare(board, model.get(board, loaded.num))
+    tip, tree = _read_tip(executor, board, loaded)
+
+    def write() -> Run:
+        run = model.get(board, loaded.num)
+        action(board, run, _Tip(tip if run.head == loaded.head else run.head, tree), arguments)
+        return run
+
+    return write
+
+
 def _steer(
     executor: Executor,
     steering_operation: Operation[..., Any],
     call_arguments: dict[str, Any],
-    action: Callable[[Board, Run, _Tip, Arguments], None],
+    action: Action,
     detach: bool,
     prepare: Callable[[Board, Run], None] | None = None,
     **extra_arguments: object,
@@ -72,24 +120,11 @@ def _steer(
             queue_and_wait.drive_through_hub(executor, steering_operation, forwarded),
         )
 
-    def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
-        cleanup.save_manual_fix(board, model.get(board, call_arguments["run"]))
-        loaded = model.get(board, call_arguments["run"])
-        with suppress(TreadleError):  # the step that needs GitHub reports an outage
-            state_sync.sync_runs(board, [loaded])
-        if prepare:
-            prepare(board, model.get(board, loaded.num))
-        tip, tree = _read_tip(executor, board, loaded)
-
-        def write() -> Run:
-            run = model.get(board, loaded.num)
-            action(board, run, _Tip(tip if run.head == loaded.head else run.head, tree), arguments)
-            return run
-
-        return write
+    def change(_: Board, arguments: Arguments) -> Callable[[], Run]:
+        return prepare_change(executor, call_arguments["run"], arguments, action, prepare)
 
     board, run = queue_and_wait.write_run(executor, call_arguments, change)
-    return queue_and_wait.drive_run(executor, board, run, detach=detach)
+    return queue_and_wait.drive_unless_told(executor, board, run, detach=detach)
 
 
 @operation("custom", who="operator", reach="both", writes=True, starts_agents=True)
@@ -97,7 +132,7 @@ def merge(
     executor: Executor,
     run: a.RunId,
     *,
-    head: Annotated[str | None, a.Text(64), "refuse unless its commit begins so"] = None,
+    head: Head = None,
     force: Annotated[bool, "override the gates that stand against it"] = False,
     reason: a.Reason = None,
     detach: a.Detach = False,
@@ -106,13 +141,7 @@ def merge(
     """Put a run that has passed through the merge queue, and wait for the outcome."""
     ownership.force_reason(force, reason)
     call_arguments = {"run": run, "head": head, "reason": reason, "key": key}
-
-    def action(board: Board, record: Run, tip: _Tip, arguments: Arguments) -> None:
-        if head:
-            steering.require_head(record, tip.commit, head.lower())
-        steering.merge(board, record, tip.commit, arguments["reason"])
-
-    return _steer(executor, merge, call_arguments, action, detach, force=force)
+    return _steer(executor, merge, call_arguments, approve, detach, force=force)
 
 
 @operation("custom", "all", reach="both", writes=True, starts_agents=True)
@@ -124,19 +153,9 @@ def run_revise(
     detach: a.Detach = False,
     key: a.Key = None,
 ) -> run_responses.RunResponse:
-    """Send a run's work back to its agent with a comment, for one more round on its branch."""
+    """Give a run's agent a comment: while it works, or else for one more round on its branch."""
     call_arguments = {"run": run, "comment": comment, "key": key}
-
-    def action(board: Board, record: Run, _: _Tip, arguments: Arguments) -> None:
-        steering.revise(board, record, arguments["comment"])
-
-    def withdraw(board: Board, record: Run) -> None:
-        """Withdraw the pull request, or GitHub would merge the work that is being sent back."""
-        if lifecycle.is_in_github_queue(board, record):
-            steering.require_revisable(board, record)
-            github_queue.withdraw(board, record)
-
-    return _steer(executor, run_revise, call_arguments, action, detach, withdraw)
+    return _steer(executor, run_revise, call_arguments, revise, detach, withdraw)
 
 
 @operation("custom", "all", reach="both", writes=True, starts_agents=True)
@@ -151,6 +170,22 @@ def run_recheck(
     return _steer(executor, run_recheck, {"run": run, "key": key}, action, detach)
 
 
+def prepare_cancel(board: Board, name: str, reason: str | None) -> Callable[[], Run]:
+    """Withdraw a run's pull request, and return the write that cancels the run."""
+    if lifecycle.is_in_github_queue(board, loaded := model.get(board, name)):
+        with suppress(TreadleError):  # it may have been merged by now
+            state_sync.sync_runs(board, [loaded])
+    steering.require_cancellable(board, loaded := model.get(board, name))
+    withdrawal = github_queue.try_to_withdraw(board, loaded)
+
+    def write() -> Run:
+        record = model.get(board, loaded.num)
+        steering.cancel(board, record, reason, withdrawal)
+        return record
+
+    return write
+
+
 @operation("custom", "all", writes=True)
 def run_cancel(
     executor: Executor,
@@ -160,27 +195,22 @@ def run_cancel(
     key: a.Key = None,
 ) -> run_responses.RunResponse:
     """End a run and its processes. Its work stays on its branch, and its task is free again."""
-    call_arguments = {"run": run, "reason": reason, "key": key}
-
-    def change(board: Board, arguments: Arguments) -> Callable[[], Run]:
-        if lifecycle.is_in_github_queue(board, loaded := model.get(board, run)):
-            with suppress(TreadleError):  # it may have been merged by now
-                state_sync.sync_runs(board, [loaded])
-        steering.require_cancellable(board, loaded := model.get(board, run))
-        withdrawal = github_queue.try_to_withdraw(board, loaded)
-
-        def write() -> Run:
-            record = model.get(board, loaded.num)
-            steering.cancel(board, record, arguments["reason"], withdrawal)
-            return record
-
-        return write
-
-    board, record = queue_and_wait.write_run(executor, call_arguments, change)
+    board, record = queue_and_wait.write_run(
+        executor,
+        {"run": run, "reason": reason, "key": key},
+        lambda board, arguments: prepare_cancel(board, run, arguments["reason"]),
+    )
     # A repeated call may find the run requeued. A remote run's worker saves the work as it stops.
     if record.ended_at and workspaces.has_local_files(executor.home, record):
         cleanup.save_leftovers(board, record)
     return run_responses.build_run(board, model.get(board, record.num))
+
+
+@operation("write", who="operator")
+def run_dismiss(board: Board, run: a.RunId, *, key: a.Key = None) -> run_responses.RunResponse:
+    """Take a failed run off the list of what waits. Its work stays on its branch."""
+    steering.dismiss(board, record := model.get(board, run))
+    return run_responses.build_run(board, record)
 
 
 @operation("custom", who="operator", reach="machine")

@@ -57,7 +57,7 @@ class _Submission:
     def draft(self, board: Board) -> tuple[RepoState, plans.Plan]:
         """Read the state of the caller's repository, and draft the plan from it."""
         submit.require_caller_not_run(board)
-        values = {field.name: self.arguments[field.name] for field in fields(RunOptions)}
+        values = {f.name: self.arguments.get(f.name, f.default) for f in fields(RunOptions)}
         task = board.get(self.arguments["task"])
         checkout = require_clone(board.location).checkout
         values["touches"] = tuple(
@@ -85,7 +85,7 @@ class _Submission:
             **plan_responses.build_plan(
                 plan, plans.digest(plans.encode(plan)), self.executor.context
             ),
-            "prompt": prompts.build_agent_prompt(plan, [], []) if plan.lane else None,
+            "prompt": prompts.build_agent_prompt(plan) if plan.lane else None,
             "warnings": self.warnings,
         }
 
@@ -177,8 +177,7 @@ def run_start(
     board, run = queue_and_wait.write_run(
         executor, arguments, lambda board, _: submission.prepare_write(board, fire=True)
     )
-    for warning in submission.warnings:
-        executor.reporter.notify(None, f"warning: {warning}")
+    queue_and_wait.report_warnings(executor, submission.warnings)
     return {
         **queue_and_wait.drive_run(executor, board, run, detach=detach),
         "warnings": submission.warnings,

@@ -252,7 +252,7 @@ def _next_action(board: Board, status: ProjectStatus) -> str:
                 phrases = {
                     "merge": "has passed its gates",
                     "failure": "has failed",
-                    "run": "has no worker",
+                    "run": "is not being worked on",
                     "plan": "has a plan that waits for you",
                 }
                 return f"{item.id} {phrases[item.kind]}: `{item.command}`."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from treadle.agents import dead_sessions
-from treadle.board import handoffs, ownership
+from treadle.board import hand_ins, ownership
 from treadle.board.model import Board
 from treadle.claims import claiming, footprints, path_claims, related_work, releasing
 from treadle.claims import touches as typed_paths
@@ -16,6 +16,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.tasks import claim_responses, hand_in_responses
 from treadle.operations.tasks.reservations import (
     refresh_reservation_cache,
     reservations_standing,
@@ -23,6 +24,7 @@ from treadle.operations.tasks.reservations import (
     staged_files,
 )
 from treadle.projects.config import MAX_LEASE_MINUTES
+from treadle.runs.account import TaskAccount
 
 if TYPE_CHECKING:
     from treadle.agents.hub_client import HubClient
@@ -39,19 +41,26 @@ class RelatedWorkResponse(TypedDict):
 
 
 class ClaimResult(TypedDict):
-    """The result of `claim`."""
+    """The result of `claim`: the task, with all that is known about it."""
 
     task: responses.TaskResponse
     body: str
     handoffs: list[responses.HandoffResponse]
     questions: list[request_responses.OperatorRequestResponse]
     related: list[RelatedWorkResponse]
+    parents: list[claim_responses.GoalResponse]
+    notes: list[responses.NoteResponse]
+    hand_in: hand_in_responses.HandInResponse | None
+    runs: list[claim_responses.EarlierRunResponse]
+    memory: list[claim_responses.TaskMemoryResponse]
 
 
 class ReleaseResult(TypedDict):
-    """The result of `release`."""
+    """The result of `release`. With `done`, it has what was handed in, and what was left out."""
 
     task: responses.TaskResponse
+    hand_in: hand_in_responses.HandInResponse | None
+    warnings: list[str]
 
 
 def related_responses(related: Iterable[related_work.RelatedWork]) -> list[RelatedWorkResponse]:
@@ -81,7 +90,18 @@ def resolve_touches(board: Board, folder: str, arguments: Arguments) -> Argument
     return {"touches": touches}
 
 
-@operation("write", "treadle", prepare=resolve_touches, after=refresh_reservation_cache)
+def _add_memory(board: Board, result: ClaimResult) -> ClaimResult:
+    memory = claim_responses.build_memory(board, result["task"]["title"], result["body"])
+    return {**result, "memory": memory}
+
+
+@operation(
+    "write",
+    "treadle",
+    prepare=resolve_touches,
+    complete=_add_memory,
+    after=refresh_reservation_cache,
+)
 def claim(
     board: Board,
     task: Annotated[str | None, a.NAME] = None,
@@ -91,7 +111,7 @@ def claim(
     touches: Annotated[Sequence[str], a.TOUCH, "paths or globs you will edit"] = (),
     exclusive: Annotated[bool | None, "refuse others' edits to them"] = None,
     minutes: Annotated[int | None, a.Between(1, MAX_LEASE_MINUTES), "idle time to expiry"] = None,
-    ask: Annotated[bool, "if held, ask the holder for it"] = False,
+    ask: Annotated[bool, "ask its holder for it, or only for touches"] = False,
     note: a.Note = None,
     force: bool = False,
     reason: a.Reason = None,
@@ -108,6 +128,7 @@ def claim(
         )
     target = claiming.next_task(board, label) if task is None else board.get(task)
     if ask:
+        claiming.request_paths(board, target, list(touches), note)
         claiming.request_handover(board, target, note)
     warnings = claiming.claim(
         board,
@@ -118,24 +139,36 @@ def claim(
         why=why,
         note=note,
     )
+    known = TaskAccount(board, target)
     return {
         "task": responses.task_response(board, target),
-        "body": responses.mask(board.body(target)),
-        "handoffs": [
-            responses.handoff_response(e)
-            for e in handoffs.latest(board, [*target.after, target.num])
-        ],
-        "questions": request_responses.task_questions(board, target),
+        "body": responses.mask(known.body),
+        "handoffs": [responses.handoff_response(entry) for entry in known.handoffs],
+        "questions": [request_responses.request_response(board, q) for q in known.questions],
         "related": related_responses(warnings),
+        "parents": claim_responses.build_goals(known),
+        "notes": [responses.note_response(entry) for entry in known.notes],
+        "hand_in": hand_in_responses.build(known.hand_in, target),
+        "runs": claim_responses.build_runs(known),
+        "memory": [],
     }
 
 
-@operation("write", "treadle", after=refresh_reservation_cache)
+def _find_work(board: Board, folder: str, arguments: Arguments) -> None:
+    if arguments["done"]:
+        from treadle.operations.tasks import work_lookup
+
+        task, branch = board.get(arguments["task"]), arguments["branch"]
+        work_lookup.before_release(board, task, branch or None, is_forced=arguments["force"])
+
+
+@operation("write", "treadle", prepare=_find_work, after=refresh_reservation_cache)
 def release(
     board: Board,
     task: a.TaskId,
     *,
-    done: Annotated[bool, "finished: send it to review"] = False,
+    done: Annotated[bool, "finished: hand your commits in for review"] = False,
+    branch: Annotated[a.Branch, "with done, if not yours"] = None,
     to: Annotated[str | None, a.NAME, "hand it to this agent"] = None,
     let_go: Annotated[bool, "unfinished: put it back"] = False,
     note: a.Note = None,
@@ -144,11 +177,11 @@ def release(
     key: a.Key = None,
 ) -> ReleaseResult:
     """Give up your claim and its paths, in one of three ways."""
-    if [done, to is not None, let_go].count(True) != 1:
+    if [done, to is not None, let_go].count(True) != 1 or (branch and not done):
         raise BadInput(
             "invalid_argument",
             "A release must say what becomes of the task.",
-            "Give one of --done, --to HANDLE and --let-go.",
+            "Give one of --done, --to HANDLE and --let-go. Only --done takes --branch.",
             "Give one of done=true, to=HANDLE and let_go=true.",
         )
     why = ownership.force_reason(force, reason)
@@ -159,7 +192,12 @@ def release(
         releasing.finish(board, target, note, why)
     else:
         releasing.let_go(board, target, note, why)
-    return {"task": responses.task_response(board, target)}
+    hand_in = hand_ins.latest(board, target.num) if done else None
+    return {
+        "task": responses.task_response(board, target),
+        "hand_in": hand_in_responses.build(hand_in, target),
+        "warnings": [*map(responses.mask, board.work_warnings)],
+    }
 
 
 class GuardResult(TypedDict):

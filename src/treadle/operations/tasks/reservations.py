@@ -59,8 +59,8 @@ def reserved_error(
     return Refused(
         "paths_reserved",
         f"{holder} ({idle}) has reserved {abbreviate_list(claim_paths, 10)} for {task}.{others}",
-        f"Leave those files out, or ask for the task with `treadle claim {task} --ask`.",
-        f'Leave those files alone, or ask with claim(task="{task}", ask=true).',
+        f"Leave those files out, or ask for them with `treadle claim {task} --ask --touch PATH`.",
+        f'Leave those files alone, or ask with claim(task="{task}", ask=true, touches=[...]).',
         holder=holder,
         task=task,
         paths=paths,

@@ -2,7 +2,17 @@
 
 from typing import Annotated, Literal
 
-from treadle.board import aliases, changes, editing, fields, handoffs, ownership, relations
+from treadle.agents.actors import OPERATOR
+from treadle.board import (
+    aliases,
+    changes,
+    editing,
+    fields,
+    hand_ins,
+    handoffs,
+    ownership,
+    relations,
+)
 from treadle.board.editing import TaskEdit
 from treadle.board.listing import TaskFilter
 from treadle.board.model import Board
@@ -11,8 +21,10 @@ from treadle.operations.approvals import request_responses
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
+from treadle.operations.tasks import hand_in_responses
 from treadle.operations.tasks.reservations import refresh_reservation_cache
 from treadle.projects import backlog_links
+from treadle.store import journal
 from treadle.util.text import normalize_newlines
 
 
@@ -28,6 +40,7 @@ class TaskDetail(responses.TaskResponse):
     questions: list[request_responses.OperatorRequestResponse]
     notes: list[responses.NoteResponse]
     history: list[responses.ChangeResponse]
+    hand_in: hand_in_responses.HandInResponse | None
 
 
 def resolve_source(board: Board, folder: str, arguments: Arguments) -> Arguments:
@@ -49,11 +62,18 @@ def task_add(
     priority: a.Priority = None,
     labels: a.Labels = (),
     source: a.Source = None,
+    criteria: a.Criteria = (),
     key: a.Key = None,
 ) -> responses.TaskResponse:
     """Add a task to the shared board."""
     edit = TaskEdit(
-        body=body, after=after, parent=parent, priority=priority, labels=labels, source=source
+        body=body,
+        after=after,
+        parent=parent,
+        priority=priority,
+        labels=labels,
+        source=source,
+        criteria=criteria,
     )
     return responses.task_response(board, editing.add(board, title, edit))
 
@@ -102,7 +122,8 @@ def task_show(
     from treadle.board import history  # slow to load
 
     target = board.get(task)
-    entries = history.load(board, target.num)
+    events = journal.task_events(board.db, board.project, target.num)
+    entries, hand_in = history.from_events(events), hand_ins.find(events, board.workflow)
 
     def window(name: str) -> slice:
         return slice(None) if part is None else slice(offset, None if part == name else 0)
@@ -123,6 +144,7 @@ def task_show(
             responses.note_response(entry) for entry in history.notes(entries)[window("notes")]
         ],
         "history": [responses.change_response(entry) for entry in entries[window("history")]],
+        "hand_in": hand_in_responses.build(hand_in, target) if part is None else None,
     }
 
 
@@ -144,7 +166,16 @@ def _keep_masked_original(name: str, text: str, stored: str) -> str:
     )
 
 
-@operation("write", "treadle", prepare=resolve_source, after=refresh_reservation_cache)
+def _prepare_update(board: Board, folder: str, arguments: Arguments) -> Arguments:
+    if arguments["status"]:
+        from treadle.operations.tasks import work_lookup
+
+        task = board.get(arguments["task"])
+        work_lookup.before_move(board, task, arguments["status"], arguments["branch"])
+    return resolve_source(board, folder, arguments)
+
+
+@operation("write", "treadle", prepare=_prepare_update, after=refresh_reservation_cache)
 def task_update(
     board: Board,
     task: a.TaskId,
@@ -161,7 +192,8 @@ def task_update(
     remove_after: a.TaskIds = (),
     source: a.Source = None,
     pr: Annotated[int | None, a.Between(0, 2**31)] = None,
-    branch: Annotated[str | None, a.SharedText(fields.MAX_BRANCH, blank=True)] = None,
+    branch: a.Branch = None,
+    criteria: a.Criteria = (),
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
@@ -185,9 +217,17 @@ def task_update(
         source=source,
         pr=pr,
         branch=branch,
+        criteria=criteria,
     )
+    was_held = target.is_held_by(board.actor)
     editing.update(board, target, edit, why)
-    return responses.task_response(board, target)
+    warnings = [*map(responses.mask, board.work_warnings)]
+    is_taken = status and assignee is None and target.is_held_by(board.actor) and not was_held
+    if is_taken and board.actor.id == OPERATOR:
+        release = f"`treadle release {target.id} --let-go`"
+        warnings.append(f"You now hold it, so no agent can take it. To free it, run {release}.")
+    response = responses.task_response(board, target)
+    return {**response, "warnings": warnings} if warnings else response
 
 
 @operation("write", "treadle", adds_only=True)

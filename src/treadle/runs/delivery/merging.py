@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from treadle.git import branches
 from treadle.git.repository import Repository
 from treadle.runs import model
-from treadle.runs.delivery import journal_anchors, origin_sync, rebasing
+from treadle.runs.delivery import conflicts, journal_anchors, origin_sync, rebasing
 from treadle.runs.execution import cleanup, diffs, ignored_files
 from treadle.runs.gates import builtin, checks, gate_step, required, verdicts
 from treadle.runs.gates.required import DIFF
 from treadle.runs.gates.verdicts import PASS, REVISE, Verdict
+from treadle.runs.hand_in import keeping
 from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
 from treadle.runs.planning import target
 from treadle.runs.worker.job import Job
@@ -130,10 +131,9 @@ def verified_merge_tree(job: Job, tip: str) -> str | None:
         if verdict.outcome != PASS:
             job.reject(verdict)
             return None
-    tree, conflicts = repository.merge_tree(tip, run.head)
-    if conflicts:
-        finding = f"It conflicts with {name} in {diffs.format_conflicts(conflicts)}."
-        job.reject(Verdict(REVISE, [finding], "conflict"), incoming=tip)
+    tree, paths = repository.merge_tree(tip, run.head)
+    if paths:
+        job.reject(Verdict(REVISE, conflicts.describe(job, tip, paths), "conflict"), incoming=tip)
         return None
     verdict = _check_merge_result(job, tip, tree)
     if verdict.outcome != PASS:
@@ -163,6 +163,8 @@ def finish(job: Job, commit: str, detail: str) -> None:
         run.merged = commit
     job.end(MERGED, None, detail, paths)
     cleanup.remove_checkouts(job.repository, job.workspace, job.run)
+    if ref := job.plan.hand_in_ref:
+        keeping.release(job.repository, ref, job.plan.head, is_shared=job.plan.shared)
 
 
 def _record_intent(job: Job, commit: str | None) -> None:

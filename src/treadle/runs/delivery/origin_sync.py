@@ -106,9 +106,10 @@ def fetch_run(job: Job) -> None:
     tip = target.fetch_tip(repository, plan.target, plan.deliver)
     home = job.worker_state.home
     is_new_here = run.clone != job.clone or not workspaces.is_on_this_machine(home, run)
-    if is_new_here and plan.branch and run.head == plan.head:
-        with suppress(Unavailable):  # if the branch is gone, the relay ref may have it
-            repository.fetch_if_missing(run.head, f"refs/heads/{plan.branch}")
+    source = plan.hand_in_ref or (plan.branch and f"refs/heads/{plan.branch}")
+    if is_new_here and source and run.head == plan.head:
+        with suppress(Unavailable):  # if that is gone, the relay ref may have it
+            repository.fetch_if_missing(run.head, source)
     start = run.head if run.pushed == run.head and repository.has_commit(run.head) else run.base
     if not repository.reaches(tip, run.base):
         start = tip  # or the push would restore history that was rewritten

@@ -1,5 +1,8 @@
 """Keep a run's base on its target, so that a merge brings only the run's own change."""
 
+from contextlib import suppress
+
+from treadle.errors import Unavailable
 from treadle.runs import model
 from treadle.runs.delivery import origin_sync
 from treadle.runs.execution import base_commit, cleanup, commits, diffs
@@ -32,13 +35,17 @@ def _leave_published_branch(job: Job) -> None:
 def _replay(job: Job, tip: str) -> None:
     """Replay the run's change on a rewritten target, or send it back if it conflicts."""
     repository, name = job.repository, job.plan.target
-    job.notify(f"{name} was rewritten, so the change is replayed on {tip[:10]}")
+    is_stacked = job.plan.hand_in_ref and job.run.base == job.plan.base
+    cause = (
+        f"{name} lacks the commits that it was built on" if is_stacked else f"{name} was rewritten"
+    )
+    job.notify(f"{cause}, so the change is replayed on {tip[:10]}")
     _leave_published_branch(job)
     run = job.run
     tree, conflicts = repository.cherry_pick_tree(tip, run.base, run.head)
     if conflicts:
         paths = diffs.format_conflicts(conflicts)
-        finding = f"{name} was rewritten, and the change now conflicts with it in {paths}."
+        finding = f"{cause}, and the change now conflicts with it in {paths}."
         job.reject(Verdict(REVISE, [finding], "conflict"), incoming=tip)
         return
     cleanup.remove_checkouts(repository, job.workspace, run)  # while the branch has its HEAD
@@ -76,10 +83,28 @@ def update_base(job: Job, tip: str) -> bool:
     return has_base
 
 
-def refresh_incoming(job: Job) -> None:
-    """Update the commit that a round merges in, if the target has since been rewritten."""
-    run, tip = job.run, job.run.incoming and known_tip(job)
-    if run.incoming and tip and not run.pr and not job.repository.reaches(tip, run.incoming):
+def _conflicts_with(job: Job, tip: str) -> bool:
+    return not job.repository.contains(job.run.head, tip) and bool(merge_incoming(job, tip)[1])
+
+
+def refresh_incoming(job: Job, *, is_new_round: bool) -> None:
+    """Have a round merge in the target as it is today, if it is to settle a conflict.
+
+    What others pushed to a pull request is merged as it was found.
+    """
+    repository, run, plan = job.repository, job.run, job.plan
+    may_conflict = is_new_round and run.head != run.base and not plan.read_only
+    if not (run.incoming or may_conflict):
+        return
+    with suppress(Unavailable):  # then the last fetch will do
+        target.fetch_tip(repository, plan.target, plan.deliver)
+    if (tip := known_tip(job)) in (None, run.incoming) or tip is None:
+        return
+    if run.incoming:
+        is_due = not run.pr or repository.reaches(tip, run.incoming)
+    else:
+        is_due = repository.reaches(tip, run.base) and _conflicts_with(job, tip)
+    if is_due:
         with job.write() as run:
             run.incoming = tip
 

@@ -106,21 +106,25 @@ def _record_commit(board: Board, loaded: Run, state: WorktreeState) -> None:
             model.save(board, run)
 
 
+def save_work(board: Board, run: Run) -> None:
+    """Commit what is in the worktree of a run that has no worker."""
+    workspace = Workspace(board, run.id)
+    if before := WorktreeState.load(workspace):
+        repository = workspaces.repository_of(board, run)
+        with workspace.locked():
+            saved = commits.commit_work(repository, workspace, run)
+        if saved and (saved.tip != before.tip or before.made_on == run.head):
+            _record_commit(board, run, saved)
+
+
 def save_leftovers(board: Board, run: Run) -> None:
-    """End a cancelled run's processes, and commit its work.
+    """End the processes of a run that was taken from its worker, and commit its work.
 
     What cannot be committed stays in the worktree.
     """
-    workspace = Workspace(board, run.id)
-    supervision.terminate_leftovers(workspace.process_record)
+    supervision.terminate_leftovers(Workspace(board, run.id).process_record)
     with suppress(TreadleError, OSError):
-        before = WorktreeState.load(workspace)
-        repository = workspaces.repository_of(board, run)
-        if before:
-            with workspace.locked():
-                saved = commits.commit_work(repository, workspace, run)
-            if saved and (saved.tip != before.tip or before.made_on == run.head):
-                _record_commit(board, run, saved)
+        save_work(board, run)
 
 
 def save_manual_fix(board: Board, run: Run) -> None:

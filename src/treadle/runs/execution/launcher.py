@@ -153,9 +153,16 @@ def _without_npm_login(
 
 
 def execute(
-    runner: CommandRunner, checkout: PreparedCheckout, lane: Lane, request: LaunchRequest
+    runner: CommandRunner,
+    checkout: PreparedCheckout,
+    lane: Lane,
+    request: LaunchRequest,
+    tick: Callable[[], None] = lambda: None,
 ) -> tuple[ProcessResult, LaunchResult]:
-    """Run the lane to its end, and return how its process ended and what the host reported."""
+    """Run the lane to its end, and return how its process ended and what the host reported.
+
+    `tick` is called often meanwhile.
+    """
     launch, parser = lane.adapter().build_launch(request), lane.adapter().create_parser()
     hidden = _without_npm_login(runner, request, launch)
 
@@ -172,6 +179,7 @@ def execute(
 
             def poll() -> bool:
                 sync()
+                tick()
                 return is_over_budget() or parser.result.is_waiting
 
             process = runner.execute(

@@ -5,6 +5,7 @@ Other machines read them there.
 
 import json
 import os
+import re
 from contextlib import suppress
 
 from treadle.board.model import Board
@@ -13,6 +14,7 @@ from treadle.git.repository import Repository
 from treadle.runs import model
 from treadle.runs.execution import diffs, workspaces
 from treadle.runs.execution.diffs import RunDiff
+from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import Run
 
 MAX_LOG_BYTES, MAX_DIFF_BYTES, MAX_FILES = 128_000, 500_000, 2_000
@@ -104,25 +106,47 @@ def _truncate(text: str) -> str:
     )
 
 
-def upload_diff(board: Board, repository: Repository, run: Run) -> None:
-    """Store the run's diff, unless it is there already. Call it outside a transaction."""
-    sql = "SELECT base, head FROM run_diffs WHERE project = ? AND run = ?"
+def _read_diff(board: Board, repository: Repository, run: Run, *, stat: bool) -> RunDiff:
+    workspace = Workspace(board, run.id)
+    uncommitted = diffs.read_uncommitted(repository, workspace, run, stat=stat)
+    return uncommitted or diffs.read(repository, run, run.head, stat=stat)
+
+
+def upload_diff(board: Board, repository: Repository, run: Run, *, is_live: bool = False) -> None:
+    """Store the run's diff, unless it is there already. Call it outside a transaction.
+
+    With `is_live`, its agent is at work, and the stored one may lack the latest edits.
+    """
+    sql = "SELECT base, head, has_uncommitted FROM run_diffs WHERE project = ? AND run = ?"
     row = board.db.one(sql, *_key(run).values())
-    if (row["base"], row["head"]) == (run.base, run.head) if row else run.head == run.base:
+    stored = (row["base"], row["head"], row["has_uncommitted"]) if row else (run.base, run.base, 0)
+    if stored == (run.base, run.head, 0) and not is_live:
         return
-    patch, stat = (diffs.read(repository, run, run.head, stat=is_stat) for is_stat in (False, True))
-    is_cut = (
-        len(patch.text.encode(errors="replace")) > MAX_DIFF_BYTES or len(patch.files) > MAX_FILES
-    )
+    patch, stat = (_read_diff(board, repository, run, stat=is_stat) for is_stat in (False, True))
+    is_cut = len(patch.text.encode(errors="replace")) > MAX_DIFF_BYTES
     facts = {
         "files": json.dumps(patch.files[:MAX_FILES]),
         "stat": _truncate(stat.text),
         "patch": _truncate(patch.text),
-        "is_cut": int(is_cut),
+        "is_cut": int(is_cut or len(patch.files) > MAX_FILES),
+        "has_uncommitted": int(patch.has_uncommitted),
+        "since_approval": "",
     }
+    approval = model.latest_event(board, run, model.APPROVE_KIND)
+    if approval and run.has_changed_since_approval():
+        change = diffs.read_since_approval(repository, run, run.head, approval, stat=False)
+        facts["since_approval"] = _truncate(change.text)
     with board.db.write(board.project, durable=False):
         if model.get(board, run.num).head == run.head:
             board.db.upsert("run_diffs", _key(run), base=run.base, head=run.head, **facts)
+
+
+def load_diff_since_approval(board: Board, run: Run) -> RunDiff:
+    """Return the stored difference between the approved change and the latest."""
+    sql = "SELECT since_approval FROM run_diffs WHERE project = ? AND run = ?"
+    text = board.db.value(sql, *_key(run).values()) if run.has_changed_since_approval() else ""
+    files = re.findall(r"(?m)^diff --git a/.* b/(.*)$", text or "")
+    return RunDiff(run.approved or run.base, run.head, files, text or "")
 
 
 def load_diff(board: Board, run: Run, *, stat: bool) -> RunDiff:
@@ -138,4 +162,5 @@ def load_diff(board: Board, run: Run, *, stat: bool) -> RunDiff:
         )
     files = json.loads(row["files"])
     is_cut = bool(row["is_cut"]) and (not stat or len(files) == MAX_FILES)
-    return RunDiff(row["base"], row["head"], files, row["stat" if stat else "patch"], is_cut)
+    text = row["stat" if stat else "patch"]
+    return RunDiff(row["base"], row["head"], files, text, is_cut, bool(row["has_uncommitted"]))

@@ -71,7 +71,8 @@ def _launch_once(
         request = launcher.build_checkout_request(
             job.runner, checkout, lane, role, prompt, extra_variables, max_usd
         )
-        process, result = launcher.execute(job.runner, checkout, lane, request)
+        tick = job.upload_live_diff if role == "write" else lambda: None
+        process, result = launcher.execute(job.runner, checkout, lane, request, tick)
     finally:
         budget.charge(num, lanes, result.cost_usd)
     will_retry = launcher.is_worth_retrying(process, result) and outage_retries.has_retry()

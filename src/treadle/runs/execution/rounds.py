@@ -1,13 +1,14 @@
 """The steps of a round: prepare a worktree, run the agent, and measure its change."""
 
 import os
+from functools import partial
 
 from msgspec.structs import replace
 
 from treadle.environments.model import PreparedEnvironment
 from treadle.git.run_worktrees.worktree import Worktree
 from treadle.hosts.headless.base import Role
-from treadle.runs import attempts, lifecycle, model, spending
+from treadle.runs import attempts, lifecycle, model, pausing, spending, updates
 from treadle.runs.delivery import origin_sync, rebasing
 from treadle.runs.execution import (
     cleanup,
@@ -22,9 +23,12 @@ from treadle.runs.gates import checks, required, verdicts
 from treadle.runs.gates.verdicts import PASS
 from treadle.runs.model import AGENT, COMPLETED, GATES, MEASURE, PREPARE, RUNNING
 from treadle.runs.planning import prompts
+from treadle.runs.planning.plan import Plan
 from treadle.runs.worker.job import Job
+from treadle.store.journal import Event
 from treadle.util.text import abbreviate_list, plural
 
+CANNOT_DO = "cannot_do"
 _MAX_REPORT_CHARS = 60_000
 
 
@@ -136,7 +140,7 @@ def prepare_step(job: Job) -> None:
     job.set_state(RUNNING)
     save_work(job)
     job.adopt_manual_commits()
-    rebasing.refresh_incoming(job)
+    rebasing.refresh_incoming(job, is_new_round=not _is_resumed_round(job))
     state, wanted = WorktreeState.load(job.workspace), (job.run.head, job.run.incoming)
     if state is None or state.variables is None or (state.tip, state.incoming) != wanted:
         state = _prepare_worktree(job)
@@ -155,10 +159,30 @@ def _round_notes(job: Job) -> list[str]:
         notes.append(f"{job.plan.target} has moved on, and its changes are merged into your files.")
         if conflicts:
             notes.append(f"Resolve the conflict markers in: {abbreviate_list(conflicts, 50)}")
+    events = model.list_events(job.board, run)
+    turns = [e for e in events if e.kind == attempts.LAUNCH and e.data["role"] != "review"]
+    since_turn = [event for event in events if not turns or event.seq > turns[-1].seq]
+    pauses = {event.data["reason"] for event in events if event.kind == pausing.PAUSE}
     launches = spending.list_launches(job.board, [run.num])
-    if sum(launch["role"] != "review" for launch in launches) >= run.round:
+    started = sum(launch["role"] != "review" for launch in launches)
+    is_expected = any(e.kind in (lifecycle.SENT_BACK, pausing.RESUME) for e in since_turn)
+    if started > len(turns) or (turns and not is_expected):
         notes.append("An earlier attempt was interrupted. What it did is still in the files.")
+    elif turns:
+        notes.append("What you did so far is in the files. Continue from there.")
+    if pausing.TAKEN_OVER in pauses:
+        notes.append("The operator has worked in this checkout too. Keep those changes.")
     return notes
+
+
+def _build_prompt(job: Job, plan: Plan) -> str:
+    with job.write(durable=False) as run:
+        said = updates.take_for_prompt(job.board, run)
+    findings, report = (
+        verdicts.list_findings(job.board, run),
+        lifecycle.latest_report(job.board, run),
+    )
+    return prompts.build_agent_prompt(plan, findings, _round_notes(job), said, report)
 
 
 def agent_step(job: Job) -> None:
@@ -169,6 +193,10 @@ def agent_step(job: Job) -> None:
     if state is None or state.variables is None:  # someone has removed the worktree since
         job.set_step(PREPARE)
         return
+    if pausing.has_open_request(job.board, run):  # asked before its worker was lost
+        save_work(job)
+        if job.interrupt(may_add_round=False):
+            return
     job.set_state(RUNNING)
     job.notify(f"round {run.round} of {run.last_round}: {plan.lane.name} is working")
     environment = PreparedEnvironment(
@@ -180,11 +208,7 @@ def agent_step(job: Job) -> None:
     }
     as_run = replace(plan, check_settings=replace(plan.check_settings, checks=rewritten))
 
-    def prompt() -> str:
-        return prompts.build_agent_prompt(
-            as_run, prompts.list_findings(job.board, run), _round_notes(job)
-        )
-
+    prompt = partial(_build_prompt, job, as_run)
     with provisioning.open_checkout(job.runner, job.workspace.worktree, environment) as checkout:
         role: Role = "read" if plan.read_only else "write"
         outcome = metered_launch.run_lane(job, plan.lanes(), role, prompt, checkout)
@@ -192,7 +216,8 @@ def agent_step(job: Job) -> None:
         outcome = launcher.LaunchOutcome("", "empty_completion", "gave no report.")
     if outcome.reason:
         save_work(job)
-        job.fail(outcome.reason, f"{plan.lane.name} {outcome.failure}")
+        if not job.interrupt(may_add_round=False):  # it may have asked, and then just stopped
+            job.fail(outcome.reason, f"{plan.lane.name} {outcome.failure}")
         return
     if len(report := job.runner.sanitize(outcome.text)) > _MAX_REPORT_CHARS:
         note = f"[Cut here. `treadle run logs {run.id}` has more.]"
@@ -202,6 +227,22 @@ def agent_step(job: Job) -> None:
             job.board, run, lifecycle.REPORT, {"round": run.round}, {"report": report}
         )
         run.step = MEASURE
+
+
+def _handle_unchanged(job: Job, sent_back: Event) -> None:
+    """End a further round that changed nothing. What it went back for then still stands."""
+    run, reason = job.run, sent_back.data["reason"]
+    is_settled = (
+        reason == "conflict" and run.incoming and not rebasing.merge_incoming(job, run.incoming)[1]
+    )
+    if run.head != run.base and (reason == updates.NOTED or is_settled):
+        with job.write() as run:
+            run.step, run.incoming = GATES, None
+        return
+    findings = verdicts.summarize(verdicts.findings_of(sent_back))
+    detail = f"Round {run.round} changed nothing. The work had gone back for {reason}"
+    is_comment = reason in (updates.NOTED, updates.REVISED)
+    job.fail("no_change" if is_comment else reason, detail + (f": {findings}" if findings else "."))
 
 
 def measure_step(job: Job) -> None:
@@ -231,6 +272,10 @@ def measure_step(job: Job) -> None:
         job.fail(
             "out_of_scope", f"The run was to read only, and it changed {abbreviate_list(changed)}."
         )
+    elif job.interrupt():
+        return
+    elif why := prompts.find_impossibility(lifecycle.latest_report(job.board, run) or ""):
+        job.fail(CANNOT_DO, f"Its agent says that the task cannot be done: {why}")
     elif job.plan.read_only:
         job.end(COMPLETED, None, f"Its report is in `treadle run show {run.id}`.")
         cleanup.remove_checkouts(job.repository, job.workspace, job.run)
@@ -238,10 +283,7 @@ def measure_step(job: Job) -> None:
         job.notify(f"committed {run.head[:10]}: {plural(len(changed), 'file')} changed")
         job.set_step(GATES)
     elif sent_back := model.latest_event(job.board, run, lifecycle.SENT_BACK):
-        why = f"{sent_back.data['reason']}: {verdicts.summarize(verdicts.findings_of(sent_back))}"
-        job.fail(
-            "no_change", f"Round {run.round} changed nothing. The work had gone back for {why}"
-        )
+        _handle_unchanged(job, sent_back)
     else:
         hint = " To judge the branch as it is, add --gates-only." if job.plan.branch else ""
         job.fail("no_change", f"The agent finished, and changed nothing.{ignored_note}{hint}")

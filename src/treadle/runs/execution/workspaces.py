@@ -113,7 +113,10 @@ def branch_tip(repository: Repository, run: Run) -> str:
     """Return the current tip of the run's branch.
 
     A branch that origin has too may merely lag behind here, and then the run's head counts.
+    So it does for a hand-in, whose author may have gone on to other work on that branch.
     """
+    if run.plan.hand_in_ref and run.branch == run.plan.branch:
+        return run.head
     tip = repository.tip(run.branch)
     may_lag = run.pr or run.is_portable()
     return run.head if tip is None or (may_lag and repository.contains(run.head, tip)) else tip

@@ -1,88 +1,40 @@
 """The built-in gates, which judge the diff alone: credentials, scope and settings."""
 
-import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from treadle.agents.actors import RUN
 from treadle.board.model import Board, Task
 from treadle.claims import globs, path_claims
 from treadle.git import patches, submodules
 from treadle.git.layout import SETTINGS_FOLDER, WORKFLOW_NAMES
-from treadle.privacy import credentials
 from treadle.runs import settings
-from treadle.runs.execution import copied_files, diffs, script_search
+from treadle.runs.execution import diffs, script_search
+from treadle.runs.gates import leaks
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.runs.worker.job import Job
-from treadle.util.text import abbreviate_list, escape_surrogates
+from treadle.util.text import abbreviate_list
 
 PATHS_RESERVED = "paths_reserved"
 _MAX_FINDINGS = 5
-_CONTROL_CHARACTERS = r"[\x01-\x08]{2}"
 _CONFLICT_MARKER = r"(?m)^(<{7}|>{7}) ([0-9a-f]{40}|HEAD\b)"
 
 
-def _find_leak(job: Job, where: str, text: str) -> str | None:
-    """Describe a secret in added text, ignoring what the base already holds."""
-    repository, base = job.repository, job.run.base
-    is_utf16 = len(text) / 3 < text.count("\0") <= len(text) / 2 + 1  # UTF-16, as PowerShell writes
-    if (
-        is_utf16
-        and (narrow := text.replace("\0", ""))
-        and not re.search(_CONTROL_CHARACTERS, narrow)
-    ):
-        base_text = (
-            (repository.read_file(base, where) or b"").replace(b"\0", b"").decode(errors="replace")
-        )
-        old = set(base_text.splitlines())
-        text = "\n".join(line for line in narrow.splitlines() if line not in old)
-    for origin in job.runner.secrets.find_in(text, repository, base).values():
-        return f"holds the value of {origin}"
-    for kind, value in () if "\0" in text else credentials.find_in_code(text):
-        if not repository.contains_text(base, max(value.split("\n"), key=len)):
-            return f"seems to hold a credential ({kind})"
-    return None
-
-
-def _find_leaks(job: Job, texts: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Yield a finding for each text with a secret. A repeated text is read once."""
-    seen = set()
-    for where, text in texts:
-        if (key := hashlib.sha256(text.encode()).digest()) not in seen:
-            seen.add(key)
-            if leak := _find_leak(job, where, text):
-                yield f"{where} {leak}."
+def _next_step(job: Job) -> str:
+    """Return how to have the work judged again once it is put right."""
+    if job.plan.judges_hand_in():
+        return "hand it in again"
+    return f"run `treadle run recheck {job.run.id}`"
 
 
 def check_credentials(job: Job, head: str | None = None) -> Verdict:
-    """Block a change that holds a credential or a copied file.
-
-    Every commit is searched, since a merge or a push takes them all along.
-    """
-    repository, base, copy = job.repository, job.run.base, job.plan.check_settings.copy
-    head = head or job.run.head
-    texts = [patches.added_text(repository, base, head)]
-    paths = repository.changed_paths(base, head)
-    messages = repository.log(base, head, "--format=%B%x00").split("\0")[:-1]
-    if len(messages) > 1:
-        texts.append(patches.added_text_by_commit(repository, base, head))
-        paths += repository.log(base, head, "--format=", "--name-only", "-z").split("\0")
-    copied = sorted({*copied_files.list_files(repository.root, copy)}.intersection(paths))
-    findings = [
-        f"{escape_surrogates(path)} is a copied file."
-        for path in copied
-        if repository.read_file(base, path) is None
-    ]
-    texts.append(("A commit message", text) for text in messages)
-    findings += dict.fromkeys(_find_leaks(job, chain(*texts)))
+    """Block a change that holds a credential or a copied file."""
+    run, copy = job.run, job.plan.check_settings.copy
+    findings = leaks.find(job.repository, run.base, head or run.head, copy, job.runner.secrets)
     if not findings:
         return Verdict(PASS)
-    advice = (
-        f"Take it out of every commit on {job.run.branch}, "
-        f"then run `treadle run recheck {job.run.id}`."
-    )
+    branch = "the branch" if job.plan.hand_in_ref else run.branch
+    advice = f"Take it out of every commit on {branch}, then {_next_step(job)}."
     return Verdict(BLOCK, [*findings[:_MAX_FINDINGS], advice], "credential_found")
 
 
@@ -102,7 +54,7 @@ def check_submodules(job: Job) -> Verdict:
     """Block a change that points a submodule at a commit that others cannot fetch."""
     run, private = job.run, os.path.realpath(job.worker_state.home.folder)
     if findings := [*submodules.find_unfetchable(job.repository, run.base, run.head, private)]:
-        advice = f"Push that commit, then run `treadle run recheck {run.id}`."
+        advice = f"Push that commit, then {_next_step(job)}."
         return Verdict(BLOCK, [*findings[:_MAX_FINDINGS], advice], "out_of_scope")
     return Verdict(PASS)
 

@@ -53,13 +53,31 @@ def queue_or_await_approval(job: Job) -> None:
         with job.write() as run:
             run.step, run.in_line_since = MERGE, system.now()
     else:
-        notes = f"It has changed since {run.approved[:10]} was approved. " if run.approved else ""
+        notes = ""
+        if run.approved:
+            command = f"`treadle run diff {run.id} --since-approval`"
+            notes = f"It has changed since {run.approved[:10]} was approved: see {command}. "
         if checks.has_unverified_pass(job.board, run):
             notes += f"{checks.UNVERIFIED_MESSAGE} "
         hint = f"{notes}Merge it with `treadle merge {run.id}`"
         job.wait_for_person(
             None, f"{hint}, or merge #{run.pr} on GitHub." if run.pr else f"{hint}."
         )
+
+
+def _pass(job: Job) -> None:
+    """Pass the run, unless a question is open or its agent has yet to hear the operator."""
+    size = job.measure_size()
+    with job.write() as run:
+        is_interrupted = run.approved != run.head and job.attend_to_operator(run)
+        if not is_interrupted:
+            lifecycle.mark_passed(job.board, run, size)
+    if is_interrupted:
+        job.report_interruption()
+    elif job.plan.deliver == "pr":
+        job.set_step(PUBLISH)
+    else:
+        queue_or_await_approval(job)
 
 
 def run_gates(job: Job) -> None:
@@ -78,12 +96,7 @@ def run_gates(job: Job) -> None:
             return
         job.record_verdict(owed.pop(0), verdict, job.run.head)
     if verdict.outcome == PASS and not owed:
-        with job.write() as run:
-            lifecycle.mark_passed(job.board, run)
-        if job.plan.deliver == "pr":
-            job.set_step(PUBLISH)
-        else:
-            queue_or_await_approval(job)
+        _pass(job)
         return
     if verdict.outcome == PASS and owed[0].check:
         job.set_state(CHECKING)

@@ -34,6 +34,7 @@ def gates_for_run(plan: Plan, base: str) -> list[Gate]:
     """Return all the gates of a run with this plan, in the order in which they are tried."""
     if plan.read_only:
         return []
+    task = plan.task, plan.title, plan.body
     return [
         Gate(CREDENTIALS, [base, plan.check_settings.copy]),
         Gate(DIFF, [base, plan.exclusive and plan.touches]),
@@ -42,7 +43,7 @@ def gates_for_run(plan: Plan, base: str) -> list[Gate]:
         *(
             Gate(
                 REVIEW_PREFIX + lane.name,
-                [base, plan.task, plan.title, plan.body, msgspec.to_builtins(lane)],
+                [base, *task, msgspec.to_builtins(lane), *filter(None, [plan.criteria])],
                 reviewer=lane.name,
             )
             for lane in plan.reviewers

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from treadle.git import patches
+from treadle.runs import lifecycle, updates
 from treadle.runs.execution import metered_launch, provisioning
 from treadle.runs.execution.command_runner import CommandRunner, PreparedCheckout
 from treadle.runs.execution.launcher import LaunchOutcome
+from treadle.runs.gates import verdicts
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.runs.planning import prompts
 from treadle.runs.settings import Lane
@@ -123,9 +125,17 @@ def review_run(job: Job, reviewers: list[Lane]) -> Verdict:
             f"The diff is {size:,} bytes, too large to review whole: `review_bytes` is {limit:,}."
         )
 
+    board = job.board
+    known = prompts.describe_for_review(
+        job.plan,
+        verdicts.list_findings(board, run),
+        updates.list_all(board, run),
+        lifecycle.latest_report(board, run),
+    )
+
     def launch(checkout: PreparedCheckout, key: str) -> LaunchOutcome:
-        prompt = prompts.build_review_prompt(job.plan, diff, key)
+        prompt = prompts.build_review_prompt(job.plan, diff, key, known)
         return metered_launch.run_lane(job, reviewers, "review", lambda: prompt, checkout)
 
     job.notify(f"{name} is reviewing")
-    return run_reviewer(job.runner, run.head, reviewers[0], diff, launch, run.base)
+    return run_reviewer(job.runner, run.head, reviewers[0], f"{known}\n{diff}", launch, run.base)

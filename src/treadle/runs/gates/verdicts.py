@@ -60,6 +60,16 @@ def findings_of(event: Event) -> list[str]:
     return [text for name, text in event.texts.items() if name.startswith("finding")]
 
 
+def list_findings(board: Board, run: Run) -> list[tuple[str, str]]:
+    """Return the labelled findings of the gates and the operator on a run, newest first."""
+    labels: dict[str, str] = {}
+    for event in model.list_events(board, run)[::-1]:
+        if event.data.get("outcome") != PASS:
+            for text in findings_of(event):
+                labels[text] = f"{run.id}, from {event.data.get('gate') or event.handle}"
+    return [(label, text) for text, label in labels.items()]
+
+
 def _index(board: Board, gate: Gate, subject: object, seq: int) -> None:
     board.db.insert("verdicts", project=board.project, subject=subject, recipe=gate.digest, seq=seq)
 

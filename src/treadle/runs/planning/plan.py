@@ -20,7 +20,7 @@ class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
     title: str
     body: str
     context: str
-    """Handoffs, memory and earlier findings, ready for the prompt."""
+    """The task's account, ready for the prompts."""
     lane: Lane | None
     """The agent's lane. None if the run only takes existing work through the gates."""
     reviewers: tuple[Lane, ...]
@@ -47,6 +47,18 @@ class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
     """Whether its commits go through origin, so that a worker in any clone can take it."""
     ci_grace: int = MINUTE
     """Milliseconds after a push in which a pull request's checks may still appear."""
+    criteria: str = ""
+    """The task's acceptance criteria, one to a line."""
+    rev: int = 0
+    """The task's revision that `context` was written from."""
+    hand_in: int | None = None
+    """The event of the task's hand-in, if it has one that is not merged."""
+    hand_in_ref: str | None = None
+    """The ref that keeps `head`, if the run starts from the commits that were handed in."""
+
+    def judges_hand_in(self) -> bool:
+        """Return whether a failed gate sends the task back to the author of its hand-in."""
+        return self.hand_in is not None and self.lane is None
 
     def lanes(self) -> list[Lane]:
         """Return the lanes that one round launches: the agent's and the reviewers'."""

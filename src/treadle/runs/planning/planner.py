@@ -6,19 +6,21 @@ This reads memory, so call it outside any transaction.
 from dataclasses import dataclass
 
 from treadle.agents.actors import OPERATOR
-from treadle.board import allowed_secrets
+from treadle.board import allowed_secrets, hand_ins
+from treadle.board.hand_ins import HandIn
 from treadle.board.model import Board, Task, task_id
 from treadle.claims import touches as typed_paths
-from treadle.errors import BadInput
+from treadle.errors import BadInput, Refused
 from treadle.hosts.headless import LANES
 from treadle.privacy import credentials
 from treadle.remote import checkouts
 from treadle.runs import model
+from treadle.runs.account import TaskAccount
 from treadle.runs.execution import workspaces
 from treadle.runs.model import Run
-from treadle.runs.planning import prompts
+from treadle.runs.planning import context
 from treadle.runs.planning.plan import Plan
-from treadle.runs.planning.repo_state import RepoState, RepoStateRequest, read_state
+from treadle.runs.planning.repo_state import HandInStart, RepoState, RepoStateRequest, read_state
 from treadle.runs.planning.target import Target, require_clone
 from treadle.runs.settings import Lane, Settings
 from treadle.util.text import normalize_newlines
@@ -38,6 +40,8 @@ class RunOptions:
     exclusive: bool = False
     read_only: bool = False
     gates_only: bool = False
+    uncommitted: bool = False
+    """Whether a hand-in's uncommitted files count as its work."""
 
 
 def _label_values(task: Task, prefix: str) -> list[str]:
@@ -106,13 +110,49 @@ def _is_in_callers_clone(board: Board, run: Run) -> bool:
     )
 
 
+def _is_finished(board: Board, task: Task, hand_in: HandIn | None, options: RunOptions) -> bool:
+    """Return whether the task's work is only to be judged, since it waits for its review."""
+    is_in_review = board.workflow.is_submitted(task.status) and task.holder is None
+    is_waiting = is_in_review or bool(hand_in and hand_in.is_waiting(task))
+    return is_waiting and not (options.lane or options.read_only or is_read_only(task))
+
+
+def _find_hand_in_start(
+    board: Board, task: Task, hand_in: HandIn | None, options: RunOptions
+) -> HandInStart | None:
+    """Return the handed-in commits that a run starts from, so that no work is done twice."""
+    work = hand_in and hand_in.work
+    if not work or options.branch or options.pr or options.read_only or is_read_only(task):
+        return None
+    is_judged = options.gates_only or _is_finished(board, task, hand_in, options)
+    if is_judged and not (work.has_commits or (work.needs_merge and options.uncommitted)):
+        flag = " --uncommitted" if work.needs_merge else ""
+        raise Refused(
+            "nothing_to_merge",
+            f"{task.id} is handed in, with no commit to merge ({work.describe()}).",
+            f"See `treadle task diff {task.id}`. Then run `treadle task accept {task.id}{flag}`, "
+            f"or send it back with `treadle task revise {task.id} TEXT`.",
+        )
+    if work.ref is None:
+        return None
+    if work.repository != board.location.repository:
+        message = f"The work on {task.id} was handed in from the repository {work.repository}."
+        raise Refused("wrong_clone", message, "Run this in a clone of that.")
+    head = work.snapshot if options.uncommitted else work.commit
+    return {"ref": work.ref, "branch": work.branch, "base": work.base, "head": head}
+
+
 def build_state_request(board: Board, task: Task, options: RunOptions) -> RepoStateRequest:
     """Validate the options, and build the request for the repository's state."""
+    hand_in, branch = hand_ins.latest_open(board, task.num), options.branch
+    start = _find_hand_in_start(board, task, hand_in, options)
+    if not (start or branch or options.pr) and _is_finished(board, task, hand_in, options):
+        branch = task.branch
     if options.pr and options.branch:
         raise BadInput(
             "invalid_argument", "A run continues a branch or a pull request.", "Give only one."
         )
-    if options.gates_only and not (options.pr or options.branch):
+    if options.gates_only and not (options.pr or branch or start):
         raise BadInput(
             "invalid_argument",
             "There is no work to put through the gates.",
@@ -129,13 +169,14 @@ def build_state_request(board: Board, task: Task, options: RunOptions) -> RepoSt
         for run in model.list_for_task(board, num)
         if run.merged and run.repository == board.location.repository
     ]
-    return {
+    request: RepoStateRequest = {
         "task": task.id,
-        "branch": options.branch,
+        "branch": branch,
         "pr": options.pr,
         "merges": merges,
         "is_operator": board.actor.kind == OPERATOR,
     }
+    return {**request, "hand_in": start} if start else request
 
 
 def choose_merge_mode(settings: Settings, *, is_operator: bool) -> str:
@@ -151,10 +192,12 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
     """Draft the plan for a run of this task."""
     settings, branch, is_operator = state.settings, state.branch, board.actor.kind == OPERATOR
     read_only = options.read_only or is_read_only(task)
-    is_finished = (
-        board.workflow.is_submitted(task.status) and task.holder is None and not options.lane
-    )
-    gates_only = options.gates_only or bool(branch and is_finished and not read_only)
+    known = TaskAccount(board, task)
+    hand_in, start = known.hand_in, _find_hand_in_start(board, task, known.hand_in, options)
+    if start and start["head"] != state.head:
+        raise Refused("stale", f"{task.id} has just been handed in again.", "Try again.")
+    is_finished = bool(branch or start) and _is_finished(board, task, hand_in, options)
+    gates_only = options.gates_only or is_finished
     if gates_only and read_only:
         raise BadInput(
             "invalid_argument",
@@ -167,14 +210,18 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
     inherited = _inherited_paths(board, task, branch)
     if inherited and not (is_operator and options.touches):
         touches, exclusive = inherited, True
-    body = board.body(task)
+    reviewers = () if read_only else tuple(settings.reviewers())
     return Plan(
         task=task.num,
         title=_mask_credentials(board, task.title),
-        body=_mask_credentials(board, body),
-        context=prompts.build_context(board, task, body) if lane else "",
+        body=_mask_credentials(board, known.body),
+        criteria=_mask_credentials(board, "\n".join(task.criteria)),
+        context=context.build(board, known) if lane or reviewers else "",
+        rev=task.rev,
+        hand_in=hand_in.seq if hand_in and not read_only else None,
+        hand_in_ref=start["ref"] if start else None,
         lane=lane,
-        reviewers=() if read_only else tuple(settings.reviewers()),
+        reviewers=reviewers,
         check_settings=settings.check_settings(),
         target=state.target,
         deliver=state.deliver,

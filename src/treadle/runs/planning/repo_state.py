@@ -18,11 +18,21 @@ from treadle.request.context import RequestContext
 from treadle.request.machine import other_machine_error
 from treadle.runs import settings
 from treadle.runs.execution import copied_files, sandboxing
+from treadle.runs.hand_in import keeping
 from treadle.runs.planning.target import Target, require_clone
 from treadle.runs.settings import Deliver, Settings
 
 CommitId = Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
 BranchName = Annotated[str, Meta(max_length=255, pattern=r"^[^\x00-\x20:*?\[\\^~\ud800-\udfff]+\Z")]
+
+
+class HandInStart(TypedDict):
+    """The commits that were handed in, from which a run is to start."""
+
+    ref: str
+    branch: str | None
+    base: str
+    head: str
 
 
 class RepoStateRequest(TypedDict):
@@ -34,6 +44,7 @@ class RepoStateRequest(TypedDict):
     merges: list[tuple[str, str, str | None]]
     """The merges of its predecessors: task, commit and clone (None for this one)."""
     is_operator: bool
+    hand_in: NotRequired[HandInStart]
     must_be_pushed: NotRequired[bool]
     """Set by `load_for_caller`."""
 
@@ -56,6 +67,8 @@ class RepoState(Struct, frozen=True):
     absent: list[str]
     """The entries of `copy` that match no file."""
     warnings: list[str]
+    conflicts_without_base: bool = False
+    """Whether the change conflicts with the target, which lacks the commits it was built on."""
     is_verified: bool = True
     """Whether this machine's own user read it from git.
 
@@ -164,6 +177,21 @@ def _resolve_branch(target: Target, request: RepoStateRequest) -> tuple[str, str
     return branch, head, False
 
 
+def _resolve_hand_in(target: Target, start: HandInStart) -> str | None:
+    """Make the handed-in commits available to any worker, and return the branch to deliver.
+
+    Only a pull request uses its author's branch, which may already have one.
+    """
+    repository, branch = target.repository, start["branch"]
+    keeping.require_commit(repository, start["head"], start["ref"], branch)
+    if target.is_shared:
+        keeping.push(target, start["ref"], start["head"])
+    if target.deliver != "pr" or not branch or not repository.reaches(target.commit, start["base"]):
+        return None
+    tip = repository.tip(branch) or fetch_origin_tip(target, branch)
+    return branch if tip == start["head"] else None
+
+
 def read_state(target: Target, request: RepoStateRequest) -> RepoState:
     """Read the state for a new run from a local target, refusing if none can start."""
     repository = target.repository
@@ -177,6 +205,8 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
     if request["pr"] or request["branch"]:
         branch, head, is_pushed = _resolve_branch(target, request)
         base = find_base(target, branch, head)
+    elif start := request.get("hand_in"):
+        branch, base, head = _resolve_hand_in(target, start), start["base"], start["head"]
     names = [*repository.branches()]
     names += repository.branches("refs/remotes/origin/") if target.is_shared else ()
     return RepoState(
@@ -192,6 +222,9 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
         taken=[name for name in names if name.startswith("treadle")],
         absent=copied_files.list_missing(repository.root, target.settings.run.copy),
         warnings=target.warnings,
+        conflicts_without_base="hand_in" in request
+        and not repository.reaches(target.commit, base)
+        and bool(repository.cherry_pick_tree(target.commit, base, head)[1]),
     )
 
 

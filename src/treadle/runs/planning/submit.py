@@ -52,7 +52,7 @@ def require_fireable(board: Board, plan: Plan) -> None:
     require_caller_not_run(board)
     if board.new_work_refusal and not plan.gates_only:
         raise board.new_work_refusal
-    lifecycle.require_task_free(board, plan.task, plan.branch)
+    lifecycle.require_task_free(board, plan, plan.branch)
     track_requirements.require_runnable(
         board, board.get(plan.task), needs_plan=plan.needs_plan, may_close=not plan.read_only
     )

@@ -248,6 +248,12 @@ class Target:
         upstream, _, tracking = output.partition(" ")
         return upstream if "<" in tracking else None
 
+    def all_tips(self) -> list[str]:
+        """Return the tips of the target in this clone and, as last fetched, at origin."""
+        refs = (f"refs/heads/{self.name}", f"refs/remotes/origin/{self.name}")
+        listed = self.repository.run_text("for-each-ref", "--format=%(objectname)", *refs)
+        return [*dict.fromkeys([self.commit, *listed.split()])]
+
     @classmethod
     def load(cls, board: Board, fetch: bool = True) -> "Target":
         """Load the target for a caller whose clone is on this machine."""

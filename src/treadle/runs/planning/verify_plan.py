@@ -1,10 +1,12 @@
 """Verify a plan that was staged through a hub against the worker's own clone."""
 
 from treadle.agents.actors import OPERATOR
+from treadle.board import hand_ins
 from treadle.board.model import Board
 from treadle.errors import Refused, TreadleError, Unavailable
 from treadle.projects import homes
 from treadle.remote import checkouts
+from treadle.runs.hand_in import keeping
 from treadle.runs.model import Run
 from treadle.runs.planning import planner, repo_state
 from treadle.runs.planning.plan import Plan
@@ -43,6 +45,20 @@ def _differing_settings(run: Run, target: Target) -> list[str]:
     return [name for name, (planned, actual) in pairs.items() if planned != actual]
 
 
+def _starts_from_hand_in(board: Board, plan: Plan, target: Target) -> bool:
+    """Return whether the plan's base, head and tree are those that were handed in."""
+    hand_in = hand_ins.latest(board, plan.task)
+    work = hand_in.work if hand_in and hand_in.seq == plan.hand_in else None
+    if (
+        not work
+        or plan.head not in (work.head, work.snapshot)
+        or plan.branch not in (None, work.branch)
+    ):
+        return False
+    keeping.require_commit(target.repository, plan.head, work.ref, work.branch)
+    return (plan.base, plan.tree) == (work.base, target.repository.tree(plan.head))
+
+
 def _has_valid_start(plan: Plan, target: Target) -> bool:
     """Return whether the plan's base, head and tree are those of its branch or target."""
     repository = target.repository
@@ -71,6 +87,9 @@ def _find_problem(board: Board, run: Run) -> str | None:
             f"It differs in {abbreviate_list(names, 12)} from the settings of {target.name} and "
             "this worker."
         )
+    if run.plan.hand_in_ref:
+        is_valid = _starts_from_hand_in(board, run.plan, target)
+        return None if is_valid else "It starts from commits that are not those handed in."
     if not _has_valid_start(run.plan, target):
         return f"It starts from commits that are not those of {run.plan.branch or target.name}."
     return None

@@ -16,7 +16,10 @@ from treadle.runs.planning.target import Target
 from treadle.runs.worker.worker import Worker
 from treadle.util.text import normalize_newlines
 
-_PROGRESS_FIELDS = ("context", "base", "head", "tree", "branch", "pr", "gates_only")
+_PROGRESS_FIELDS = (
+    *("context", "rev", "base", "head", "tree", "branch", "pr", "gates_only"),
+    *("hand_in", "hand_in_ref"),
+)
 """The parts of a plan that the run's own work puts out of date."""
 
 

@@ -4,28 +4,30 @@ import copy
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from treadle.board.model import Board, task_id
 from treadle.errors import Unavailable
+from treadle.git import patches
 from treadle.git.fencing_ref import FencingRef
 from treadle.git.repository import Repository
 from treadle.git.run_worktrees import manager
 from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.platform import system
 from treadle.processes import supervision
-from treadle.runs import lifecycle, model
+from treadle.runs import lifecycle, model, pausing, updates
 from treadle.runs.execution import commits, log_and_diff_upload, workspaces
 from treadle.runs.execution.broker_process import BrokerProcess
 from treadle.runs.execution.command_runner import CommandRunner, Stopped
 from treadle.runs.execution.secrets import RunSecrets
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates import verdicts
-from treadle.runs.gates.verdicts import REVISE, Gate, Verdict
-from treadle.runs.model import FAILED, GATES, MERGE, PUBLISH, Run
+from treadle.runs.gates.verdicts import REVISE, UNAVAILABLE, Gate, Verdict
+from treadle.runs.model import FAILED, GATES, MERGE, PUBLISH, WAITING, Run
 from treadle.runs.planning import target
 from treadle.runs.settings import CheckSettings
 from treadle.runs.worker.budget import Budget
@@ -33,6 +35,7 @@ from treadle.util import files
 from treadle.util.text import escape_surrogates, iso_timestamp, plural
 
 _MAX_DETAIL_CHARS = 600
+_LIVE_DIFF_SECONDS = 5
 
 
 class EpochFiles:
@@ -98,6 +101,7 @@ class Job:
         self.activity, self.began = "starting", system.now()
         self.has_taken_over, self.has_fetched = False, not self.plan.shared
         self.has_cleaned_origin = False
+        self._next_live_upload = time.monotonic() + _LIVE_DIFF_SECONDS
         self.initial_log_size = self._uploaded_log_size = log_and_diff_upload.file_size(
             self.workspace.log
         )
@@ -177,11 +181,19 @@ class Job:
                 if log_and_diff_upload.upload_log(board, self.run.num, self.workspace.log):
                     self._uploaded_log_size = size
 
-    def upload_diff(self) -> None:
+    def upload_diff(self, *, is_live: bool = False) -> None:
         """Copy the diff to a PostgreSQL store, for other machines."""
         if self.worker_state.home.database_url and self.has_fetched:
             with suppress(OSError, Unavailable):
-                log_and_diff_upload.upload_diff(self.board, self.repository, self.run)
+                board, repository = self.board, self.repository
+                log_and_diff_upload.upload_diff(board, repository, self.run, is_live=is_live)
+
+    def upload_live_diff(self) -> None:
+        """Copy a working agent's uncommitted diff now and then, using a small share of the time."""
+        if (began := time.monotonic()) >= self._next_live_upload:
+            self.upload_diff(is_live=True)
+            ended = time.monotonic()
+            self._next_live_upload = ended + max(_LIVE_DIFF_SECONDS, 50 * (ended - began))
 
     def should_stop(self) -> bool:
         """Return whether the worker is stopping or has lost the run.
@@ -262,14 +274,29 @@ class Job:
         yield
         self.upload_log(self.board)
 
+    def measure_size(self) -> dict[str, int]:
+        """Return the files and lines that the run changes, or nothing if git cannot tell."""
+        with suppress(Unavailable, OSError):
+            size = patches.change_size(self.repository, self.run.base, self.run.head)
+            return dict(zip(lifecycle.SIZE_FACTS, size, strict=True))
+        return {}
+
     def end(
-        self, state: str, reason: str | None, detail: str, paths: list[str] | None = None
+        self,
+        state: str,
+        reason: str | None,
+        detail: str,
+        paths: list[str] | None = None,
+        findings: Sequence[str] = (),
     ) -> None:
-        """End the run in this state. `paths` are the paths that it merged."""
+        """End the run in this state. `lifecycle.end` describes `paths` and `findings`."""
         detail = escape_surrogates(detail)[:_MAX_DETAIL_CHARS]
+        size = self.measure_size() if state == FAILED else None
         with self._flushing_log():
             with self.write() as run:
-                lifecycle.end(self.board, run, state, reason, detail, paths)
+                lifecycle.end(
+                    self.board, run, state, reason, detail, paths, size=size, findings=findings
+                )
             self.notify(f"{state}{f' ({reason})' if reason else ''}: {run.detail}")
 
     def fail(self, reason: str, detail: str) -> None:
@@ -284,6 +311,30 @@ class Job:
                 lifecycle.release_from_worker(self.board, run)
             self.notify(f"{run.state}: {detail}")
 
+    def attend_to_operator(self, run: Run, *, may_add_round: bool = True) -> bool:
+        """Pause for an open question, or add a round for what the agent has not heard.
+
+        Returns whether it did either. Call it inside `write`, and report it afterwards.
+        """
+        return pausing.pause_for_answer(self.board, run) or (
+            may_add_round and lifecycle.send_back_for_updates(self.board, run)
+        )
+
+    def report_interruption(self) -> None:
+        """Report what `attend_to_operator` did."""
+        is_waiting = self.run.state == WAITING
+        self.notify(f"waits: {self.run.detail}" if is_waiting else "sent back with what was said")
+        self.upload_log(self.board)
+        self.upload_diff()
+
+    def interrupt(self, *, may_add_round: bool = True) -> bool:
+        """Call `attend_to_operator`, and report what it did."""
+        with self.write(durable=False) as run:
+            is_interrupted = self.attend_to_operator(run, may_add_round=may_add_round)
+        if is_interrupted:
+            self.report_interruption()
+        return is_interrupted
+
     def reject(self, verdict: Verdict, incoming: str | None = None) -> None:
         """Send the work back if its agent can fix it and has a round left, or else fail."""
         reason, run = verdict.reason or "", self.run
@@ -292,17 +343,21 @@ class Job:
             with self.locked():
                 tip = target.known_tip(self.repository, self.plan.target, self.plan.deliver)
                 commits.update_target_branch(self.workspace, run, tip)
-        if verdict.outcome != REVISE or run.round >= run.last_round:
+        is_last = run.round >= run.last_round
+        if verdict.outcome != REVISE or (is_last and not updates.list_unread(self.board, run)):
             rounds_note = ""
             if verdict.outcome == REVISE and run.round > 1:
                 rounds_note = f" No round is left after {plural(run.round, 'round')}."
             with self.write(durable=False) as run:
                 run.incoming = incoming or run.incoming  # for a round that the operator may add
-            self.fail(reason, summary[: _MAX_DETAIL_CHARS - 50] + rounds_note)
+            findings = () if verdict.outcome == UNAVAILABLE else verdict.findings
+            detail = summary[: _MAX_DETAIL_CHARS - 50] + rounds_note
+            self.end(FAILED, reason, detail, findings=[*map(escape_surrogates, findings)])
             return
         with self.write() as run:
             run.incoming = incoming or run.incoming
             lifecycle.send_back(self.board, run, reason, list(verdict.findings))
+            run.last_round = max(run.last_round, run.round)
         self.notify(f"sent back ({reason}): {summary[:_MAX_DETAIL_CHARS]}")
 
     def adopt_manual_commits(self) -> bool:

@@ -19,6 +19,7 @@ _REASONS_NEEDING_A_PERSON = (
     "review_unavailable",
     "out_of_scope",
     "credential_found",
+    "cannot_do",
 )
 """Failures that are not retried: another run would cost as much and prove no more."""
 _CHILDREN = "SELECT 1 FROM tasks c WHERE c.project = tasks.project AND c.parent = tasks.num"

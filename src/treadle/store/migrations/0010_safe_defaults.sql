@@ -23,3 +23,21 @@ CREATE TABLE tombstones (
 )
 WITHOUT ROWID -- sqlite
 ;
+
+-- What must be true for the task to count as done: a JSON list of texts.
+ALTER TABLE tasks ADD COLUMN criteria TEXT;
+
+-- Finds the hand-ins that have code. Each one's event has the rest of its record.
+CREATE TABLE hand_ins (
+    project TEXT NOT NULL,
+    seq BIGINT NOT NULL,
+    task BIGINT NOT NULL,
+    actor TEXT NOT NULL, -- its author
+    at BIGINT NOT NULL,
+    tip TEXT NOT NULL, -- the commit that its branch was at
+    PRIMARY KEY (project, seq)
+);
+
+-- Whether the diff has files that are not in `head` yet, and how it differs from the approved one.
+ALTER TABLE run_diffs ADD COLUMN has_uncommitted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE run_diffs ADD COLUMN since_approval TEXT NOT NULL DEFAULT '';

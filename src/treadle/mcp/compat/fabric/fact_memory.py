@@ -9,9 +9,8 @@ from treadle.mcp.compat.declare import Json, ToolContext
 from treadle.mcp.compat.fabric import toolset
 from treadle.mcp.compat.fabric.arguments import Offset, StrictStruct, append_details
 from treadle.mcp.compat.fabric.toolset import TOOLSET, refusal_translator
-from treadle.operations.compat.fabric import fact_memory
 from treadle.operations.core import arguments as a
-from treadle.operations.memory import memory_responses
+from treadle.operations.memory import listing, memory_responses
 from treadle.operations.memory.adding import memory_write
 
 _MAX_SUMMARY_LENGTH = 200
@@ -25,7 +24,7 @@ class About(StrictStruct):  # the subject of a fact
     key: str
 
 
-def _fact_response(entry: fact_memory.Fact) -> Json:
+def _fact_response(entry: listing.ListedEntry) -> Json:
     """Return an entry as a Fabric fact.
 
     Fabric calls a fact's text its `claim`. If the body does not begin with the entry's summary, as
@@ -63,7 +62,7 @@ def fabric_memory_search(
 ) -> Json:
     """Find what has been noted in shared memory, newest first."""
     words = (query or "").strip() or None
-    page = call.run(fact_memory.memory_list, words, superseded=includeSuperseded, offset=offset)
+    page = call.run(listing.memory_list, words, superseded=includeSuperseded, offset=offset)
     reply = toolset.page_reply(
         "facts", list(map(_fact_response, page["items"])), page["total"], offset
     )

@@ -12,7 +12,7 @@ from treadle.errors import BadInput
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import Arguments, operation
-from treadle.operations.tasks import claims, tasks
+from treadle.operations.tasks import claims, tasks, work_lookup
 from treadle.platform import system
 from treadle.projects.config import MAX_LEASE_MINUTES
 from treadle.store.database import placeholders
@@ -89,7 +89,7 @@ def _describe_in_detail(board: Board, task: Task) -> Lease:
     return {
         **_describe_lease(board, task),
         "related": claims.related_responses(related),
-        "asked_for": bool(alerts.handover_requesters(board, task)),
+        "asked_for": bool(alerts.requesters(board, task, "asked")),
     }
 
 
@@ -178,7 +178,13 @@ def work_claim(
     }
 
 
-@operation("write")
+def _find_work(board: Board, folder: str, arguments: Arguments) -> None:
+    if arguments["done"]:
+        for task in [board.get(arguments["task"])] if arguments["task"] else board.own_tasks():
+            work_lookup.before_release(board, task, None, is_forced=False)
+
+
+@operation("write", prepare=_find_work)
 def work_release(
     board: Board,
     task: Annotated[str | None, a.NAME] = None,

@@ -1,0 +1,59 @@
+"""The record of a hand-in's code."""
+
+from __future__ import annotations
+
+from treadle.util.text import format_change_size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Work:
+    """The code of a hand-in, as git showed it then.
+
+    Its change is `base` to `head`. That is its branch's `tip`, unless the commits or files of other
+    tasks had to be left out. `snapshot` adds the files that were left uncommitted.
+    """
+
+    def __init__(self, facts: dict[str, Any], texts: dict[str, str]) -> None:
+        self.facts, self.texts = facts, texts
+        self.repository: str = facts["repository"]
+        self.tip: str = facts["tip"]
+        self.base: str = facts["base"]
+        self.head: str = facts["head"]
+        self.snapshot: str = facts["snapshot"]
+        self.ref: str | None = facts["ref"]
+        """The ref that keeps its commits. None for work in place, which needs no merge."""
+        self.since: int = facts["since"]
+        """When the work began."""
+        self.file_count: int = facts["files"]
+        self.added: int = facts["added"]
+        self.removed: int = facts["removed"]
+        self.includes: list[int] = facts["includes"]
+        """The tasks whose commits could not be left out of its change."""
+        self.branch = texts.get("branch")
+        self.files = texts.get("files", "").splitlines()
+        self.uncommitted = texts.get("uncommitted", "").splitlines()
+
+    @property
+    def needs_merge(self) -> bool:
+        return self.ref is not None
+
+    @property
+    def has_commits(self) -> bool:
+        """Whether it has commits to merge."""
+        return self.needs_merge and self.head != self.base
+
+    @property
+    def commit(self) -> str:
+        """The commit that a review is of: what would be merged, or else all that there is."""
+        return self.head if self.has_commits else self.snapshot
+
+    def describe(self) -> str:
+        """Describe its size and where it is."""
+        size = format_change_size(self.file_count, self.added, self.removed)
+        if not self.needs_merge:
+            return f"{size}, in place{f' on {self.branch}' if self.branch else ''}"
+        where = f"on {self.branch}" if self.branch else f"at {self.tip[:10]}"
+        return f"{size}, {where}" + ("" if self.has_commits else ", all uncommitted")

@@ -1,0 +1,38 @@
+"""Tell whether the code of a hand-in is in the target, however it was merged."""
+
+from contextlib import suppress
+
+from treadle.errors import NotFound, Unavailable
+from treadle.git.layout import Checkout
+from treadle.git.merge_detection import MergeDetector, scratch_repository
+from treadle.request.context import RequestContext
+from treadle.runs.hand_in import keeping
+from treadle.runs.planning.repo_state import load_target
+
+
+def has_landed(
+    checkout: Checkout | None,
+    context: RequestContext,
+    is_team: bool,
+    base: str,
+    head: str,
+    ref: str,
+) -> bool:
+    """Return whether the target has this change: merged, squashed, rebased or cherry-picked."""
+    target = load_target(checkout, context, is_team, fetch=False)
+    if target.deliver != "local":
+        with suppress(Unavailable):  # then the last fetch decides
+            target.repository.fetch(target.name)
+    try:
+        keeping.require_commit(target.repository, head, ref, None)
+    except NotFound:
+        return False
+    tips = target.all_tips()
+    if any(target.repository.contains(tip, head) for tip in tips):
+        return True
+    with scratch_repository(target.repository) as scratch:
+        return bool(scratch.changed_paths(base, head)) and any(
+            scratch.contains_change(tip, base, head)
+            or MergeDetector(scratch, tip).find_by_branch("", head)
+            for tip in tips
+        )

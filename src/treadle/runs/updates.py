@@ -1,0 +1,90 @@
+"""What has been said to a run since it was staged: notes, comments, answers and mail.
+
+Every prompt has all of it. What the agent has not had by the end of its turn earns a further round.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from treadle.agents.actors import OPERATOR
+from treadle.approvals import operator_requests, questions
+from treadle.approvals.operator_requests import OperatorRequest
+from treadle.board import alerts, hand_ins
+from treadle.board.model import Board
+from treadle.mail import messages
+from treadle.runs import model
+from treadle.runs.model import Run
+from treadle.store import journal
+
+PROMPT = "run.prompt"
+NOTED, REVISED = "noted", "revised"
+"""The reasons for a further round. After a note, the work may be right as it is."""
+
+
+class Update(NamedTuple):
+    """One thing that was said. With a `reason`, the agent must have it before the run passes."""
+
+    seq: int
+    label: str
+    text: str
+    reason: str | None
+
+
+def list_requests(board: Board, run: Run) -> list[OperatorRequest]:
+    """Return the run's own questions and effect requests, and the questions that block its task."""
+    own = operator_requests.select(board, "p.actor = ?", run.actor)
+    about_task = questions.for_task(board, board.get(run.task))
+    others = [q for q in about_task if run.task in q.event.data["blocks"] or q.state != "open"]
+    return [*{request.id: request for request in own + others}.values()]
+
+
+def _notes(board: Board, run: Run) -> Iterator[Update]:
+    sql = "SELECT seq FROM alerts WHERE actor = ? AND project = ? AND told = 1"
+    shown = set(board.db.column(sql, run.actor, board.project))
+    clause = "task = ? AND kind IN ('task.note', 'task.revise') AND actor != ? ORDER BY seq"
+    for event in journal.select(board.db, board.project, clause, run.task, run.actor):
+        if event.data["rev"] > run.plan.rev and (note := event.texts.get("note")):
+            is_comment = event.kind == f"task.{hand_ins.REVISE}"
+            reason = REVISED if is_comment else NOTED if event.actor == OPERATOR else None
+            was_shown = event.seq in shown and alerts.is_shown_whole(note)
+            label = f"{'A change to make' if is_comment else 'A note'}, from {event.handle}"
+            yield Update(event.seq, label, note, None if was_shown else reason)
+
+
+def _answers_and_mail(board: Board, run: Run) -> Iterator[Update]:
+    db, deliveries = board.db, "SELECT message FROM deliveries WHERE project = ? AND actor = ?"
+    read = set(db.column(f"{deliveries} AND is_read = 1", board.project, run.actor))
+    by_reply = {request.reply: request for request in list_requests(board, run) if request.reply}
+    clause = f"m.id IN ({deliveries}) AND m.sender = ? AND m.to_actor IS NOT NULL"
+    mail = messages.select(db, clause, board.project, run.actor, OPERATOR)
+    for message in {m.id: m for m in mail + messages.by_ids(db, [*by_reply])}.values():
+        if message.event.at >= run.created_at and message.project == board.project:
+            label, text = "Mail from operator", message.body
+            if request := by_reply.get(message.id):
+                label, text = (
+                    f"{request.id} is {request.state}",
+                    operator_requests.describe(board, request),
+                )
+            yield Update(message.event.seq, label, text, None if message.id in read else NOTED)
+
+
+def list_all(board: Board, run: Run) -> list[Update]:
+    """Return the updates, newest first."""
+    return sorted([*_notes(board, run), *_answers_and_mail(board, run)], reverse=True)
+
+
+def take_for_prompt(board: Board, run: Run) -> list[Update]:
+    """Return the updates, and record that the agent gets them. Call it inside a transaction."""
+    if updates := list_all(board, run):
+        model.record_event(board, run, PROMPT, {"round": run.round})
+        key: dict[str, object] = {"actor": run.actor, "project": board.project}
+        for reason in (alerts.NOTED, alerts.REVISED):
+            board.db.update("alerts", key | {"reason": reason}, told=1)
+    return updates
+
+
+def list_unread(board: Board, run: Run) -> list[Update]:
+    """Return the updates that the run's agent must still be given."""
+    due = [update for update in list_all(board, run) if update.reason] if run.plan.lane else []
+    prompt = model.latest_event(board, run, PROMPT) if due else None
+    return [update for update in due if prompt is None or update.seq > prompt.seq]
