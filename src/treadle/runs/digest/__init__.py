@@ -1,0 +1,1 @@
+"""The digest: how each task's recent work ended, and what looks odd about it."""
