@@ -40,7 +40,7 @@ STORED = {
     history.TaskHistoryEntry: "action at by before after assignee why note handoff former fields"
     " forced rev task",
     hub_files.HubInfo: "protocol origin pid process startedAt features mcp tokenFile store",
-    radar.Comparison: "paths conflicts unchecked state read",
+    radar.Comparison: "paths conflicts unchecked state read trunk",
     radar.Sweep: "slices opened paths is_resting",
     reservation_cache.Reservation: "task holder globs session process lease",
     records.TaskRecord: "id where title status stage body priority labels author assignee created"

@@ -81,6 +81,7 @@ from treadle.operations.rotation.handover import (
 from treadle.operations.rotation.successor_launch import rotation_start
 from treadle.operations.runs.check_proposal import run_init
 from treadle.operations.runs.details import run_show
+from treadle.operations.runs.digest import digest
 from treadle.operations.runs.listing import lane_resume, run_diff, run_lanes, run_list, run_logs
 from treadle.operations.runs.review import task_accept, task_diff, task_revise
 from treadle.operations.runs.steer import (
@@ -238,6 +239,7 @@ class Client:
     project_list = _method(project_list)
     mail_threads = _method(mail_threads)
     spend = _method(spend)
+    digest = _method(digest)
 
     run_init = _method(run_init)
     run_stage = _method(run_stage)

@@ -100,3 +100,8 @@ def test_the_mcp_server_ends_when_its_client_stops_reading(local, source):
         server.stdin.write(line.encode())
         server.stdin.flush()
     assert finish(local, server) == (0, b"")
+
+
+def test_following_a_log_ends_though_the_run_has_not(shop):
+    run = shop.fire(shop.task("true"))
+    assert unread(shop.world, "run", "logs", run, "--follow")[0] == 0

@@ -72,6 +72,7 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
         "board",
         "board_validate",
         "standup",
+        "digest",
         "status",
         "log",
         "audit",

@@ -8,7 +8,7 @@ from support.world import refused
 pytestmark = pytest.mark.slow
 
 ASKS = """
-if grep -q ZEBRA "$SHOP/$TREADLE_RUN.$TREADLE_ROUND.write"; then echo decided >> a.txt
+if was_told ZEBRA; then echo decided >> a.txt
 else echo half > a.txt; treadle ask "Warn or fail?"; {then}; fi
 """
 

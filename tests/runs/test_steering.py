@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 OBEYS = """
 echo draft > a.txt; hold working
-if grep -q ZEBRA "$SHOP/$TREADLE_RUN.$TREADLE_ROUND.write"; then echo heard > b.txt; fi
+if was_told ZEBRA; then echo heard > b.txt; fi
 """
 TOOL_CALL = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Read"}
 
@@ -26,7 +26,9 @@ def started(shop, script):
 def test_a_diff_has_what_a_working_agent_has_not_committed(shop):
     shop.world.write(".env", "PASSWORD=correct-horse-battery\n")
     shop.configure(copy=[".env"])
-    _, worker = started(shop, "rm README.md; cp .env leak.txt; hold working; rm leak.txt")
+    _, worker = started(
+        shop, "git rm -q README.md; cat .env > leak.txt; hold working; : > leak.txt"
+    )
     diff = shop.operator.run_diff("R-0001")
     assert (diff["files"], diff["uncommitted"]) == (["README.md", "leak.txt"], True)
     assert "correct-horse" not in diff["diff"]
@@ -117,11 +119,7 @@ def commit_on_main(shop, path, text):
 def test_a_conflict_is_settled_against_todays_target_and_the_difference_is_shown(shop):
     shop.configure(merge="manual")
     settle = "cat later.txt > seen.txt; echo both > README.md"
-    shop.start(
-        shop.task(
-            f'[ "$TREADLE_ROUND" = 1 ] && echo mine | tee README.md > a.txt || {{ {settle}; }}'
-        )
-    )
+    shop.start(shop.task(f'[ "$TREADLE_ROUND" = 1 ] && echo mine > README.md || {{ {settle}; }}'))
     commit_on_main(shop, "README.md", "theirs\n")
     assert outcome(shop.json("merge", "R-0001")) == ("failed", "conflict")
     commit_on_main(shop, "later.txt", "today\n")
@@ -136,7 +134,7 @@ def test_a_conflict_is_settled_against_todays_target_and_the_difference_is_shown
 
 def test_a_round_that_is_asked_for_brings_in_a_target_that_conflicts(shop):
     shop.configure(merge="manual")
-    shop.start(shop.task('grep -c "^<<<" README.md > markers.txt; echo mine > README.md'))
+    shop.start(shop.task('sed -n "/^<<</=" README.md > markers.txt; echo mine > README.md'))
     commit_on_main(shop, "README.md", "theirs\n")
     shop.json("run", "revise", "R-0001", "Main has moved")
     assert outcome(shop.json("merge", "R-0001")) == ("merged", None)

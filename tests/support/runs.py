@@ -21,6 +21,8 @@ CHECK = "! git grep --line-number BROKEN -- '*.txt'"
 _LIBRARY = """\
 SHOP={folder}
 treadle() {{ {treadle} "$@"; }}
+# Succeed if this launch's prompt has the word.
+was_told() {{ [ -n "$(sed -n "/$1/p" "$SHOP/$TREADLE_RUN.$TREADLE_ROUND.write")" ]; }}
 # Tell the test that the script has reached this point, and wait until it is released.
 hold() {{ : > "$SHOP/$1.reached"; until [ -e "$SHOP/$1.go" ]; do sleep 0.05; done; }}
 """
@@ -55,7 +57,8 @@ def wait_until(condition, explain=str):
 class Shop:
     """A project whose lane `script` runs each task's script, and `judge` the review script.
 
-    Scripts, checks and setup can call `hold NAME` and `treadle`, and keep files in `$SHOP`.
+    Scripts, checks and setup can call `hold NAME`, `was_told WORD` and `treadle`, and keep files
+    in `$SHOP`.
     """
 
     def __init__(self, world):

@@ -26,6 +26,7 @@ from treadle.operations.rotation import context_usage, handover, successor_launc
 from treadle.operations.runs import (
     check_proposal,
     details,
+    digest,
     listing,
     review,
     steer,
@@ -89,7 +90,7 @@ GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
             operator_decisions.access_set,
         ],
     ),
-    ("overviews", [overviews.project_list, overviews.mail_threads, overviews.spend]),
+    ("overviews", [overviews.project_list, overviews.mail_threads, overviews.spend, digest.digest]),
     (
         "runs",
         [

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from treadle.cli import terminal
+from treadle.cli import streams, terminal
 from treadle.cli.commands import run_init
 from treadle.cli.shared import (
     TEXT,
@@ -201,7 +201,7 @@ def logs(run: str, follow: bool) -> None:
         elif page["text"] or not page["live"]:
             terminal.print_json(page)
             terminal.print_verbatim("")
-        if not (page["more"] or (follow and (page["live"] or was_live))):
+        if not (page["more"] or (follow and (page["live"] or was_live) and streams.has_reader())):
             break
         was_live = page["live"]  # a run's last line is written just after the run ends
         time.sleep(0 if page["more"] else 0.2)
