@@ -9,7 +9,7 @@ from treadle.environments.model import PreparedEnvironment
 from treadle.git.run_worktrees.worktree import Worktree
 from treadle.hosts.headless.base import Role
 from treadle.runs import attempts, lifecycle, model, pausing, spending, updates
-from treadle.runs.delivery import origin_sync, rebasing
+from treadle.runs.delivery import conflicts, origin_sync, rebasing
 from treadle.runs.execution import (
     cleanup,
     commits,
@@ -151,14 +151,13 @@ def prepare_step(job: Job) -> None:
                 run.baseline = state.tree
 
 
-def _round_notes(job: Job) -> list[str]:
+def _round_notes(job: Job, conflicted: list[str]) -> list[str]:
     """Return what the agent's prompt says about this round in particular."""
     run, notes = job.run, []
     if run.incoming:
-        conflicts = rebasing.merge_incoming(job, run.incoming)[1]
         notes.append(f"{job.plan.target} has moved on, and its changes are merged into your files.")
-        if conflicts:
-            notes.append(f"Resolve the conflict markers in: {abbreviate_list(conflicts, 50)}")
+    if conflicted:
+        notes.append(f"Resolve the conflict markers in: {abbreviate_list(conflicted, 50)}")
     events = model.list_events(job.board, run)
     turns = [e for e in events if e.kind == attempts.LAUNCH and e.data["role"] != "review"]
     since_turn = [event for event in events if not turns or event.seq > turns[-1].seq]
@@ -178,11 +177,13 @@ def _round_notes(job: Job) -> list[str]:
 def _build_prompt(job: Job, plan: Plan) -> str:
     with job.write(durable=False) as run:
         said = updates.take_for_prompt(job.board, run)
-    findings, report = (
-        verdicts.list_findings(job.board, run),
-        lifecycle.latest_report(job.board, run),
-    )
-    return prompts.build_agent_prompt(plan, findings, _round_notes(job), said, report)
+    findings, conflicted = verdicts.list_findings(job.board, run), []
+    if run.incoming and (conflicted := rebasing.merge_incoming(job, run.incoming)[1]):
+        known = {text for _, text in findings}
+        met = conflicts.describe(job, run.incoming, conflicted)[1:]
+        findings += [("On the other side", text) for text in met if text not in known]
+    report = lifecycle.latest_report(job.board, run)
+    return prompts.build_agent_prompt(plan, findings, _round_notes(job, conflicted), said, report)
 
 
 def agent_step(job: Job) -> None:
