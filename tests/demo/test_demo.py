@@ -32,7 +32,7 @@ def test_the_hubs_demo_fills_every_part_whatever_store_the_user_has(blank):
     ran = blank.cli("demo", "--hub", "--check", env=own)
     assert ran.status == 0, ran.out + ran.err
     assert "scripted" in ran.out.splitlines()[0]
-    assert ran.out.count("\nobserved  ") == 10
+    assert ran.out.count("\nobserved  ") == 11
     assert os.listdir(os.environ["TMPDIR"]) + os.listdir(os.environ["HOME"]) == []
 
 

@@ -73,9 +73,13 @@ class DemoEnvironment:
             (repository / name).parent.mkdir(parents=True, exist_ok=True)
             (repository / name).write_text(content)
         self.run("git", "init", "--quiet", "--initial-branch=main", cwd=repository)
-        self.run("git", "add", ".", cwd=repository)
+        self.commit(repository, "Start")
+
+    def commit(self, checkout: Path, message: str) -> None:
+        """Commit all the files of a checkout."""
+        self.run("git", "add", ".", cwd=checkout)
         author = ("-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
-        self.run("git", *author, "commit", "--quiet", "--message", "Start", cwd=repository)
+        self.run("git", *author, "commit", "--quiet", "--message", message, cwd=checkout)
 
 
 @contextmanager

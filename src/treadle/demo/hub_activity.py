@@ -138,11 +138,15 @@ class ScriptedActivity:
         agent.write_memory(
             "research", "Limit logins by account, not by address", text, "--tag=security"
         )
-        agent.run_command("claim", self._ids[sample.RECEIPT])
-        agent.run_command(
-            "release", self._ids[sample.RECEIPT], "--done", "--note", "Plain text too."
-        )
         self._busy.append((agent, "shop/auth/login.py"))
+
+    def _add_finished_agent(self) -> None:
+        """Add an agent that commits its work, and hands it in."""
+        agent, task = self._start_agent("codex", "receipt", 36_000), self._ids[sample.RECEIPT]
+        agent.run_command("claim", task)
+        agent.edit("shop/receipt.py", sample.RECEIPT_CODE)
+        self._env.commit(agent.worktree, sample.RECEIPT)
+        agent.run_command("release", task, "--done", "--note", "In plain text, with the total.")
 
     def _add_inactive_agents(self) -> None:
         """Add an agent that dies, one that goes silent, and one whose host is not yet allowed."""
@@ -173,6 +177,7 @@ class ScriptedActivity:
         """Add the agents with their claims, edits and mail, and a second project."""
         self._add_conflicting_agents()
         self._add_reserving_agent()
+        self._add_finished_agent()
         self._add_second_project()
         self._add_inactive_agents()
 

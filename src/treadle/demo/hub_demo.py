@@ -128,9 +128,7 @@ def run_until_interrupted(
         narrate(f"The link works once. For another: {system.shell_command(link_command)}", "dim")
         narrate("The project is filling in. Ctrl-C ends the demo, and removes all of it.", "")
         demo.populate()
-        narrate(
-            "The project is ready. Answer a question, move a card, or merge the run that waits.", ""
-        )
+        narrate("The project is ready. Answer a question, accept a hand-in, or merge a run.", "")
         for _ in demo.activity.turns():
             time.sleep(_TURN_SECONDS)
     narrate("The demo has ended, and has left nothing behind.", "dim")
@@ -147,6 +145,11 @@ def _observe_outcomes(api: Api) -> dict[str, bool]:
     return {
         "questions, an approval, a host and a merge wait for the operator": kinds
         >= {"question", "effect", "access", "merge"},
+        "a hand-in waits for its review, with its diff": any(
+            api("task_diff", task=item["id"])["diff"]
+            for item in items("waiting")
+            if item["kind"] == "review"
+        ),
         "there are live and lapsed agents, with stages and files": {"live", "lapsed"}
         <= {agent["life"] for agent in who["items"] if agent["report"] and agent["files"]},
         "the radar shows a conflict": any(p["conflicts"] for p in who["radar"]["items"]),

@@ -88,6 +88,10 @@ CART_TEMPLATE = """\
 def total(items):
     return sum(item.cents * item.count for item in items){}
 """
+RECEIPT_CODE = """\
+def receipt(order, cents):
+    return f"Thank you for order {order}. You paid {cents // 100}.{cents % 100:02} euros."
+"""
 _CHECK_SCRIPT = """\
 import glob, runpy
 for name in sorted(glob.glob("shop/*.py")):

@@ -150,6 +150,7 @@ def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, pag
         old = operator.memory_write("Old", type="decision", summary=f"{word} old")["ref"]
         ada.memory_write("New", type="decision", summary=f"{word} new", revises=old)
         ada.mail_send(f"{word} letter", to="@operator")
+    ada.memory_write("Always", type="decision", summary="Use tabs", pin=True)
     TranscriptSession(local).ok("rotate", "--goal", "All", "--remaining", "Some", "--step", "Go on")
 
     def item(text):
@@ -159,6 +160,7 @@ def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, pag
     for text, button, outcome in (
         ("First new", "Accept", "Accepted the proposal"),
         ("Second new", "Decline", "Declined the proposal"),
+        ("Use tabs", "Accept", "Accepted the proposal"),
         ("First letter", "Mark read", "Marked read"),
         ("Second letter", "Reply", "Reply sent"),
         ("Go on", "Cancel rotation", "Cancelled H-0001"),
@@ -175,16 +177,19 @@ def test_mail_proposals_rotations_and_reviews_are_dealt_with_in_place(local, pag
     drawer.get_by_text("Edit", exact=True).click()
     press(drawer, "Save")  # with nothing changed
     expect(drawer.get_by_label("Title")).to_be_hidden()
-    press(drawer, "Done")
+    expect(drawer.get_by_role("button", name="Done")).to_have_count(0)
+    press(drawer, "Accept")
     expect(drawer.locator("#task-title")).to_be_focused()
     drawer.get_by_role("button", name="Backlog").hover()
-    page.mouse.down(click_count=2)  # the rest of a double click on Done
+    page.mouse.down(click_count=2)  # the rest of a double click on Accept
     page.mouse.up(click_count=2)
     assert drawer.locator("[aria-busy]").count() == 0
     assert operator.task_show(task)["status"] == "done"
     page.keyboard.press("Escape")
     expect(page.locator("#waiting")).to_contain_text("Nothing waits for you")
     expect(page.locator("main")).to_be_focused()
+    open_section(page, "memory")
+    expect(page.locator("#entries li", has_text="Pinned")).to_contain_text("Use tabs")
 
 
 def test_cards_move_by_the_rules_of_the_board(local, page):
@@ -240,6 +245,13 @@ def test_cards_move_by_the_rules_of_the_board(local, page):
     expect_status(page, "Moved T-0030 to Backlog")
     assert operator.task_show("T-0030")["history"][-1]["why"] == "She has left"
 
+    press(page, "Move T-0035")
+    press(page.locator("#move"), "Running")
+    expect_status(page, "Moved T-0035 to Running. You now hold it, so no agent can take it.Let go")
+    press(page.get_by_role("status"), "Let go")
+    expect(card(page, "T-0035", "backlog")).to_be_visible()
+    assert operator.task_show("T-0035")["assignee"] is None
+
     search = page.get_by_role("searchbox")
     search.fill("!?")
     expect(page.locator(".card")).to_have_count(0)
@@ -286,6 +298,92 @@ def test_a_run_is_followed_and_merged(shop, page):
     open_section(page, "spend")
     expect(page.locator("#totals")).to_contain_text("$1.25")
     wait_until(lambda: not shop.show()["has_worker"])
+
+
+def hand_in(shop, task, name, text, note="Have a look"):
+    """Have ada commit a file on her branch, leave another uncommitted, and hand the task in."""
+    world, folder = shop.world, shop.world.root / "ada"
+    if not folder.exists():
+        world.git("worktree", "add", "--quiet", "-b", "ada", str(folder))
+    ada = world.client("ada", folder=folder)
+    ada.claim(task)
+    world.write(name, f"{text}\n", folder)
+    world.git("add", name, cwd=folder)
+    world.git("commit", "--quiet", "--message", "Work", cwd=folder)
+    world.write(f"loose {name}", "Not yet\n", folder)
+    return ada.release(task, done=True, note=note)["hand_in"]["work"]["head"]
+
+
+def test_a_hand_in_is_sent_back_and_accepted(shop, page):
+    shop.configure()
+    task = shop.operator.task_add("Greet", criteria=["It says hello"])["id"]
+    first = hand_in(shop, task, "a.txt", "hi")
+    item, drawer = page.locator(f"#waiting-review-{task}"), page.locator(".drawer")
+    for text in ("from ada", "1 file", "Left uncommitted: loose a.txt", "Have a look", first[:10]):
+        expect(item).to_contain_text(text)
+    press(item, "Send back")
+    page.keyboard.type("Say hello")
+    page.keyboard.press("Control+Enter")
+    expect(item).to_have_count(0)
+    shown = shop.operator.task_show(task)
+    assert (shown["assignee"], shown["notes"][-1]["text"]) == ("ada", "Say hello")
+
+    broken = hand_in(shop, task, "a.txt", "BROKEN")
+    expect(item).to_contain_text(broken[:10])
+    press(item, "Accept")  # the commit changed in a live update
+    expect(item.get_by_role("alert")).to_contain_text(f"is not {first[:10]}")
+    press(item, "Accept")
+    expect_status(page, "R-0001 takes it through the gates")
+    page.locator("#run-R-0001").get_by_role("link").click()
+    expect(page.locator("#run-state")).to_have_text("Failed")
+    buttons = page.locator("#top").get_by_role("button")
+    expect(buttons).to_have_text(["Send back", "Check again", "Merge anyway"])
+    expect(page.locator("#revise-R-0001 [data-operation=task_revise]")).to_have_count(1)
+    good = hand_in(shop, task, "a.txt", "hello")
+    expect(buttons).to_have_count(0)
+
+    open_section(page, "board")
+    card(page, task).drag_to(page.locator("#column-done"))
+    expect_status(page, "needs your Accept")
+    expect(drawer.locator("#task-facts")).to_contain_text("It says hello")
+    expect(drawer.locator(".diff .added")).to_contain_text("+hello")
+    expect(drawer.locator("#task-uncommitted")).to_contain_text("loose a.txt")
+    assert shop.status_of(task) == "review"
+    press(drawer, "Accept")
+    expect(card(page, task, "done")).to_have_count(1)
+    assert (shop.merges(), shop.tip("main^2")) == (["R-0002"], good)
+    wait_until(lambda: not shop.show("R-0002")["has_worker"])
+
+
+def test_a_run_is_steered_answered_and_dismissed(shop, page):
+    shop.configure()
+    task = shop.task(
+        """if [ -e draft.txt ]; then echo "CANNOT BE DONE: there is no blue"
+        else echo draft > draft.txt; hold agent; treadle ask "Which colour?"; fi"""
+    )
+    shop.start(task, "--detach")
+    shop.reached("agent")
+    page.evaluate(NAVIGATE, "/p/shop/runs/R-0001?tab=diff")
+    expect(page.locator(".diff .added")).to_contain_text("+draft")
+    expect(page.locator("#uncommitted")).to_be_visible()
+    press(page, "Send a comment")
+    page.keyboard.type("Keep it short")
+    press(page, "Send")
+    expect(page.locator("#run-unread")).to_contain_text("1 message")
+    shop.release("agent")
+    expect(page.locator("#run-state")).to_have_text("Waiting")
+    page.get_by_role("textbox", name="Your answer").fill("Blue")
+    page.keyboard.press("Enter")
+    expect(page.locator("#run-detail")).to_contain_text("there is no blue")
+    assert all(text in shop.prompt(round=shop.show()["round"]) for text in ("it short", "Blue"))
+
+    open_section(page, "overview")
+    expect(item := page.locator("#waiting-failure-R-0001")).to_contain_text("Cannot be done")
+    press(item, "Dismiss")
+    expect(item).to_have_count(0)
+    page.evaluate(NAVIGATE, "/p/shop/runs/R-0001?tab=history")
+    for text in ("paused it", "resumed it", "gave its agent the notes", "dismissed it"):
+        expect(page.locator("#run-history")).to_contain_text(text)
 
 
 def test_the_session_is_not_sent_to_another_server_on_this_machine(local, hub, page):
@@ -467,7 +565,10 @@ name: {script[:9]}
     shop.start(
         shop.task(f'cat "$SHOP/output" > "new {path}"; cat "$SHOP/output"; {COSTS}', bad("run"))
     )
+    handed = operator.task_add("Handed in")["id"]
+    hand_in(shop, handed, path, bad("code"), bad("hand-in"))
     return {
+        f"?task={handed}": "hand-in code file",
         "": "question option target effect-why subject summary stage run file status step track",
         "/agents": "title stage stage-note file branch",
         "/board": "title label track status",

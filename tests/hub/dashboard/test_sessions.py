@@ -104,10 +104,16 @@ def test_a_browser_has_its_tokens_rights_for_as_long_as_the_token(local, team):
         assert operator.get(f"/p/shop/board?{query}").status in (200, 400)
 
     track = billing.horizon_add("Far away")["id"]
+    billing.task_update("T-0001", status="review")
+    billing.task_update("T-0001", branch="unseen")
     elsewhere = Browser(team.hub, team.token("cy", "operator", "--for", "billing"))
     (local.root / "billing").rename(local.root / "moved")  # a team's hub may have no clone
     for path in [*(path for path in VIEWS if "{" not in path), f"/horizon/{track}"]:
         assert elsewhere.get(f"/p/billing{path}").status == 200, path
+    review = elsewhere.get("/p/billing?task=T-0001").body
+    assert b"treadle task diff T-0001" in review
+    assert b"treadle task accept T-0001" in review
+    assert b"task_accept" not in review
     (local.root / "moved").rename(local.root / "billing")
 
     events = agent.events(local)

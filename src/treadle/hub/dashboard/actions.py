@@ -14,8 +14,8 @@ from treadle.operations.core.declare import Operation
 from treadle.operations.mail import messaging, notices
 from treadle.operations.memory import editing
 from treadle.operations.rotation import handover
-from treadle.operations.runs import steer
-from treadle.operations.tasks import tasks
+from treadle.operations.runs import review, steer, takeover
+from treadle.operations.tasks import claims, tasks
 
 ALLOWED_OPERATIONS: list[Operation[..., Any]] = [
     operator_decisions.answer,
@@ -26,6 +26,9 @@ ALLOWED_OPERATIONS: list[Operation[..., Any]] = [
     tasks.task_add,
     tasks.task_update,
     tasks.task_note,
+    claims.release,
+    review.task_accept,
+    review.task_revise,
     messaging.mail_send,
     messaging.mail_reply,
     messaging.mail_ack,
@@ -35,6 +38,8 @@ ALLOWED_OPERATIONS: list[Operation[..., Any]] = [
     steer.run_revise,
     steer.run_recheck,
     steer.run_cancel,
+    steer.run_dismiss,
+    takeover.run_resume,
 ]
 """The operations that a browser session may run.
 

@@ -1,6 +1,6 @@
 """The views, which gather each page's data. A view's template is named after its function."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from treadle.errors import TreadleError
@@ -9,11 +9,12 @@ from treadle.hub.dashboard.page_context import PageContext
 from treadle.operations.admin import overviews
 from treadle.operations.approvals import operator_decisions
 from treadle.operations.core import responses
+from treadle.operations.core.declare import Operation
 from treadle.operations.horizon import track_responses, tracks
-from treadle.operations.internal import dashboard_queries
+from treadle.operations.internal import dashboard_choices, dashboard_queries
 from treadle.operations.mail import messaging, notices
 from treadle.operations.memory import reading
-from treadle.operations.runs import details, listing
+from treadle.operations.runs import details, listing, review
 from treadle.operations.tasks import agents as agent_operations
 from treadle.operations.tasks import identity, tasks
 from treadle.operations.tasks.radar import RadarResult
@@ -25,7 +26,14 @@ View = Callable[[PageContext], Awaitable[Variables]]
 PAGE_SIZE = 30
 _NO_LIMIT = 1_000_000
 _PREVIEW_LIMIT = 5
+_MAX_REQUESTS = 200
+_DIFF_TABS = ("diff", "changes")
 _SPEND_PERIODS = (7, 30, 90)
+_TARGET_LOOKUPS: dict[tuple[str, ...], Operation[..., Any]] = {
+    ("merge", "failure", "run"): dashboard_choices.for_runs,
+    ("review",): dashboard_choices.for_reviews,
+    ("mail",): dashboard_queries.reply_addresses,
+}
 
 
 def _paging(page: PageContext, name: str = "from") -> dict[str, int]:
@@ -54,12 +62,11 @@ async def _agents_and_radar(page: PageContext, limit: int, offset: int) -> Varia
 
 async def _action_targets(
     page: PageContext, items: list[operator_decisions.WaitingItemResponse]
-) -> dict[str, str]:
-    """Map each waiting item's id to the commit it would merge or the address to reply to."""
-    targets: dict[str, str] = {}
-    lookups = {"merge": dashboard_queries.run_heads, "mail": dashboard_queries.reply_addresses}
-    for kind, lookup in lookups.items():
-        if ids := [item["id"] for item in items if item["kind"] == kind]:
+) -> dict[str, object]:
+    """Map each waiting item's id to what its buttons need: its choices, or an address."""
+    targets: dict[str, object] = {}
+    for kinds, lookup in _TARGET_LOOKUPS.items():
+        if ids := [item["id"] for item in items if item["kind"] in kinds]:
             targets |= await page.call(lookup, ids=ids)
     return targets
 
@@ -135,21 +142,33 @@ async def runs(page: PageContext) -> Variables:
     return {"runs": await page.call(dashboard_queries.latest_runs, **_paging(page))}
 
 
+async def _load_diff(read: Awaitable[Mapping[str, Any]]) -> Variables:
+    """Return a diff with its text parsed as `files`, or else the `error` in reading it."""
+    try:
+        diff = await read
+    except TreadleError as error:
+        return {"error": error}
+    return {**diff, "files": diffs.parse(diff["diff"]), "error": None}
+
+
 async def run(page: PageContext) -> Variables:
-    """Gather one run, with its diff if that tab is open."""
+    """Gather one run, with the questions that it waits for, and its diff if that tab is open."""
     run_id = page.request.path_params["run"]
     version = await page.call(dashboard_queries.run_stamp, run=run_id)
     detail = await page.call_cached(version, details.run_show, run=run_id, full=True)
-    tab = requested if (requested := page.query_text("tab")) in ("diff", "history") else "log"
-    variables: Variables = {"run": detail, "tab": tab, "diff": None, "diff_error": None}
+    choices = (await page.call(dashboard_choices.for_runs, ids=[run_id]))[run_id]
+    tab = requested if (requested := page.query_text("tab")) in (*_DIFF_TABS, "history") else "log"
+    variables: Variables = {"run": detail, "choices": choices, "tab": tab, "requests": []}
     variables["head"] = detail["head"]
-    if tab == "diff":
-        try:
-            diff = await page.call_cached(version, listing.run_diff, run=run_id)
-            variables["diff"], variables["is_cut"] = diffs.parse(diff["diff"]), diff["cut"]
-            variables["head"] = diff["head"]  # the branch may have moved between the two reads
-        except TreadleError as error:
-            variables["diff_error"] = error
+    if tab in _DIFF_TABS:
+        variables["diff"] = diff = await _load_diff(
+            page.call_cached(version, listing.run_diff, run=run_id, since_approval=tab == "changes")
+        )
+        variables["head"] = diff.get("head", detail["head"])  # the branch may have moved meanwhile
+    if choices["requests"] and page.token.is_operator:
+        waiting = await page.call(operator_decisions.waiting, limit=_MAX_REQUESTS)
+        variables["waiting"] = waiting
+        variables["requests"] = [i for i in waiting["items"] if i["id"] in choices["requests"]]
     return variables
 
 
@@ -204,8 +223,16 @@ VIEWS: dict[str, View] = {
 async def _task_dialog(page: PageContext, task_id: str) -> Variables:
     """Gather the task dialog, which can be open over any page."""
     columns = await page.call(dashboard_queries.columns)
+    task = await page.call(tasks.task_show, task=task_id)
+    choices = (await page.call(dashboard_choices.for_reviews, ids=[task_id]))[task_id]
+    diff = None
+    if choices and choices["has_code"]:
+        version = task["rev"], choices["head"]
+        diff = await _load_diff(page.call_cached(version, review.task_diff, task=task_id))
     return {
-        "task": await page.call(tasks.task_show, task=task_id),
+        "task": task,
+        "review": choices,
+        "task_diff": diff,
         "task_runs": await page.call(
             dashboard_queries.latest_runs, task=task_id, limit=_PREVIEW_LIMIT
         ),

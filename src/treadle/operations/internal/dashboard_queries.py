@@ -98,6 +98,9 @@ class DashboardColumn(boards.Column):
 
     initial: bool
     failure: bool
+    in_review: bool
+    accepts: bool
+    """Whether accepting a task moves it here."""
     exits: list[str]
 
 
@@ -110,6 +113,8 @@ def columns(board: Board) -> list[DashboardColumn]:
             **column,
             "initial": column["status"] == workflow.initial,
             "failure": column["status"] in workflow.failures,
+            "in_review": workflow.is_submitted(column["status"]) and not column["terminal"],
+            "accepts": column["status"] == workflow.on_merge,
             "exits": workflow.next_statuses(column["status"]),
         }
         for column in boards.board.function(board, limit=0)["columns"]
@@ -159,7 +164,8 @@ def run_stamp(board: Board, run: a.RunId) -> tuple[object, ...]:
     current = model.get(board, run)
     sql = "SELECT MAX(seq) FROM run_events WHERE project = ? AND run = ?"
     latest = board.db.value(sql, board.project, current.num)
-    return current.num, current.updated_at, latest, model.has_worker(board, current)
+    task_rev = board.get(current.task).rev  # a comment for its agent is an event of the task
+    return current.num, current.updated_at, latest, task_rev, model.has_worker(board, current)
 
 
 Ids = Annotated[Sequence[str], a.NAME]
@@ -169,9 +175,3 @@ Ids = Annotated[Sequence[str], a.NAME]
 def reply_addresses(board: Board, ids: Ids) -> dict[str, str]:
     """Return where a reply to each message would go, for the page to show."""
     return {id: str(sending.reply_address(board, messages.get(board, id))) for id in ids}
-
-
-@operation("read")
-def run_heads(board: Board, ids: Ids) -> dict[str, str]:
-    """Return the commit that each run's gates judged, even if its branch has moved since."""
-    return {id: model.get(board, id).head for id in ids}

@@ -4,8 +4,8 @@ import { isChanged } from "./morph.js";
 import { refresh, root } from "./page.js";
 import { withPinnedHead } from "./pins.js";
 
-const CAN_BE_OVERRIDDEN = new Set(["held", "blocked", "gate_owed"]);
-const CAN_BE_FORCED = new Set(["task_update", "merge"]);
+const CAN_BE_OVERRIDDEN = new Set(["held", "blocked", "gate_owed", "not_handed_in"]);
+const CAN_BE_FORCED = new Set(["task_update", "task_accept", "merge"]);
 const UNREACHABLE = {
   message: "The hub did not answer, so this may not have been done.",
   hint: "See whether it runs with `treadle hub status`.",
@@ -21,12 +21,14 @@ function element(tag, className, ...children) {
   return node;
 }
 
+const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
+
 function describeError({ code, message, hint }) {
   if (code === "stale") hint = "The page now shows it as it is.";
   if (code === "head_moved") hint = "Nothing was merged. See its diff, and merge from there.";
   if (code === "credential_found") hint = "Say where it is kept instead, or write a placeholder such as <key>.";
-  const parts = hint.split("`").map((part, n) => (n % 2 ? element("code", "", part) : part));
-  return [element("strong", "", message), " ", ...parts];
+  if (code === "not_merged") hint = "Only the operator's Accept merges it, and that closes the task.";
+  return [element("strong", "", message), " ", ...withCode(hint)];
 }
 
 export function toast(content, tone = "") {
@@ -51,10 +53,10 @@ async function post(url, args = {}) {
   }
 }
 
-function askForReason(error) {
+function askForReason(question) {
   const dialog = document.getElementById("override");
   const form = dialog.querySelector("form");
-  document.getElementById("override-why").textContent = error.message;
+  document.getElementById("override-why").textContent = question;
   form.reset();
   dialog.showModal();
   return new Promise((resolve) => {
@@ -68,12 +70,41 @@ function askForReason(error) {
 }
 
 // Call an operation, offering to override a refusal. Returns {result} or {error}.
-export async function call(operation, args) {
+export async function call(operation, args, { mayOverride = CAN_BE_FORCED.has(operation) } = {}) {
   const url = `${root}/do/${operation}`;
   const reply = await post(url, args);
-  if (!(CAN_BE_FORCED.has(operation) && CAN_BE_OVERRIDDEN.has(reply.error?.code))) return reply;
-  const reason = await askForReason(reply.error);
+  if (!(mayOverride && CAN_BE_OVERRIDDEN.has(reply.error?.code))) return reply;
+  const cost = operation === "task_accept" ? " Accepting it anyway also overrides its reviewers, and any check that it has failed." : "";
+  const reason = await askForReason(reply.error.message + cost);
   return reason ? post(url, { ...args, force: true, reason }) : reply;
+}
+
+function letGoButton(task) {
+  const button = element("button", "button", "Let go");
+  button.onclick = async () => {
+    const { error } = await call("release", { task, let_go: true });
+    await refresh();
+    if (error) showError(error);
+    else toast(`Let go of ${task}`);
+  };
+  return button;
+}
+
+// A warning about the operator's own claim names a command, for which a button stands in.
+function describeWarning(warning, { task }) {
+  const [text, command] = warning.split(/ To free it, run (.*)/);
+  return [" ", ...withCode(text), ...(command ? [letGoButton(task)] : [])];
+}
+
+// Say what an operation did. With a warning, that stays until it is dismissed.
+export function announce(operation, args, result, success) {
+  let text = success.replace(/\{(id|to)\}/, (_, name) => result[name]);
+  if (operation === "task_accept" && result.run) text += `. ${result.run.id} takes it through the gates and the merge queue`;
+  if (args.status && result.status !== args.status) text = `The author of ${args.task} is gone, so it is free for anyone`;
+  // A memory entry's warning is for its readers, and is not about this action.
+  const warnings = operation === "memory_close" ? [] : [result.warning, ...(result.warnings ?? [])].filter(Boolean);
+  if (warnings.length) toast([`${text}.`, ...warnings.flatMap((warning) => describeWarning(warning, args))], "warn");
+  else toast(text);
 }
 
 function changedFields(form) {
@@ -111,7 +142,7 @@ async function send(form, extraArgs = {}) {
   const [changes, editor] = [changedFields(form), form.closest("details")];
   if (editor && !Object.keys(changes).length) return editor.removeAttribute("open");
   form.ariaBusy = "true";
-  const { result, error } = await call(operation, { ...withPinnedHead(operation, args), ...changes, ...extraArgs });
+  const { result, error } = await call(operation, { ...withPinnedHead(args), ...changes, ...extraArgs });
   if (markRead && !error) await call("mail_ack", { ids: JSON.parse(markRead) });
   clearRefusals(form.closest(".buttons") ?? form);
   if (error && form.isConnected) showRefusal(form, error);
@@ -120,9 +151,7 @@ async function send(form, extraArgs = {}) {
     for (const each of form.closest(".waiting-item")?.querySelectorAll("form") ?? [form]) each.reset();
     form.closest("dialog.modal")?.close();
     editor?.removeAttribute("open");
-    // A memory entry's warning is for its readers, and is not about this action.
-    const warning = operation !== "memory_close" && result.warning;
-    toast(warning || success.replace(/\{(id|to)\}/, (_, name) => result[name]), warning ? "warn" : "");
+    announce(operation, args, result, success);
   }
   const refreshed = refresh();
   if (!error) await refreshed; // what was refused may be sent again at once

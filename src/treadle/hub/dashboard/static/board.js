@@ -1,7 +1,7 @@
 // Moving cards: by dragging, from a menu, or with keys. Each sends the revision that was seen.
 
-import { call, showError, toast } from "./actions.js";
-import { pauseRefresh, refresh } from "./page.js";
+import { announce, call, showError, toast } from "./actions.js";
+import { navigate, pauseRefresh, refresh } from "./page.js";
 
 const columnOf = (node) => node.closest?.(".column");
 const cardOf = (node) => node.closest?.(".card[data-task]");
@@ -9,6 +9,15 @@ const linkOf = (card) => card?.querySelector("a");
 const snapshot = (card) => ({ ...card.dataset, from: columnOf(card).dataset.status });
 
 let dragged = null;
+
+// Code is merged by accepting it, for which the task opens with its diff.
+async function openReview(task) {
+  const url = new URL(location);
+  url.searchParams.set("task", task);
+  await navigate(url);
+  document.getElementById("task-verdict")?.scrollIntoView({ block: "center" });
+  toast(`${task} has not moved: its work needs your Accept, which merges it and closes the task.`, "warn");
+}
 
 async function move({ task, rev, from }, column) {
   const { status, label } = column.dataset;
@@ -19,11 +28,16 @@ async function move({ task, rev, from }, column) {
     column.querySelector(".cards").prepend(card);
     linkOf(card).focus();
   }
-  const { error } = await call("task_update", { task, status, expected_rev: Number(rev) });
+  const args = { task, status, expected_rev: Number(rev) };
+  const isOperator = Boolean(document.querySelector("#app[data-operator]"));
+  // Overriding a run's claim or gates here would close the task, and leave its code unmerged.
+  const isVerdict = isOperator && "accepts" in column.dataset && "inReview" in document.getElementById(`column-${from}`).dataset;
+  const { result, error } = await call("task_update", args, { mayOverride: !isVerdict });
   pauseRefresh(false);
   await refresh();
-  if (error) showError(error);
-  else toast(`Moved ${task} to ${label}`);
+  if (!error) announce("task_update", args, result, `Moved ${task} to ${label}`);
+  else if (error.code === "not_merged" ? isOperator : isVerdict && ["held", "gate_owed"].includes(error.code)) openReview(task);
+  else showError(error);
 }
 
 function canMove(from, status) {

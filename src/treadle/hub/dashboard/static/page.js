@@ -31,7 +31,7 @@ function render(fresh) {
   const url = new URL(location);
   const isNewSection = url.pathname.split("/")[3] !== shownUrl.pathname.split("/")[3];
   const focused = document.activeElement;
-  const heading = focused.closest("section, dialog")?.querySelector("h2[tabindex]");
+  const heading = focused.closest(":is(section, dialog):has(h2[tabindex])")?.querySelector("h2[tabindex]");
   const targets = clickTargets();
   const isRefresh = url.href === shownUrl.href;
   if (isNewSection) document.getElementById("main").replaceChildren();
