@@ -26,7 +26,7 @@ MAX_NOTE_BYTES_AFTER_TOOL, MAX_NOTE_BYTES_AT_PROMPT = 340, 3_000
 
 _URGENT = {
     REVISED: "{by} sent {task} back. {next_step}",
-    NOTED: "{by} left a note on your task {task}. Take it into account.",
+    NOTED: "{by} left a note on your task {task}.",
     "wanted": (
         "{by} asks to edit «{{}}», which you reserved for {task}. If you can spare that, claim "
         "{task} again with fewer touches; else say when, by mail."
@@ -102,7 +102,7 @@ class Alert:
             return line + TemplateLine(" They said: «{}»", self.note) if self.note else line
         if _shown_bytes(self.note) > max_note_bytes:
             line += TemplateLine(f' Read all of it with task_show(task="{self.task}").')
-        return line + TemplateLine(" They said: «{}»", self.note, max_value_bytes=max_note_bytes)
+        return line + TemplateLine(" Act on this: «{}»", self.note, max_value_bytes=max_note_bytes)
 
 
 def is_shown_whole(note: str) -> bool:

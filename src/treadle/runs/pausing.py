@@ -7,6 +7,7 @@ from treadle.agents import actors
 from treadle.board.model import Board
 from treadle.runs import lifecycle, model, task_claim, updates
 from treadle.runs.model import PREPARE, WAITING, Run
+from treadle.runs.worker import worker_sessions
 from treadle.util.text import abbreviate_list, shorten
 
 QUESTION, TAKEN_OVER = "question", "taken_over"
@@ -72,3 +73,8 @@ def was_started_alone(board: Board, run: Run) -> bool:
     """Return whether the run had a worker of its own when it paused, as from `run start`."""
     event = model.latest_event(board, run, PAUSE)
     return event is not None and not event.data.get("by_work")
+
+
+def is_left_to_work(board: Board, run: Run) -> bool:
+    """Return whether a resumed run waits for a `treadle work` that is not running."""
+    return not (was_started_alone(board, run) or worker_sessions.count_workers_for(board, run))

@@ -35,6 +35,12 @@ def _require_owner(board: Board, run: Run) -> None:
     lifecycle.require_owner(board, run)
 
 
+def _hint_for_state(run: Run) -> str:
+    if run.state == WAITING and run.detail:
+        return " ".join(run.detail.split())
+    return f"See `treadle run show {run.id}`."
+
+
 def _require_idle(board: Board, run: Run, verb: str) -> None:
     """Refuse unless the run has passed or ended without success, and has no worker."""
     is_idle = run.ended_at is not None or (run.state == PASSED and not model.has_worker(board, run))
@@ -42,8 +48,7 @@ def _require_idle(board: Board, run: Run, verb: str) -> None:
         raise Refused(
             "wrong_state",
             f"{run.id} is {run.state}, so it cannot be {verb} now.",
-            f"See `treadle run show {run.id}`"
-            + (f". {run.detail}" if run.state == WAITING else "."),
+            _hint_for_state(run),
         )
 
 
@@ -118,7 +123,7 @@ def require_taken_over(run: Run) -> None:
         raise Refused(
             "wrong_state",
             f"{run.id} is {run.state}, and nobody has taken it over.",
-            (run.state == WAITING and run.detail) or f"See `treadle run show {run.id}`.",
+            _hint_for_state(run),
         )
 
 

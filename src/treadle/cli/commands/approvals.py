@@ -105,9 +105,10 @@ def _print_decision(decided: OperatorRequestResponse) -> None:
     print_line(f"{decided['state'].capitalize()} ", (decided["id"], "cyan"), (until, "dim"))
     if detail:
         print_block(detail, 4)
-    for run in decided["resumed"]:
-        follow = f"`treadle run logs {run} --follow`"
-        print_line(f"{run} goes on: {follow}. If `treadle work` had it and has stopped, run that.")
+    if runs := decided["resumed"]:
+        follow = f": `treadle run logs {runs[0]} --follow`"
+        how = " once you run `treadle work`" if decided["needs_worker"] else follow
+        print_line(f"{abbreviate_list(runs)} will go on{how}.")
 
 
 @command

@@ -37,6 +37,9 @@ def _print_diff(result: TaskDiff) -> None:
     work = hand_in and hand_in["work"]
     if work and (left := [path for path in work["uncommitted"] if path not in result["files"]]):
         terminal.warn(f"Left uncommitted, and not shown: {abbreviate_list(left, 8)}.", sys.stderr)
+    if hand_in and hand_in["state"] == "waiting":
+        commands = f"`treadle task accept {task}`, or `treadle task revise {task} TEXT`"
+        print_line((f"Next: {commands}.", "dim"), stream=sys.stderr)
 
 
 @command
@@ -65,7 +68,8 @@ def _judge(operation: Operation[..., ReviewResult], verb: str, arguments: dict[s
     def view(_: ReviewResult) -> None:
         if run:
             runs.print_outcome(run, is_detached=arguments["detach"])
-            task_views.print_summary(result["task"])
+            is_returned = run["is_hand_in"] and run["state"] == "failed"
+            task_views.print_summary(result["task"], "Not merged:" if is_returned else "")
             return
         task_views.print_summary(result["task"], verb)
         for warning in result["warnings"]:

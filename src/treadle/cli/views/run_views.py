@@ -149,6 +149,10 @@ def _next_step_hint(run: run_responses.RunResponse, is_detached: bool) -> str | 
         return f"`treadle run fire {name}`"
     if run["state"] == "waiting":
         return None  # the run's `detail` says what it waits for
+    if run["state"] == "failed" and run["is_hand_in"]:
+        return (
+            f"`treadle run logs {name}`; if the work is not at fault, `treadle run recheck {name}`"
+        )
     if run["state"] == "failed" and (
         run["lane"] is None or run["reason"] in _REASONS_AGENT_CANNOT_FIX
     ):
@@ -172,7 +176,8 @@ def print_summary(run: run_responses.RunResponse, *, is_detached: bool = False) 
     print_line((run["id"], "bold"), " ", _styled_state(run), f"  {run['task']}  ", run["title"])
     if run["detail"]:
         print_block(run["detail"], 2)
-    _print_row("branch", run["branch"] if run["head"] != run["base"] else None)
+    has_own_branch = run["head"] != run["base"] and not run["is_hand_in"]
+    _print_row("branch", run["branch"] if has_own_branch else None)
     _print_row("cost", _format_usage(run) if run["cost_usd"] != 0 else None)
     if run["unread"]:
         unread = plural(run["unread"], "message")

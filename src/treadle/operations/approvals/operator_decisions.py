@@ -79,8 +79,12 @@ def _resume_runs(
     """Queue the runs that waited for a request that is now closed, and build its response."""
     from treadle.runs import pausing  # asking has no use for runs
 
-    resumed = [run.id for run in pausing.resume_answered(board)]
-    return {**request_response(board, decided), "resumed": resumed}
+    resumed = pausing.resume_answered(board)
+    return {
+        **request_response(board, decided),
+        "resumed": [run.id for run in resumed],
+        "needs_worker": any(pausing.is_left_to_work(board, run) for run in resumed),
+    }
 
 
 def _start_workers(executor: Executor, result: OperatorRequestResponse) -> None:

@@ -11,7 +11,8 @@ from treadle.util.text import iso_timestamp
 class OperatorRequestResponse(TypedDict):
     """A question or an effect request, with the operator's answer.
 
-    `resumed` has the runs that the call which closed it has queued again.
+    `resumed` has the runs that the call which closed it has queued again. With `needs_worker`, one
+    of them goes on only once `treadle work` is run.
     """
 
     id: str
@@ -28,6 +29,7 @@ class OperatorRequestResponse(TypedDict):
     expires: str | None
     allowed: bool
     resumed: list[str]
+    needs_worker: bool
 
 
 def _answer_text(board: Board, request: operator_requests.OperatorRequest) -> str | None:
@@ -56,6 +58,7 @@ def request_response(
         "expires": iso_timestamp(request.expires_at) if request.expires_at else None,
         "allowed": allowed,
         "resumed": [],
+        "needs_worker": False,
     }
 
 

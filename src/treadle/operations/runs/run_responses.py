@@ -25,6 +25,7 @@ class RunResponse(UsageResponse):
     merge_commit: str | None
     pr: int | None
     lane: str | None
+    is_hand_in: bool
     round: int
     rounds: int
     digest: str
@@ -63,6 +64,7 @@ def build_run(board: Board, run: model.Run) -> RunResponse:
         "merge_commit": run.merged,
         "pr": run.pr,
         "lane": plan.lane.name if plan.lane else None,
+        "is_hand_in": plan.judges_hand_in(),
         "round": run.round,
         "rounds": run.last_round,
         "digest": run.digest,

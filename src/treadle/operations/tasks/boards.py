@@ -265,7 +265,7 @@ def _next_action(board: Board, status: ProjectStatus) -> str:
         for unheld in TaskFilter(board).first(
             1, 0, "status = ? AND assignee IS NULL", workflow.on_done
         ):
-            return f"Review {unheld.id}: `treadle task show {unheld.id}`."
+            return f"Review {unheld.id}: `treadle task diff {unheld.id}`."
     for status_id in filter(workflow.is_in_progress, workflow.statuses):
         for unheld in TaskFilter(board).first(1, 0, "status = ? AND assignee IS NULL", status_id):
             if not board.is_ready(unheld) and not unheld.is_blocked():

@@ -12,6 +12,8 @@ from treadle.runs.planning.plan import Plan
 from treadle.runs.planning.repo_state import RepoState
 from treadle.util.text import abbreviate_list
 
+_OVERRIDE_HINT = "--force --reason TEXT accepts it as it was, and overrides its gates."
+
 
 def find_run(board: Board, task: Task, hand_in: HandIn | None) -> Run | None:
     """Return the run that has the task's latest work, unless that is the hand-in's."""
@@ -40,7 +42,7 @@ def require_in_review(board: Board, task: Task, hand_in: HandIn | None, why: str
             if was_returned
             else f"{task.id} is in {task.status}, and has not been handed in.",
             f"Tell its holder more with `treadle task note {task.id} TEXT`"
-            + (", or accept it as it was with --force --reason TEXT." if was_returned else "."),
+            + (f". {_OVERRIDE_HINT}" if was_returned else "."),
         )
     review.require_not_claimed(board, task, hand_in, why)
 
