@@ -67,6 +67,8 @@ def install_wheel(uv, venv):
     run("pip", "install", *options, *dist.glob("*.whl"))
     # Compiles only what is used, and before any host is waiting with a time limit.
     subprocess.run([venv / "bin/python", "-c", IMPORT_ALL], env={}, cwd=venv, check=True)
+    # Only now, so that those imports were made without the extra.
+    run("pip", "install", *options, f"{next(dist.glob('*.whl'))}[postgres]")
 
 
 @pytest.fixture(scope="session")
