@@ -30,6 +30,7 @@ def busy(world):
     ada.notice_post("Main is frozen")
     operator.answer(ada.ask("Which?", options=["This", "That"], blocks=[second])["id"], "2")
     bob.ask("May I?", blocks=[second])
+    bob.ask("Never mind", withdraw=bob.ask("Is it this?")["id"])
     return world
 
 
@@ -58,7 +59,7 @@ def test_an_export_imports_back_equal_in_another_store(busy, monkeypatch):
     copy = busy.client(**there)
     copy.init()
     result = copy.board_import(str(path))
-    assert (result["created"], result["others"], result["warnings"]) == (5, 9, [])
+    assert (result["created"], result["others"], result["warnings"]) == (5, 10, [])
     assert [each["reason"] for each in result["skipped"]] == [
         "Its thread is shared with another project."
     ]

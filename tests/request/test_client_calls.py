@@ -26,7 +26,7 @@ PARAMETERS = {
     "grounds_for_run": "checkout, context, is_team, *, request",
     "settings_of_target": "checkout, context, is_team, fetch",
     "read_work": "checkout, context, is_team, task, *, request",
-    "read_diff": "checkout, context, is_team, base, head, *, ref, branch, stat, max_bytes",
+    "read_diff": "checkout, context, is_team, base, head, *, ref, branch, tip, stat, max_bytes",
     "has_landed": "checkout, context, is_team, base, head, ref",
     "proofs_of_links": "checkout, context, is_team, tasks",
 }

@@ -77,7 +77,9 @@ def test_a_request_for_approval_pauses_it_too(shop):
     assert (shop.status_of(task), "b.txt" in shop.files()) == ("done", True)
 
 
-@pytest.mark.parametrize("words", ["CANNOT BE DONE:", "I looked.\n\n**Cannot be done:**"])
+@pytest.mark.parametrize(
+    "words", ["CANNOT BE DONE:", "Cannot be done:", "I looked.\n**CANNOT BE DONE:**"]
+)
 def test_saying_that_it_cannot_be_done_is_an_outcome(shop, words):
     shop.task(f"echo stub > a.txt; echo '{words} there is no such API'")
     (run,) = shop.work("--all-ready")["runs"]

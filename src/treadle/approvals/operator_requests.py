@@ -9,7 +9,7 @@ from treadle.board.model import Board
 from treadle.errors import BadInput, NotFound
 from treadle.platform import system
 from treadle.store import journal
-from treadle.util.text import shorten
+from treadle.util.text import OperatorText, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def describe(board: Board, request: OperatorRequest) -> str:
     texts, reply = request.event.texts, reply_text(board, request)
     asked = texts.get("question") or f"{request.event.data.get('effect')} {texts.get('target')}"
     outcome = f"The operator {request.state} it: {reply}" if reply else f"It is {request.state}."
-    return f"{asked}\n\n{outcome}"
+    return (OperatorText if reply else str)(f"{asked}\n\n{outcome}")
 
 
 def next_number(board: Board, kind: str) -> int:

@@ -143,6 +143,12 @@ def withdraw(board: Board, question: OperatorRequest, why: str) -> OperatorReque
     return operator_requests.set_state(board, question, "withdrawn", {"why": why})
 
 
+def list_tasks(board: Board, request: OperatorRequest) -> list[int]:
+    """Return the tasks that a question has blocked, or that its asker held."""
+    sql = "SELECT task FROM holds WHERE project = ? AND question = ? ORDER BY task"
+    return board.db.column(sql, board.project, request.num) if request.kind == QUESTION else []
+
+
 def for_task(board: Board, task: Task) -> list[OperatorRequest]:
     """Return the questions that have blocked a task, or that its holders have asked."""
     sql = "SELECT question FROM holds WHERE project = ? AND task = ?"

@@ -88,6 +88,9 @@ def _review_item(board: Board, task: Task) -> WaitingItem:
         command = f"treadle task diff {task.id}"
         if work.has_commits and work.uncommitted:
             lines.append(f"Left uncommitted: {abbreviate_list(work.uncommitted)}")
+    elif not hand_in.is_recorded:
+        lines.append("Its code was not recorded.")
+        command = f"treadle task {'diff' if task.branch else 'show'} {task.id}"
     lines += filter(None, [truncate(hand_in.note or "", _MAX_NOTE_CHARS), hand_in.last_attempt])
     return WaitingItem("review", task.id, hand_in.at, hand_in.handle, "\n".join(lines), command)
 

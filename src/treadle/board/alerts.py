@@ -10,7 +10,7 @@ from treadle.board.model import Board, Task, task_id
 from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database, placeholders
-from treadle.util.text import DAY, TemplateLine, abbreviate_list
+from treadle.util.text import DAY, OperatorText, TemplateLine, abbreviate_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ MAX_NOTE_BYTES_AFTER_TOOL, MAX_NOTE_BYTES_AT_PROMPT = 340, 3_000
 
 _URGENT = {
     REVISED: "{by} sent {task} back. {next_step}",
-    NOTED: "{by} left a note on your task {task}.",
+    NOTED: "{by} left a note on your task {task}.{next_step}",
     "wanted": (
         "{by} asks to edit «{{}}», which you reserved for {task}. If you can spare that, claim "
         "{task} again with fewer touches; else say when, by mail."
@@ -80,7 +80,9 @@ class Alert:
         return self.event.texts.get("why") or self.event.texts.get("note")
 
     def _next_step(self) -> str:
-        """Return what to do about a task that was sent back."""
+        """Return what to do about a note, or a task that was sent back."""
+        if self.reason == NOTED:
+            return "" if self._is_held else " If you change its code, release it as done again."
         if self._is_for_run:
             return "Make this change too."
         if self._is_held:
@@ -91,7 +93,7 @@ class Alert:
         """Return the alert as a line for a model."""
         event, changed = self.event, self.event.data.get("set", {})
         names = {"by": event.handle, "task": self.task, "holder": event.data.get("holder")}
-        names["next_step"] = self._next_step() if self.reason == REVISED else ""
+        names["next_step"] = self._next_step() if self.reason in (REVISED, NOTED) else ""
         status = [changed["status"]] if self.reason == "judged" else []
         paths = [abbreviate_list(event.data["paths"])] if "paths" in event.data else []
         line = TemplateLine(_TEMPLATES[self.reason].format(**names), *status, *paths)
@@ -102,7 +104,10 @@ class Alert:
             return line + TemplateLine(" They said: «{}»", self.note) if self.note else line
         if _shown_bytes(self.note) > max_note_bytes:
             line += TemplateLine(f' Read all of it with task_show(task="{self.task}").')
-        return line + TemplateLine(" Act on this: «{}»", self.note, max_value_bytes=max_note_bytes)
+        if event.actor == OPERATOR:
+            template, note = " The user's own words, to act on: {}", OperatorText(self.note)
+            return line + TemplateLine(template, note, max_value_bytes=max_note_bytes)
+        return line + TemplateLine(" The reason: «{}»", self.note, max_value_bytes=max_note_bytes)
 
 
 def is_shown_whole(note: str) -> bool:
@@ -201,13 +206,17 @@ def _author(board: Board, task: Task) -> str | None:
 
 def _for_note(board: Board, task: Task, action: str) -> dict[str | None, str]:
     """Return who hears of a note: of any that sends the task back, and of the operator's."""
-    holder, workflow = task.holder.id if task.holder else None, board.workflow
+    holder = task.holder.id if task.holder else None
     if action == "revise":
         return {holder or _author(board, task): REVISED}
     if action != "note" or board.actor.id != OPERATOR or board.is_closed(task):
         return {}
-    is_in_review = holder is None and workflow.is_submitted(task.status)
-    return {_author(board, task) if is_in_review else holder: NOTED}
+    if holder is None:
+        from treadle.board import hand_ins
+
+        if hand_ins.is_in_review(board, task, hand_ins.latest(board, task.num)):
+            holder = _author(board, task)
+    return {holder: NOTED}
 
 
 def post_for_change(

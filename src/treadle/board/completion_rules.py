@@ -35,8 +35,15 @@ def gating_run(board: Board, task: int) -> int | None:
 def _require_landed(board: Board, task: Task) -> None:
     from treadle.board import hand_ins  # most changes close no task
 
-    work = hand_ins.unmerged_work(board, task.num)
-    if work and work.commit not in board.landed_commits:
+    work = hand_ins.current_work(board, task.num)
+    if work and work.needs_merge and work.commit not in board.landed_commits:
+        if task.num in board.found_work:
+            raise Refused(
+                "not_merged",
+                f"The commits for {task.id} are not merged ({work.describe()}).",
+                f"Hand them in with `treadle release {task.id} --done`.",
+                "Release it as done, which hands them in.",
+            )
         raise Refused(
             "not_merged",
             f"The code that was handed in for {task.id} is not merged ({work.describe()}).",

@@ -126,9 +126,8 @@ def update(board: Board, task: Task, edit: TaskEdit, why: str | None) -> None:
         action = "assign" if task.holder else "unassign"
     else:
         action = "edit" if edited else "link"
-    if review.enters_review(board, str(task.stored["status"]), task.status):
-        work = review.work_to_record(board, task)
-        review.save_hand_in(board, task, action, work, body=edit.body, why=why)
+    if board.workflow.enters_review(str(task.stored["status"]), task.status):
+        review.save_hand_in(board, task, action, body=edit.body, why=why)
     else:
         changes.save(board, task, action, body=edit.body, why=why)
 

@@ -5,6 +5,8 @@ A hand-in is the journal event that released the task as done, or moved it to re
 
 from __future__ import annotations
 
+import re
+
 from treadle.board.model import Board, Task
 from treadle.board.work import Work
 from treadle.store import journal
@@ -28,8 +30,12 @@ class HandIn:
         self.author: str = facts.get("author", event.actor)
         self.handle: str = facts.get("handle", event.handle)
         self.work = Work(facts["work"], event.texts) if "work" in facts else None
+        self.is_recorded: bool = facts.get("is_recorded", False)
+        """Whether its code was looked for: not by earlier releases, nor from another machine."""
+        self.touches: list[str] = facts.get("touches", [])
         statuses = [each.data["set"].get("status") for each in (event, *later)]
-        self.is_open = not any(status in flow.successes for status in statuses)
+        is_accepted = any(each.kind in ("task.merge", "task.accept") for each in later)
+        self.is_open = not (is_accepted or any(status in flow.successes for status in statuses))
         """Whether the task has not succeeded since."""
         self._was_sent_back = any(each.kind == f"task.{REVISE}" for each in later)
         self._workflow = flow
@@ -57,10 +63,25 @@ def latest(board: Board, num: int) -> HandIn | None:
     return find(journal.select(board.db, board.project, clause, num), board.workflow)
 
 
+def is_hand_in(event: journal.Event, workflow: Workflow) -> bool:
+    """Return whether a task's event hands it in. Those of earlier releases have no record."""
+    is_move = event.kind == "task.move" and not re.match(r"run-\d", event.handle)
+    is_submission = is_move and workflow.enters_review(
+        event.data.get("from", ""), event.data["set"].get("status", "")
+    )
+    return bool(event.data.get(KEY, event.kind == "task.finish" or is_submission))
+
+
+def is_in_review(board: Board, task: Task, hand_in: HandIn | None) -> bool:
+    """Return whether a task waits for a review, by its status or by its hand-in."""
+    is_submitted = board.workflow.is_submitted(task.status) and not board.is_closed(task)
+    return is_submitted or bool(hand_in and hand_in.is_waiting(task))
+
+
 def find(events: list[journal.Event], workflow: Workflow) -> HandIn | None:
     """Return the latest hand-in among a task's events."""
     for position, event in reversed([*enumerate(events)]):
-        if event.data.get(KEY, event.kind == "task.finish"):
+        if is_hand_in(event, workflow):
             return HandIn(event, events[position + 1 :], workflow)
     return None
 
@@ -75,3 +96,8 @@ def unmerged_work(board: Board, num: int) -> Work | None:
     """Return the code that was handed in for a task, if that still needs a merge."""
     hand_in = latest_open(board, num)
     return hand_in.work if hand_in and hand_in.work and hand_in.work.needs_merge else None
+
+
+def current_work(board: Board, num: int) -> Work | None:
+    """Return the code that the operation has found for a task, or else its unmerged hand-in's."""
+    return board.found_work[num] if num in board.found_work else unmerged_work(board, num)

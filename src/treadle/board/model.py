@@ -148,6 +148,8 @@ class Board:
         """The refusal of new tasks and runs for this caller, found before the transaction."""
         self.found_work: dict[int, Work | None] = {}
         """The code of each task that the operation hands in, read before the transaction."""
+        self.unread_work: set[int] = set()
+        """The tasks among them whose author's checkout is out of reach."""
         self.work_warnings: list[str] = []
         """What the author of that code should hear."""
         self.landed_commits: set[str] = set()

@@ -7,15 +7,7 @@ from treadle.agents.actors import LAPSED, OPERATOR, Actor
 from treadle.board import changes, hand_ins, ownership
 from treadle.board.hand_ins import HandIn
 from treadle.board.model import Board, Task
-from treadle.board.work import Work
 from treadle.errors import Refused
-
-
-def enters_review(board: Board, old_status: str, status: str) -> bool:
-    """Return whether a move between these statuses hands the task in."""
-    flow = board.workflow
-    is_review = flow.is_submitted(status) and status not in flow.terminal
-    return is_review and not flow.is_submitted(old_status) and old_status not in flow.terminal
 
 
 def author_of(board: Board, task: Task) -> Actor:
@@ -29,19 +21,12 @@ def may_hand_in_again(board: Board, task: Task) -> bool:
     return bool(hand_in and hand_in.is_waiting(task) and hand_in.author == board.actor.id)
 
 
-def work_to_record(board: Board, task: Task) -> Work | None:
-    """Return the code that was found for the task, or else what it handed in before."""
-    if task.num in board.found_work:
-        return board.found_work[task.num]
-    return hand_ins.unmerged_work(board, task.num)
-
-
-def save_hand_in(
-    board: Board, task: Task, action: str, work: Work | None, **texts: str | None
-) -> None:
-    """Save a task's change as a hand-in of this work."""
-    author = author_of(board, task)
+def save_hand_in(board: Board, task: Task, action: str, **texts: str | None) -> None:
+    """Save a task's change as a hand-in of the work that was found for it."""
+    author, work = author_of(board, task), hand_ins.current_work(board, task.num)
     record: dict[str, object] = {"author": author.id, "handle": author.handle}
+    record |= {"is_recorded": bool(work) or task.num not in board.unread_work}
+    record |= {"touches": touches} if (touches := task.stored["touches"]) else {}
     if work:
         record["work"] = work.facts
         task.branch = (work.branch if work.needs_merge else None) or task.branch
@@ -53,8 +38,13 @@ def save_hand_in(
         board, task, action, body=body, why=why, note=note, always=True, details=details
     )
     if work:
-        columns = {"task": task.num, "actor": author.id, "at": task.updated_at, "tip": work.tip}
-        board.db.insert("hand_ins", project=board.project, seq=seq, **columns)
+        columns = {
+            "tip": work.tip if work.needs_merge else None,
+            "snapshot": None if work.has_commits else work.snapshot,
+            "commits": " ".join(work.commits),
+        }
+        key = {"project": board.project, "seq": seq, "task": task.num}
+        board.db.insert("hand_ins", **key, actor=author.id, at=task.updated_at, **columns)
 
 
 def require_not_claimed(board: Board, task: Task, hand_in: HandIn | None, why: str | None) -> None:
@@ -72,6 +62,8 @@ def return_to_author(board: Board, task: Task, hand_in: HandIn | None, status: s
     if author and author.id != OPERATOR and not author.is_retired and author.liveness() != LAPSED:
         ownership.set_holder(board, task, author)
         task.status = status
+        if hand_in and hand_in.work and hand_in.touches and not task.touches:
+            task.repository, task.touches = hand_in.work.repository, hand_in.touches
     else:
         ownership.set_holder(board, task, None)
         task.status = board.workflow.on_release
@@ -86,8 +78,9 @@ def send_back(board: Board, task: Task, reason: str, *, by_pipeline: bool = Fals
 def revise(board: Board, task: Task, reason: str) -> None:
     """Send a task in review back, or add to the reason of one that has been sent back."""
     hand_in = hand_ins.latest_open(board, task.num)
-    if board.workflow.is_submitted(task.status) or (hand_in and hand_in.is_waiting(task)):
-        require_not_claimed(board, task, hand_in, None)
+    if hand_ins.is_in_review(board, task, hand_in):
+        if board.actor.id != OPERATOR:  # whose word goes before a reviewer's claim
+            require_not_claimed(board, task, hand_in, None)
         send_back(board, task, reason)
     elif hand_in or task.holder:
         changes.save(board, task, hand_ins.REVISE, note=reason)

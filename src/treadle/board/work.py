@@ -6,6 +6,7 @@ from treadle.util.text import format_change_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 
@@ -16,29 +17,32 @@ class Work:
     tasks had to be left out. `snapshot` adds the files that were left uncommitted.
     """
 
-    def __init__(self, facts: dict[str, Any], texts: dict[str, str]) -> None:
+    def __init__(
+        self, facts: dict[str, Any], texts: dict[str, str], commits: Sequence[str] = ()
+    ) -> None:
         self.facts, self.texts = facts, texts
+        self.commits = commits
+        """The starts of its own commits' ids, if it has just been read from git."""
         self.repository: str = facts["repository"]
         self.tip: str = facts["tip"]
         self.base: str = facts["base"]
         self.head: str = facts["head"]
         self.snapshot: str = facts["snapshot"]
+        self.is_snapshot_whole: bool = facts["is_snapshot_whole"]
+        self.needs_merge: bool = facts["needs_merge"]
+        """False for work in place: in the main checkout, or on the target itself."""
         self.ref: str | None = facts["ref"]
-        """The ref that keeps its commits. None for work in place, which needs no merge."""
+        """The ref that keeps its commits, if they need a merge."""
         self.since: int = facts["since"]
         """When the work began."""
         self.file_count: int = facts["files"]
         self.added: int = facts["added"]
         self.removed: int = facts["removed"]
         self.includes: list[int] = facts["includes"]
-        """The tasks whose commits could not be left out of its change."""
+        """The tasks whose commits could not be left out of its change. 0 stands for none's."""
         self.branch = texts.get("branch")
         self.files = texts.get("files", "").splitlines()
         self.uncommitted = texts.get("uncommitted", "").splitlines()
-
-    @property
-    def needs_merge(self) -> bool:
-        return self.ref is not None
 
     @property
     def has_commits(self) -> bool:

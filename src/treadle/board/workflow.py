@@ -84,3 +84,8 @@ class Workflow:
         """Return whether the status is `on_done` or later, where `on_done` is not terminal."""
         later = self.statuses[self.statuses.index(self.on_done) :]
         return self.on_done not in self.terminal and status in later
+
+    def enters_review(self, old_status: str, status: str) -> bool:
+        """Return whether a move between these statuses hands a task in."""
+        is_review = self.is_submitted(status) and status not in self.terminal
+        return is_review and not self.is_submitted(old_status) and old_status not in self.terminal

@@ -85,11 +85,17 @@ def request_handover(board: Board, task: Task, note: str | None) -> None:
 
 
 def request_paths(board: Board, task: Task, paths: list[str], note: str | None) -> None:
-    """Ask the task's holder to free these paths, and refuse, if it has reserved any of them."""
+    """Ask the task's holder to free these paths, and refuse, unless the task itself is free."""
+    if not paths or board.is_ready(task) or task.is_held_by(board.actor):
+        return
     holder = task.other_holder(board.actor)
     is_reserved = any(globs.overlap(ours, theirs) for ours in paths for theirs in task.touches)
     if not (holder and task.exclusive and is_reserved):
-        return
+        raise Refused(
+            "not_reserved",
+            f"{task.id} does not reserve {abbreviate_list(paths)}.",
+            "Make your edit. To ask for the task itself, name no paths.",
+        )
     if holder.kind != RUN and not alerts.has_wanted(board, task, paths):
         details = changes.EventDetails({"paths": paths}, {})
         changes.save(board, task, "ask_paths", note=note, always=True, details=details)

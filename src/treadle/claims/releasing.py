@@ -59,16 +59,17 @@ def require_claim(board: Board, task: Task, holder: str | None) -> None:
 def finish(board: Board, task: Task, note: str | None, why: str | None) -> None:
     """Release a task as done, and hand its work in. `why` overrides another's claim.
 
-    An author may hand in again while the task waits for its review. Code that needs a merge keeps
-    the task open, even in a workflow without review.
+    An author may hand code in again while the task waits for its review. Code that needs a merge
+    keeps the task open, even in a workflow without review.
     """
     from treadle.board import hand_ins, review  # the hook that ends a session loads this module
 
     workflow, earlier = board.workflow, hand_ins.latest(board, task.num)
     waiting = earlier if earlier and earlier.is_waiting(task) else None
-    if task.holder or not review.may_hand_in_again(board, task):
+    work, author = hand_ins.current_work(board, task.num), review.author_of(board, task)
+    has_code = work or (waiting and waiting.work)
+    if task.holder or not (has_code and review.may_hand_in_again(board, task)):
         _require_holder(board, task, why)
-    work, author = review.work_to_record(board, task), review.author_of(board, task)
     if not (workflow.is_submitted(task.status) and task.status in workflow.active):
         is_unmerged = work and work.needs_merge and work.commit not in board.landed_commits
         # From a later active status, either would be a step back.
@@ -78,7 +79,7 @@ def finish(board: Board, task: Task, note: str | None, why: str | None) -> None:
         details = changes.EventDetails({hand_ins.KEY: False}, {})  # a reviewer has finished
         changes.save(board, task, "finish", note=note, why=why, details=details)
     else:
-        review.save_hand_in(board, task, "finish", work, note=note, why=why)
+        review.save_hand_in(board, task, "finish", note=note, why=why)
 
 
 def let_go(board: Board, task: Task, note: str | None, why: str | None) -> None:

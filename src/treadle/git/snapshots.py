@@ -29,26 +29,39 @@ def _edit_tree(repository: Repository, start: str, *edits: tuple[tuple[str, ...]
         return repository.run("write-tree", variables=index, options=options).decode().strip()
 
 
-def tree_with_files(repository: Repository, start: str, paths: Iterable[str]) -> str:
+def _is_nested(root: str, path: str) -> bool:
+    """Return whether a path is, or is in, a repository below the root."""
+    while len(path) > len(root):
+        if os.path.lexists(os.path.join(path, ".git")):
+            return True
+        path = os.path.dirname(path)
+    return False
+
+
+def tree_with_files(
+    repository: Repository, start: str, paths: Iterable[str]
+) -> tuple[str, list[str]]:
     """Return the tree of `start` with these paths as they now are in the checkout.
 
-    Nested repositories and large files keep the state that they have in `start`.
+    Also returns the paths that were skipped: large files, and what is in nested repositories.
     """
+    skipped = []
     root, missing, present = os.path.realpath(repository.root), "", ""
     for path in paths:
         full = os.path.join(root, os.path.normpath(path))
         folder = os.path.dirname(full)
-        if os.path.islink(full) or os.path.isfile(full):
-            if os.path.realpath(folder) != folder:
-                missing += f"{path}\0"
-            elif os.lstat(full).st_size <= BIG_FILE_BYTES:
-                present += f"{path}\0"
-        elif not os.path.lexists(os.path.join(full, ".git")):
+        is_file = (os.path.islink(full) or os.path.isfile(full)) and os.path.realpath(
+            folder
+        ) == folder
+        if _is_nested(root, full) or (is_file and os.lstat(full).st_size > BIG_FILE_BYTES):
+            skipped.append(path)
+        elif is_file:
+            present += f"{path}\0"
+        else:
             missing += f"{path}\0"
     adding = ("--add", "--remove", "--replace", "--stdin")
-    return _edit_tree(
-        repository, start, (("--force-remove", "--stdin"), missing), (adding, present)
-    )
+    removing = ("--force-remove", "--stdin")
+    return _edit_tree(repository, start, (removing, missing), (adding, present)), skipped
 
 
 def tree_without_changes(repository: Repository, start: str, changes: list[PathChange]) -> str:

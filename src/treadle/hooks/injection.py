@@ -20,7 +20,7 @@ def _sanitize(text: str, max_bytes: int) -> str:
     from treadle import privacy
 
     # Filtered before it is cut, or half a secret would no longer look like one.
-    text = " ".join(privacy.sanitize(text[: max_bytes + 2000]).split())
+    text = " ".join(privacy.sanitize(type(text)(text[: max_bytes + 2000])).split())
     encoded = escape_controls(text).translate(_DELIMITER_ESCAPES).encode()
     if len(encoded) <= max_bytes:
         return encoded.decode()

@@ -116,7 +116,7 @@ def _notice_records(board: Board) -> Iterator[message_records.NoticeRecord]:
         )
 
 
-def _operator_request_line(request: operator_requests.OperatorRequest) -> ExportLine:
+def _operator_request_line(board: Board, request: operator_requests.OperatorRequest) -> ExportLine:
     event = request.event
     return {
         "type": "petition",
@@ -127,6 +127,7 @@ def _operator_request_line(request: operator_requests.OperatorRequest) -> Export
         "text": event.texts.get("question") or event.texts.get("why"),
         "options": questions.options(request),
         "blocks": [task_id(num) for num in event.data.get("blocks", [])],
+        "tasks": [task_id(num) for num in questions.list_tasks(board, request)],
         "chosen": None if request.chosen is None else request.chosen + 1,
         "reply": request.reply,
         "effect": event.data.get("effect"),
@@ -146,7 +147,7 @@ def _all_lines(board: Board, runs: Iterable[Mapping[str, object]]) -> Iterator[E
     yield from (_task_line(board, task) for task in board.iter_tasks())
     yield from _mail_lines(board)
     yield from map(msgspec.to_builtins, _notice_records(board))
-    yield from map(_operator_request_line, operator_requests.select(board, "1 = 1"))
+    yield from (_operator_request_line(board, r) for r in operator_requests.select(board, "1 = 1"))
     yield from ({"type": "run", **run} for run in runs)
     yield {"type": "end"}
 

@@ -80,10 +80,14 @@ class OperatorRequestRecord(_BaseRecord, kw_only=True, tag="petition"):
 
     TEXT_FIELDS = ("text", "options", "target")
 
-    state: Literal["open", "answered", "dismissed", "approved", "denied", "used", "expired"]
+    state: Literal[
+        "open", "answered", "dismissed", "withdrawn", "approved", "denied", "used", "expired"
+    ]
     text: _Text | None = None
     options: Annotated[tuple[_Text, ...], Meta(max_length=8)] = ()
     blocks: Annotated[tuple[_Name, ...], Meta(max_length=200)] = ()
+    tasks: tuple[_Name, ...] = ()
+    """The tasks that show it: those that it blocks, and those that its asker held."""
     chosen: Annotated[int, Meta(ge=1, le=8)] | None = None
     reply: _MessageId | None = None
     effect: Literal["spend", "delete", "publish"] | None = None

@@ -58,6 +58,9 @@ def _task_hints(reply: _TruncatedReply) -> Iterator[str]:
         kept = 0 if is_cut_at_start else len(reply.result[part])
         offset = kept + reply.offset * is_requested_part
         yield f'Read on with task_show(task="{task}", part="{part}", offset={offset}).'
+    if memory := {name for name in reply.without_hint if name.startswith("memory")}:
+        reply.without_hint -= memory
+        yield "In a shell, `treadle --json memory list` prints the memory."
     if related := {name for name in reply.without_hint if name.startswith("related")}:
         reply.without_hint -= related
         yield "who() lists all that the others hold."

@@ -131,7 +131,7 @@ PROJECT_TABLES = (
     ),
     MovedTable("paused_lanes", "resumes_at", "lane"),
     MovedTable("gated", "task run"),
-    MovedTable("hand_ins", "seq task at", "tip", actors="actor"),
+    MovedTable("hand_ins", "seq task at", "tip snapshot commits", actors="actor"),
     MovedTable("shifts", "seq stop_seq", "process", unsent="beat seen_at"),
     MovedTable("track_plans", "task seq rounds verdict", "digest path main_digest", paths="folder"),
     MovedTable("rotations", "num seq", "session state token", actors="actor", paths="folder"),

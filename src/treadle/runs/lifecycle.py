@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from treadle.agents import run_actors
 from treadle.agents.actors import OPERATOR
-from treadle.board import hand_ins, ownership
+from treadle.board import alerts, hand_ins, ownership
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import Refused
 from treadle.platform import system
@@ -158,7 +158,7 @@ def send_back_for_updates(board: Board, run: Run) -> bool:
     reasons = {update.reason for update in updates.list_unread(board, run)}
     if reasons:
         run.last_round += 1
-        send_back(board, run, updates.REVISED if updates.REVISED in reasons else updates.NOTED, [])
+        send_back(board, run, alerts.REVISED if alerts.REVISED in reasons else alerts.NOTED, [])
     return bool(reasons)
 
 

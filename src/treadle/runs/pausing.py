@@ -6,31 +6,30 @@ Call these inside a transaction.
 from treadle.agents import actors
 from treadle.board.model import Board
 from treadle.runs import lifecycle, model, task_claim, updates
-from treadle.runs.model import PREPARE, WAITING, Run
-from treadle.runs.worker import worker_sessions
+from treadle.runs.model import PAUSE_KIND, PREPARE, QUESTION, RESUME_KIND, WAITING, Run
 from treadle.util.text import abbreviate_list, shorten
-
-QUESTION, TAKEN_OVER = "question", "taken_over"
-PAUSE, RESUME = "run.pause", "run.resume"
 
 
 def pause(board: Board, run: Run, reason: str, detail: str, **facts: object) -> None:
     """Make the run wait. It keeps its task and its checkout."""
     run.state, run.step, run.reason, run.detail = WAITING, None, reason, detail
     run.in_line_since = None
-    model.record_event(board, run, PAUSE, {"reason": reason, **facts}, {"detail": detail})
+    model.record_event(board, run, PAUSE_KIND, {"reason": reason, **facts}, {"detail": detail})
     task_claim.sync_status(board, run)
     lifecycle.release_from_worker(board, run)
 
 
 def resume(board: Board, run: Run, step: str) -> None:
     """Queue a waiting run. That spends no round."""
-    model.record_event(board, run, RESUME, {"reason": run.reason, "step": step})
+    model.record_event(board, run, RESUME_KIND, {"reason": run.reason, "step": step})
     lifecycle.enqueue(board, run, step)
 
 
 def _describe_open_requests(board: Board, run: Run) -> str | None:
     requests = [each for each in updates.list_requests(board, run) if each.state == "open"]
+    if requests and run.approved == run.head:  # the operator has had it merged all the same
+        approval = model.latest_event(board, run, model.APPROVE_KIND)
+        requests = [each for each in requests if not approval or each.event.seq > approval.seq]
     if not requests:
         return None
     first, ids = requests[0], abbreviate_list([request.id for request in requests])
@@ -50,10 +49,10 @@ def _is_worked_by_session(board: Board, run: Run) -> bool:
     return bool(board.db.one(sql, board.project, actors.get(board.db, run.actor or "").process))
 
 
-def pause_for_answer(board: Board, run: Run) -> bool:
+def pause_for_answer(board: Board, run: Run, **facts: object) -> bool:
     """Make the run wait if it has an open question or request, and return whether it waits."""
     if detail := run.plan.lane and _describe_open_requests(board, run):
-        pause(board, run, QUESTION, detail, by_work=_is_worked_by_session(board, run))
+        pause(board, run, QUESTION, detail, by_work=_is_worked_by_session(board, run), **facts)
     return bool(detail)
 
 
@@ -71,10 +70,5 @@ def resume_answered(board: Board) -> list[Run]:
 
 def was_started_alone(board: Board, run: Run) -> bool:
     """Return whether the run had a worker of its own when it paused, as from `run start`."""
-    event = model.latest_event(board, run, PAUSE)
+    event = model.latest_event(board, run, PAUSE_KIND)
     return event is not None and not event.data.get("by_work")
-
-
-def is_left_to_work(board: Board, run: Run) -> bool:
-    """Return whether a resumed run waits for a `treadle work` that is not running."""
-    return not (was_started_alone(board, run) or worker_sessions.count_workers_for(board, run))

@@ -4,11 +4,11 @@ Call these inside a transaction. `tip` is the tip of the run's branch, read befo
 """
 
 from treadle.agents.actors import OPERATOR
-from treadle.board import changes, completion_rules, hand_ins
+from treadle.board import alerts, changes, completion_rules, hand_ins
 from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.platform import system
-from treadle.runs import attempts, lane_pauses, lifecycle, model, pausing, updates
+from treadle.runs import attempts, lane_pauses, lifecycle, model, pausing
 from treadle.runs.gates import required
 from treadle.runs.model import (
     AGENT,
@@ -26,8 +26,6 @@ from treadle.runs.model import (
 )
 from treadle.runs.planning import submit
 from treadle.util.text import abbreviate_list
-
-DISMISS = "run.dismiss"
 
 
 def _require_owner(board: Board, run: Run) -> None:
@@ -67,7 +65,7 @@ def _tell(board: Board, run: Run, comment: str) -> None:
 
 
 def _add_round(board: Board, run: Run, comment: str) -> None:
-    lifecycle.send_back(board, run, updates.REVISED, [comment])
+    lifecycle.send_back(board, run, alerts.REVISED, [comment])
     run.last_round = max(run.last_round, run.round)
 
 
@@ -103,7 +101,7 @@ def revise(board: Board, run: Run, comment: str) -> None:
 
 def take_over(board: Board, run: Run) -> None:
     """Stop a run, and have it wait while the operator works in its checkout."""
-    if run.reason == pausing.TAKEN_OVER:
+    if run.reason == model.TAKEN_OVER:
         return
     if run.has_succeeded() or run.plan.read_only or run.fired_at is None:
         state = "read-only" if run.plan.read_only else run.state
@@ -115,11 +113,11 @@ def take_over(board: Board, run: Run) -> None:
     if run.ended_at:
         lifecycle.enqueue(board, run, GATES)  # which claims its task again
     detail = f"The operator has its checkout. Give it back with `treadle run resume {run.id}`."
-    pausing.pause(board, run, pausing.TAKEN_OVER, detail, is_in_round=is_in_round)
+    pausing.pause(board, run, model.TAKEN_OVER, detail, is_in_round=is_in_round)
 
 
 def require_taken_over(run: Run) -> None:
-    if run.reason != pausing.TAKEN_OVER:
+    if run.reason != model.TAKEN_OVER:
         raise Refused(
             "wrong_state",
             f"{run.id} is {run.state}, and nobody has taken it over.",
@@ -127,11 +125,16 @@ def require_taken_over(run: Run) -> None:
         )
 
 
+def was_taken_in_round(board: Board, run: Run) -> bool:
+    """Return whether the run's agent had not finished when the run was taken over."""
+    pause = model.latest_event(board, run, model.PAUSE_KIND)
+    return bool(pause and pause.data["is_in_round"])
+
+
 def give_back(board: Board, run: Run, comment: str | None, *, gates_only: bool) -> None:
     """Resume a run that was taken over: with its agent if that has more to do, or at the gates."""
     require_taken_over(run)
-    pause = model.latest_event(board, run, pausing.PAUSE)
-    is_in_round = bool(pause and pause.data["is_in_round"]) and not gates_only
+    is_in_round = was_taken_in_round(board, run) and not gates_only
     if comment and is_in_round:
         _tell(board, run, comment)
     elif comment:
@@ -145,7 +148,7 @@ def dismiss(board: Board, run: Run) -> None:
         message = f"{run.id} is {run.state}, and only a failed run can be dismissed."
         hint = f"End it with `treadle run cancel {run.id}`."
         raise Refused("wrong_state", message, "Nothing is needed." if run.ended_at else hint)
-    model.record_event(board, run, DISMISS, {})
+    model.record_event(board, run, model.DISMISS_KIND, {})
     if completion_rules.gating_run(board, run.task) == run.num:
         completion_rules.clear_required_merge(board, run.task)
 

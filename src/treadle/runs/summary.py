@@ -88,7 +88,7 @@ def list_waiting_items(board: Board) -> list[WaitingItem]:
 
     A failure is listed only while nobody has taken its task. A question is an item of its own.
     """
-    not_asking = model.list_open(board, "COALESCE(reason, '') != 'question'")
+    not_asking = model.list_open(board, "COALESCE(reason, '') != ?", model.QUESTION)
     idle = [run for run in not_asking if not model.has_worker(board, run)]
     waiting = board.workflow.waiting
     untouched = (

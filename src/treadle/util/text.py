@@ -23,6 +23,10 @@ DAY = 24 * HOUR
 WEEK = 7 * DAY
 
 
+class OperatorText(str):
+    """The operator's own words to an agent. A path in them is meant, and is not withheld."""
+
+
 class TemplateLine:
     """A trusted message template, with `{}` placeholders for untrusted text.
 
@@ -34,7 +38,7 @@ class TemplateLine:
     def __init__(self, template: str, *values: object, max_value_bytes: int = 160) -> None:
         self.template = template
         self.max_value_bytes = max_value_bytes
-        self.values = [str(value) for value in values]
+        self.values = [value if isinstance(value, str) else str(value) for value in values]
 
     def __add__(self, other: TemplateLine) -> TemplateLine:
         limit = max(self.max_value_bytes, other.max_value_bytes)

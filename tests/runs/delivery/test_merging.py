@@ -57,7 +57,7 @@ def test_conflicts_go_back_and_no_marker_is_merged(shop):
     assert outcomes(shop, runs) == [
         ("merged", None),
         ("failed", "conflict"),
-        ("failed", "no_change"),
+        ("failed", "conflict"),
     ]
     assert "conflict markers in: README.md" in shop.prompt(runs[0], 2)
     assert (shop.repo / "README.md").read_text() == "both\n"
@@ -69,7 +69,7 @@ def test_a_provisional_merge_is_no_work_to_keep(shop):
     shop.configure(rounds=2)
     run = shop.fire(shop.task(by_round("echo ours > README.md", ":")))
     commit(shop, "README.md")
-    assert shop.work()["runs"][0]["reason"] == "no_change"
+    assert shop.work()["runs"][0]["reason"] == "conflict"
     assert (shop.operator.run_clean(unmerged=True)["removed"], shop.worktrees()) == ([run], [])
 
 

@@ -158,7 +158,7 @@ def test_work_that_was_complete_when_its_agent_was_cut_short_counts(shop):
     assert [(run["id"], run["reason"]) for run in runs] == [
         ("R-0001", None),
         ("R-0002", None),
-        ("R-0003", "no_change"),
+        ("R-0003", "checks_failed"),
     ]
 
 

@@ -32,8 +32,8 @@ def claude(shop, monkeypatch):
 
 @pytest.mark.slow
 def test_an_agent_and_a_reviewer_are_retried_within_the_budget(shop, claude):
-    done = result(result=VERDICT, total_cost_usd=0.25)
-    claude(f'[ "$TREADLE_ROLE" = review ] || : > a.txt; {done}')
+    verdict, report = (result(result=text, total_cost_usd=0.25) for text in (VERDICT, "Done."))
+    claude(f'if [ "$TREADLE_ROLE" = review ]; then {verdict}; else : > a.txt; {report}; fi')
     shop.configure(lane="claude", reviewers=["claude"], attempts=1)
     shop.task("")
     worked = shop.work("--all-ready", "--budget", "1")

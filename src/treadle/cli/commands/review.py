@@ -11,7 +11,7 @@ from treadle.cli import terminal
 from treadle.cli.shared import TEXT, call, command, show
 from treadle.cli.terminal import print_line
 from treadle.cli.views import review_views, task_views
-from treadle.util.text import abbreviate_list
+from treadle.util.text import abbreviate_list, escape_controls
 
 if TYPE_CHECKING:
     from treadle.operations.core.declare import Operation
@@ -30,12 +30,16 @@ def _print_diff(result: TaskDiff) -> None:
     hand_in, task = result["hand_in"], result["task"]
     if hand_in:
         heading = f"{task}, from {hand_in['by']}: {review_views.describe_work(hand_in)}"
+        if result["head"] and not hand_in["work"]:
+            heading = f"{task}, from {hand_in['by']}: its linked branch"
         print_line((heading, "bold"), stream=sys.stderr)
     elif not result["head"]:
         print_line(f"No code has been handed in for {task}.", stream=sys.stderr)
     run_views.print_diff(result)
-    work = hand_in and hand_in["work"]
-    if work and (left := [path for path in work["uncommitted"] if path not in result["files"]]):
+    for warning in result["warnings"]:
+        terminal.warn(warning, sys.stderr)
+    work, shown = hand_in and hand_in["work"], {*map(escape_controls, result["files"])}
+    if work and (left := [path for path in work["uncommitted"] if path not in shown]):
         terminal.warn(f"Left uncommitted, and not shown: {abbreviate_list(left, 8)}.", sys.stderr)
     if hand_in and hand_in["state"] == "waiting":
         commands = f"`treadle task accept {task}`, or `treadle task revise {task} TEXT`"

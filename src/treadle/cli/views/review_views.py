@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 def describe_work(hand_in: HandInResponse) -> str:
     work = hand_in["work"]
-    return f"{work['summary']} ({work['head'][:10]})" if work else "no code"
+    if work is None:
+        return "no code" if hand_in["is_recorded"] else "its code was not recorded"
+    return f"{work['summary']} ({work['head'][:10]})"
 
 
 def print_hand_in(hand_in: HandInResponse | None) -> None:

@@ -181,7 +181,9 @@ def print_summary(run: run_responses.RunResponse, *, is_detached: bool = False) 
     _print_row("cost", _format_usage(run) if run["cost_usd"] != 0 else None)
     if run["unread"]:
         unread = plural(run["unread"], "message")
-        _print_row("unread", f"{unread}, which its agent gets before the run can pass")
+        is_idle = run["state"] == "passed" and not (run["has_worker"] or run["needs_worker"])
+        how = f"only by `treadle run revise {run['id']} TEXT`" if is_idle else "before any merge"
+        _print_row("unread", f"{unread}, which its agent gets {how}")
     _print_row("next", _next_step_hint(run, is_detached))
 
 

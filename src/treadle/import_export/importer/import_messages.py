@@ -151,9 +151,11 @@ class _MessageImporter:
         db.insert(
             "petitions", **key, actor=actor, state=request.state, **columns, expires_at=expires
         )
+        linked = {*blocks, *filter(None, map(self._task_number, request.tasks))}
+        held = blocks if request.state == "open" else []
         db.run_many(
             "INSERT INTO holds (project, task, question, is_open) VALUES (?, ?, ?, ?)",
-            [(self.project, task, num, int(request.state == "open")) for task in blocks],
+            [(self.project, task, num, int(task in held)) for task in linked],
         )
         readiness_index.update(db, self.project, f"num IN {placeholders(blocks)}", *blocks)
         return True

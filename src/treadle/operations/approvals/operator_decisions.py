@@ -83,16 +83,16 @@ def _resume_runs(
     return {
         **request_response(board, decided),
         "resumed": [run.id for run in resumed],
-        "needs_worker": any(pausing.is_left_to_work(board, run) for run in resumed),
+        "needs_worker": bool(resumed),
     }
 
 
 def _start_workers(executor: Executor, result: OperatorRequestResponse) -> None:
-    if result["resumed"] and (executor.home.database_url or not executor.hub_client()):
+    if result["needs_worker"] and (executor.home.database_url or not executor.hub_client()):
         from treadle.operations.runs import queue_and_wait
 
         with suppress(TreadleError, OSError):  # the decision is stored, and `waiting` lists the run
-            queue_and_wait.start_resumed(executor, result["resumed"])
+            result["needs_worker"] = not queue_and_wait.start_resumed(executor, result["resumed"])
 
 
 @operation("write", "treadle", adds_only=True, result_expires=_grant_expiry, after=_start_workers)

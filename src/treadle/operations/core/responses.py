@@ -33,7 +33,7 @@ class ClaimResponse(TypedDict):
 
 
 class TaskResponse(TypedDict):
-    """A task, without its body and history. A move may add `warnings`."""
+    """A task, without its body and history. A move or a note may add `warnings`."""
 
     id: str
     title: str

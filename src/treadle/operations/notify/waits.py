@@ -107,8 +107,8 @@ def _find_wait(board: Board, item: WaitingItemResponse) -> Wait | None:
     if re.fullmatch(r"R-\d+", name):
         run = model.get(board, name)
         is_over = run.ended_at and run.state != FAILED
-        # A run's question is an item of its own.
-        if is_over or run.reason == "question" or _is_left_to_a_worker(board, run):
+        # A run's question is an item of its own, and whoever takes a run over knows it.
+        if is_over or run.state == model.WAITING or _is_left_to_a_worker(board, run):
             return None
         released = _last_change(board, run.task, system.now(), "assignee")
         key = f"{name} {run.epoch} {released}"

@@ -12,7 +12,8 @@ from treadle.operations.core.progress_reporter import ActiveRun
 from treadle.operations.runs import details, run_responses
 from treadle.remote import checkouts
 from treadle.runs import model, pausing
-from treadle.runs.execution import workspaces
+from treadle.runs.execution import env_vars, workspaces
+from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import Run
 from treadle.runs.owners import OwnerFilter
 from treadle.runs.worker import single_run, worker_sessions
@@ -209,13 +210,23 @@ def drive_through_hub(
     return queued | follow_from_hub(executor, queued, detach=arguments["detach"])
 
 
-def start_resumed(executor: Executor, names: Iterable[str]) -> None:
+def start_resumed(executor: Executor, names: Iterable[str]) -> bool:
     """Start a worker for each run that an answer has resumed, if it had one of its own before.
 
-    A run of `treadle work` is left to that command, whose budget it must keep to.
+    Returns whether all now have a worker. A run of `treadle work` is left to that command, whose
+    budget it must keep to. So is one that would get other keys or settings from this environment.
     """
-    board = executor.open_board(writes=True)
+    board, have_workers = executor.open_board(writes=True), True
     for run in (model.get(board, name) for name in names):
         is_covered = model.has_worker(board, run) or worker_sessions.count_workers_for(board, run)
-        if pausing.was_started_alone(board, run) and not is_covered:
-            drive_run(executor, board, run, detach=True)
+        if is_covered or run.step is None:
+            continue
+        fingerprint = Workspace(board, run.id).env_fingerprint
+        is_alike = pausing.was_started_alone(board, run) and env_vars.matches_fingerprint(
+            fingerprint, run.plan
+        )
+        if root := _clone_for_worker(executor, board, run) if is_alike else None:
+            single_run.spawn_detached(board, run, root)
+        else:
+            have_workers = False
+    return have_workers

@@ -1,7 +1,6 @@
 """The operations that show, accept and send back a task's work, whoever wrote it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Annotated, Any, TypedDict, cast
 
 from treadle.board import changes, hand_ins, ownership, review
@@ -41,6 +40,7 @@ class TaskDiff(TypedDict):
     files: list[str]
     diff: str
     cut: bool
+    warnings: list[str]
 
 
 class ReviewResult(TypedDict):
@@ -55,9 +55,19 @@ def _find_work(board: Board, task: Task, hand_in: HandIn | None) -> Work | None:
     """Return the work that was handed in, or else what the task's linked branch holds."""
     if hand_in and hand_in.work:
         return hand_in.work
-    if task.branch and collecting.has_repository(board):
-        with suppress(NotFound):
-            collecting.collect_work(board, task, task.branch)
+    if task.branch and hand_ins.is_in_review(board, task, hand_in):
+        missing = NotFound(
+            "work_elsewhere",
+            f"{task.id} is linked to the branch {task.branch}, which cannot be found from here.",
+            "Run this in a clone that has it. If it was merged and deleted, run "
+            f"`treadle task move {task.id} {board.workflow.on_merge}`.",
+        )
+        if not collecting.has_repository(board):
+            raise missing
+        try:
+            collecting.collect_work(board, task, task.branch, keeps=False)
+        except NotFound:
+            raise missing from None
     return board.found_work.get(task.num)
 
 
@@ -82,6 +92,7 @@ def task_diff(
         "files": [],
         "diff": "",
         "cut": False,
+        "warnings": [],
     }
     run = accepting.find_run(board, record, hand_in)
     if run and not (run.plan.judges_hand_in() and run.head == run.plan.head):
@@ -91,13 +102,14 @@ def task_diff(
     if work := _find_work(board, record, hand_in):
         head = work.snapshot if uncommitted else work.commit
         result["base"], result["head"], client = work.base, head, board.context.client
-        result["files"], result["diff"], result["cut"] = client.call(
+        result["files"], result["diff"], result["cut"], result["warnings"] = client.call(
             showing.read_diff,
             *repo_state.target_arguments(board),
             work.base,
             head,
             ref=work.ref,
             branch=work.branch,
+            tip=work.tip,
             stat=stat,
             max_bytes=int(min(diffs.MAX_BYTES, 2 * client.max_call_bytes)),
         )
@@ -206,7 +218,8 @@ def task_accept(
         accepting.require_in_review(board, record, hand_in, why)
         work = _find_work(board, record, hand_in)
         if head:
-            accepting.require_head(record, work, head.lower())
+            commit = (work.snapshot if uncommitted else work.commit) if work else None
+            accepting.require_head(record, commit, head.lower())
         has_rest = uncommitted and work and work.snapshot != work.commit
         if (
             work
@@ -215,12 +228,14 @@ def task_accept(
         ):
             write = _prepare_merge(executor, record, work, arguments, warnings)
             return _unless_changed(board, record, hand_in, write)
+        if hand_in and not (work or hand_in.is_recorded):
+            warnings.append("Its code was not recorded, so nothing was merged.")
         if work and work.uncommitted:
             warnings.append(
                 f"It was handed in with uncommitted {abbreviate_list(work.uncommitted)}."
             )
         return _unless_changed(
-            board, record, hand_in, lambda: accepting.close(board, board.get(record.num), why)
+            board, record, hand_in, lambda: accepting.close(board, board.get(record.num), work, why)
         )
 
     return _judge(executor, task_accept, prepare)
@@ -252,7 +267,7 @@ def task_revise(
             current = board.get(record.num)
             review.revise(board, current, arguments["comment"])
             if current.holder is None:
-                warnings.append("Its author is gone. Whoever takes it next gets the work and this.")
+                warnings.append("No author holds it now. Whoever takes it gets the work and this.")
 
         return write
 

@@ -72,7 +72,7 @@ def build_run(board: Board, run: model.Run) -> RunResponse:
         "owner": run.person,
         "has_worker": has_worker,
         "needs_worker": run.step is not None and not has_worker,
-        "unread": len(updates.list_unread(board, run)) if run.is_at_work() else 0,
+        "unread": len(updates.list_unread(board, run)) if run.is_open() else 0,
         "created": iso_timestamp(run.created_at),
         "ended": iso_timestamp(run.ended_at) if run.ended_at else None,
         **build_usage(spending.UsageTotals(spending.list_launches(board, [run.num]))),

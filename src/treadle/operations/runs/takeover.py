@@ -9,8 +9,8 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import Arguments, operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs import queue_and_wait, run_responses
-from treadle.runs import model, pausing, steering
-from treadle.runs.execution import cleanup, workspaces
+from treadle.runs import model, steering
+from treadle.runs.execution import takeover, workspaces
 from treadle.runs.execution.commits import WorktreeState
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import Run
@@ -22,16 +22,18 @@ class TakenRun(run_responses.RunResponse):
     worktree: str
 
 
-def _require_checkout(board: Board, run: Run) -> str:
-    workspace = Workspace(board, run.id)
+def _require_local_files(board: Board, run: Run) -> None:
     if not workspaces.has_local_files(board.home, run):
         message = f"The checkout of {run.id} is on its worker's machine."
         hint = f"Run this there. Or push to its branch, and run `treadle run recheck {run.id}`."
         raise Refused("elsewhere", message, hint)
-    if WorktreeState.load(workspace) is None:
+
+
+def _require_checkout(board: Board, run: Run) -> None:
+    _require_local_files(board, run)
+    if WorktreeState.load(Workspace(board, run.id)) is None:
         hint = "Try again once its agent has started." if run.step else "See `treadle run show`."
         raise Refused("no_checkout", f"{run.id} is {run.state}, and has no checkout.", hint)
-    return workspace.worktree
 
 
 @operation("custom", who="operator", reach="both", writes=True)
@@ -50,10 +52,10 @@ def run_take(executor: Executor, run: a.RunId, *, key: a.Key = None) -> TakenRun
 
         return write
 
-    was_taken = model.get(executor.board, run).reason == pausing.TAKEN_OVER
+    was_taken = model.get(executor.board, run).reason == model.TAKEN_OVER
     board, record = queue_and_wait.write_run(executor, arguments, change)
-    if record.reason == pausing.TAKEN_OVER and not was_taken:
-        cleanup.save_leftovers(board, record)
+    if record.reason == model.TAKEN_OVER and not was_taken:
+        takeover.prepare(board, record, is_in_round=steering.was_taken_in_round(board, record))
     response = run_responses.build_run(board, model.get(board, record.num))
     return {**response, "worktree": Workspace(board, record.id).worktree}
 
@@ -80,8 +82,8 @@ def run_resume(
 
     def change(board: Board, validated: Arguments) -> Callable[[], Run]:
         steering.require_taken_over(loaded := model.get(board, run))
-        _require_checkout(board, loaded)
-        cleanup.save_work(board, loaded)
+        _require_local_files(board, loaded)
+        takeover.save_by_hand(board, loaded)
 
         def write() -> Run:
             record = model.get(board, loaded.num)

@@ -2,12 +2,14 @@
 
 from typing import TypedDict
 
+from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
-from treadle.operations.core.responses import mask
+from treadle.operations.core.responses import NoteResponse, mask, note_response
 from treadle.runs import account
 from treadle.runs.account import TaskAccount
 from treadle.util.text import truncate
 
+_MAX_NOTES_CHARS, _MAX_NOTE_CHARS, _MIN_NOTE_CHARS = 8_000, 4_000, 150
 _MAX_GOAL_CHARS, _MAX_REPORT_CHARS, _MAX_FINDINGS, _MAX_MEMORY_CHARS = 1_000, 600, 3, 600
 
 
@@ -49,6 +51,17 @@ def build_goals(known: TaskAccount) -> list[GoalResponse]:
         {"task": task.id, "title": mask(task.title), "body": _excerpt(body, _MAX_GOAL_CHARS)}
         for task, body in known.goals
     ]
+
+
+def build_notes(known: TaskAccount) -> list[NoteResponse]:
+    """Return the notes, of which the operator's and then the newest get the room."""
+    notes, room = [note_response(entry) for entry in known.notes], _MAX_NOTES_CHARS
+    ranked = sorted(notes, key=lambda note: note["by"] == OPERATOR)
+    for note in reversed(ranked):
+        limit = max(min(room, _MAX_NOTE_CHARS), _MIN_NOTE_CHARS)
+        note["text"] = truncate(note["text"], limit, "… [The task has the rest.]")
+        room -= len(note["text"])
+    return notes
 
 
 def build_runs(known: TaskAccount) -> list[EarlierRunResponse]:

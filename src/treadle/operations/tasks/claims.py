@@ -147,7 +147,7 @@ def claim(
         "questions": [request_responses.request_response(board, q) for q in known.questions],
         "related": related_responses(warnings),
         "parents": claim_responses.build_goals(known),
-        "notes": [responses.note_response(entry) for entry in known.notes],
+        "notes": claim_responses.build_notes(known),
         "hand_in": hand_in_responses.build(known.hand_in, target),
         "runs": claim_responses.build_runs(known),
         "memory": [],

@@ -24,12 +24,16 @@ class WorkResponse(TypedDict):
 
 
 class HandInResponse(TypedDict):
-    """A task's latest hand-in. Its `state` is `waiting`, `returned` or `closed`."""
+    """A task's latest hand-in. Its `state` is `waiting`, `returned` or `closed`.
+
+    Without `is_recorded`, it may have code although it has no `work`.
+    """
 
     state: str
     at: str
     by: str
     note: str | None
+    is_recorded: bool
     work: WorkResponse | None
 
 
@@ -56,5 +60,6 @@ def build(hand_in: HandIn | None, task: Task) -> HandInResponse | None:
         "at": iso_timestamp(hand_in.at),
         "by": hand_in.handle,
         "note": hand_in.note and mask(hand_in.note),
+        "is_recorded": hand_in.is_recorded,
         "work": work,
     }

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from treadle.agents.actors import OPERATOR
+from treadle.agents.actors import OPERATOR, RUN
 from treadle.board import (
     aliases,
     changes,
@@ -246,4 +246,12 @@ def task_note(
     target = board.get(task)
     changes.check_revision(target, expected_rev)
     editing.add_note(board, target, text, handoff)
-    return responses.task_response(board, target)
+    response = responses.task_response(board, target)
+    if board.actor.id == OPERATOR and target.holder and target.holder.kind == RUN and not handoff:
+        from treadle.runs import model  # most notes concern no run
+
+        for run in model.list_open(board, "task = ?", target.num):
+            if run.plan.lane is None or (run.state == model.PASSED and run.step is None):
+                hint = f"To reach one, run `treadle task revise {target.id} TEXT`."
+                response["warnings"] = [f"No agent is at work in {run.id}. {hint}"]
+    return response

@@ -17,11 +17,23 @@ def before_release(board: Board, task: Task, branch: str | None, *, is_forced: b
         _collect(board, task, branch)
 
 
+def _before_close(board: Board, task: Task) -> None:
+    """Find out whether the task has code that the target lacks: handed in, or its holder's."""
+    is_own, unmerged = task.is_held_by(board.actor), hand_ins.unmerged_work(board, task.num)
+    if not (is_own or unmerged):
+        return
+    from treadle.runs.hand_in import collecting
+
+    if not unmerged:
+        collecting.collect_work(board, task, keeps=False)
+        if not ((work := board.found_work.get(task.num)) and work.has_commits):
+            board.found_work.pop(task.num, None)
+    collecting.collect_landing(board, task)
+
+
 def before_move(board: Board, task: Task, status: str, branch: str | None = None) -> None:
     """Find the work of a task that moves to review, or whether a closing one's has landed."""
-    if review.enters_review(board, task.status, status):
+    if board.workflow.enters_review(task.status, status):
         _collect(board, task, branch or None)
-    elif status in board.workflow.successes and hand_ins.unmerged_work(board, task.num):
-        from treadle.runs.hand_in import collecting
-
-        collecting.collect_landing(board, task)
+    elif status in board.workflow.successes:
+        _before_close(board, task)

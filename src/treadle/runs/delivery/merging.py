@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from treadle.git import branches
 from treadle.git.repository import Repository
-from treadle.runs import model
+from treadle.runs import lifecycle, model
 from treadle.runs.delivery import conflicts, journal_anchors, origin_sync, rebasing
 from treadle.runs.execution import cleanup, diffs, ignored_files
 from treadle.runs.gates import builtin, checks, gate_step, required, verdicts
@@ -67,8 +67,14 @@ def wait_for_turn(job: Job) -> None:
 
 
 def confirm_passed(job: Job) -> bool:
-    """Return whether the head still owes no gate. If it owes one, go back to the gates."""
+    """Return whether the head still owes no gate. If it owes one, go back to the gates.
+
+    A merge also waits for what has been asked or said since the pass, or since its approval.
+    """
     if job.adopt_manual_commits():
+        return False
+    is_committed = job.run.intent or lifecycle.is_in_github_queue(job.board, job.run)
+    if required.is_merge_requested(job.run) and not is_committed and job.interrupt():
         return False
     if not required.owed_gates(job.board, job.run, job.run.head):
         return True

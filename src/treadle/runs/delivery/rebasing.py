@@ -98,7 +98,7 @@ def refresh_incoming(job: Job, *, is_new_round: bool) -> None:
         return
     with suppress(Unavailable):  # then the last fetch will do
         target.fetch_tip(repository, plan.target, plan.deliver)
-    if (tip := known_tip(job)) in (None, run.incoming) or tip is None:
+    if (tip := known_tip(job)) is None or tip == run.incoming:
         return
     if run.incoming:
         is_due = not run.pr or repository.reaches(tip, run.incoming)

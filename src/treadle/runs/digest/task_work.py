@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from treadle.board import hand_ins
 from treadle.board.model import Board, Task
+from treadle.board.workflow import Workflow
 from treadle.platform import system
 from treadle.runs import attempts, model, spending
 from treadle.runs.gates.verdicts import VERDICT_KIND
 from treadle.runs.lifecycle import PASS_KIND, RECEIPT, REPORT, SIZE_FACTS
-from treadle.runs.model import MERGED, Run
-from treadle.runs.steering import DISMISS
+from treadle.runs.model import DISMISS_KIND, MERGED, Run
 from treadle.store import journal
 from treadle.store.database import batched, placeholders
 from treadle.store.journal import Event
@@ -54,7 +54,7 @@ class TaskWork:
         self.usage = spending.UsageTotals(launches)
         self.attempts = {row["run"] for row in launches if row["role"] != "review"}
         """The runs in which an agent worked."""
-        turns = _interactive_turns(task_events)
+        turns = _interactive_turns(task_events, board.workflow)
         self.rounds = len(turns) + sum(run.round for run in runs if run.num in self.attempts)
         times = [*turns, *(row["milliseconds"] for row in launches)]
         if launches and times[-1] is None and _is_launch_running(board, runs[-1], launches[-1]):
@@ -87,7 +87,10 @@ class TaskWork:
         for event in self.events_of(run):
             if event.kind == REPORT:
                 self.report = event.texts.get("report")
-            elif event.kind in (PASS_KIND, RECEIPT) and event.data.get("files") is not None:
+            elif (
+                event.kind in (PASS_KIND, model.PAUSE_KIND, RECEIPT)
+                and event.data.get("files") is not None
+            ):
                 self.size = Size(*(event.data[name] for name in SIZE_FACTS))
 
     def events_of(self, run: Run) -> list[Event]:
@@ -100,8 +103,8 @@ class TaskWork:
         if run and (
             run.num in self.attempts or run.is_open() or run.state == MERGED or not hand_in
         ):
-            ends = [e.kind for e in self.events_of(run) if e.kind in (RECEIPT, DISMISS)]
-            return DISMISSED if run.ended_at and ends[-1:] == [DISMISS] else run.state
+            ends = [e.kind for e in self.events_of(run) if e.kind in (RECEIPT, DISMISS_KIND)]
+            return DISMISSED if run.ended_at and ends[-1:] == [DISMISS_KIND] else run.state
         if self.task.status in flow.successes:
             return ACCEPTED if any("from" in event.data for event in later) else DONE
         if hand_in and hand_in.is_waiting(self.task):
@@ -115,12 +118,12 @@ def _is_launch_running(board: Board, run: Run, launch: Row) -> bool:
     return is_working and model.has_worker(board, run)
 
 
-def _interactive_turns(events: list[Event]) -> list[int | None]:
+def _interactive_turns(events: list[Event], workflow: Workflow) -> list[int | None]:
     """Return the time that each hand-in took, since the task was claimed or sent back."""
     turns: list[int | None] = []
     began = None
     for event in events:
-        if event.data.get(hand_ins.KEY, event.kind == "task.finish"):
+        if hand_ins.is_hand_in(event, workflow):
             turns.append(None if began is None else event.at - began)
             began = None
         elif "holder" in event.data or event.kind == _REVISE:

@@ -99,7 +99,8 @@ def _is_in_target(repository: Repository, run: Run, tips: TipCache) -> bool:
     return any(repository.reaches(tip, commit) for commit in (run.merged, run.head) if commit)
 
 
-def _record_commit(board: Board, loaded: Run, state: WorktreeState) -> None:
+def record_commit(board: Board, loaded: Run, state: WorktreeState) -> None:
+    """Make a worktree's commit the run's head, unless the run has changed hands."""
     with board.db.write(board.project):
         if (run := model.get(board, loaded.num)).epoch == loaded.epoch and run.head != state.tip:
             commits.record_commit(board, run, state.branch, state.tip, state.base)
@@ -114,7 +115,7 @@ def save_work(board: Board, run: Run) -> None:
         with workspace.locked():
             saved = commits.commit_work(repository, workspace, run)
         if saved and (saved.tip != before.tip or before.made_on == run.head):
-            _record_commit(board, run, saved)
+            record_commit(board, run, saved)
 
 
 def save_leftovers(board: Board, run: Run) -> None:
@@ -148,7 +149,7 @@ def save_manual_fix(board: Board, run: Run) -> None:
     except OSError as error:  # callers that only read ignore this
         raise Unavailable.from_os_error(error) from error
     if saved:
-        _record_commit(board, run, saved)
+        record_commit(board, run, saved)
 
 
 def list_ended_workspaces(board: Board) -> Iterator[tuple[Run, Workspace]]:

@@ -97,11 +97,11 @@ def read_uncommitted(
     if not paths:
         return None
     files = Repository(workspace.worktree)
-    tree = snapshots.tree_with_files(files, start, paths[:_MAX_UNCOMMITTED_FILES])
+    tree, skipped = snapshots.tree_with_files(files, start, paths[:_MAX_UNCOMMITTED_FILES])
     is_target_merged = state.merge and state.incoming and not run.pr
     base = state.incoming if is_target_merged and state.incoming else run.base
     diff = read_between(repository, _secrets(repository, run), base, tree, stat=stat)
-    is_cut = diff.is_cut or len(paths) > _MAX_UNCOMMITTED_FILES
+    is_cut = diff.is_cut or bool(skipped) or len(paths) > _MAX_UNCOMMITTED_FILES
     return replace(diff, head=run.head, is_cut=is_cut, has_uncommitted=True)
 
 

@@ -3,15 +3,20 @@
 No other variable of the worker's is passed on.
 """
 
+import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from treadle.environments.variables import VARIABLES
 from treadle.git import layout
 from treadle.git.repository import Repository
 from treadle.git.run_worktrees import private_git_dir
+from treadle.runs.planning.plan import Plan
 from treadle.runs.settings import Lane
+from treadle.util import files
 
 _ALWAYS_PASSED = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LC_*", "TMPDIR"),
@@ -100,3 +105,20 @@ def lane_variables(lane: Lane) -> dict[str, str]:
         replaced.update(key for key in keys if "OAUTH" in key or lane_names.intersection(keys))
     inherited = {k: v for k, v in _resolve_entries(host.variables).items() if k not in replaced}
     return inherited | _resolve_entries(lane.env)
+
+
+def _fingerprint(plan: Plan) -> bytes:
+    settings = [configured_variables(plan.check_settings.env), *map(lane_variables, plan.lanes())]
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).digest()
+
+
+def save_fingerprint(path: str, plan: Plan) -> None:
+    """Save a digest of the values that this process has for a run's `env` and its lanes."""
+    files.write_atomically(path, _fingerprint(plan), 0o600)
+
+
+def matches_fingerprint(path: str, plan: Plan) -> bool:
+    """Return whether this process has the same values as the one that saved the digest."""
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read() == _fingerprint(plan)
+    return False

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from treadle.board import alerts
 from treadle.environments.model import PreparedEnvironment
 from treadle.git.run_worktrees.worktree import Worktree
 from treadle.hosts.headless.base import Role
@@ -21,7 +22,7 @@ from treadle.runs.execution import (
 from treadle.runs.execution.commits import WorktreeState
 from treadle.runs.gates import checks, required, verdicts
 from treadle.runs.gates.verdicts import PASS
-from treadle.runs.model import AGENT, COMPLETED, GATES, MEASURE, PREPARE, RUNNING
+from treadle.runs.model import AGENT, COMPLETED, FAILED, GATES, MEASURE, PREPARE, RUNNING
 from treadle.runs.planning import prompts
 from treadle.runs.planning.plan import Plan
 from treadle.runs.worker.job import Job
@@ -125,10 +126,15 @@ def _prepare_worktree(job: Job) -> WorktreeState | None:
     return state
 
 
+def _is_send_back(event: Event) -> bool:
+    """Return whether an event began a round that owes a change. One for a note owes none."""
+    return event.kind == lifecycle.SENT_BACK and event.data["reason"] != alerts.NOTED
+
+
 def _is_resumed_round(job: Job) -> bool:
     """Return whether the round is resumed, so that its commits still count as its work."""
-    kinds = (attempts.LAUNCH, lifecycle.SENT_BACK)
-    history = [event.kind for event in model.list_events(job.board, job.run) if event.kind in kinds]
+    events = model.list_events(job.board, job.run)
+    history = [e.kind for e in events if e.kind == attempts.LAUNCH or _is_send_back(e)]
     return job.run.baseline is not None and history[-1:] != [lifecycle.SENT_BACK]
 
 
@@ -161,22 +167,24 @@ def _round_notes(job: Job, conflicted: list[str]) -> list[str]:
     events = model.list_events(job.board, run)
     turns = [e for e in events if e.kind == attempts.LAUNCH and e.data["role"] != "review"]
     since_turn = [event for event in events if not turns or event.seq > turns[-1].seq]
-    pauses = {event.data["reason"] for event in events if event.kind == pausing.PAUSE}
+    pauses = {event.data["reason"] for event in events if event.kind == model.PAUSE_KIND}
     launches = spending.list_launches(job.board, [run.num])
     started = sum(launch["role"] != "review" for launch in launches)
-    is_expected = any(e.kind in (lifecycle.SENT_BACK, pausing.RESUME) for e in since_turn)
+    is_expected = any(e.kind in (lifecycle.SENT_BACK, model.RESUME_KIND) for e in since_turn)
     if started > len(turns) or (turns and not is_expected):
         notes.append("An earlier attempt was interrupted. What it did is still in the files.")
+    elif turns and job.plan.read_only:
+        notes.append("Give your whole report again: it replaces the last one.")
     elif turns:
         notes.append("What you did so far is in the files. Continue from there.")
-    if pausing.TAKEN_OVER in pauses:
+    if model.TAKEN_OVER in pauses:
         notes.append("The operator has worked in this checkout too. Keep those changes.")
     return notes
 
 
-def _build_prompt(job: Job, plan: Plan) -> str:
+def _build_prompt(job: Job, plan: Plan, tree: str) -> str:
     with job.write(durable=False) as run:
-        said = updates.take_for_prompt(job.board, run)
+        said = updates.take_for_prompt(job.board, run, tree)
     findings, conflicted = verdicts.list_findings(job.board, run), []
     if run.incoming and (conflicted := rebasing.merge_incoming(job, run.incoming)[1]):
         known = {text for _, text in findings}
@@ -209,7 +217,7 @@ def agent_step(job: Job) -> None:
     }
     as_run = replace(plan, check_settings=replace(plan.check_settings, checks=rewritten))
 
-    prompt = partial(_build_prompt, job, as_run)
+    prompt = partial(_build_prompt, job, as_run, state.tree)
     with provisioning.open_checkout(job.runner, job.workspace.worktree, environment) as checkout:
         role: Role = "read" if plan.read_only else "write"
         outcome = metered_launch.run_lane(job, plan.lanes(), role, prompt, checkout)
@@ -230,20 +238,27 @@ def agent_step(job: Job) -> None:
         run.step = MEASURE
 
 
-def _handle_unchanged(job: Job, sent_back: Event) -> None:
-    """End a further round that changed nothing. What it went back for then still stands."""
-    run, reason = job.run, sent_back.data["reason"]
+def _handle_unchanged(job: Job, ignored_note: str) -> None:
+    """End a round that changed nothing. What it went back for then still stands."""
+    run, events = job.run, model.list_events(job.board, job.run)
+    demands = [e for e in events if _is_send_back(e) or e.data.get("has_comment")]
+    reason = demands[-1].data.get("reason", alerts.REVISED) if demands else None
     is_settled = (
         reason == "conflict" and run.incoming and not rebasing.merge_incoming(job, run.incoming)[1]
     )
-    if run.head != run.base and (reason == updates.NOTED or is_settled):
+    is_for_note = reason is None and run.plan.gates_only
+    if run.head != run.base and (is_settled or is_for_note):
         with job.write() as run:
             run.step, run.incoming = GATES, None
-        return
-    findings = verdicts.summarize(verdicts.findings_of(sent_back))
-    detail = f"Round {run.round} changed nothing. The work had gone back for {reason}"
-    is_comment = reason in (updates.NOTED, updates.REVISED)
-    job.fail("no_change" if is_comment else reason, detail + (f": {findings}" if findings else "."))
+    elif reason is None:
+        hint = " To judge the branch as it is, add --gates-only." if job.plan.branch else ""
+        job.fail("no_change", f"The agent finished, and changed nothing.{ignored_note}{hint}")
+    else:
+        findings = verdicts.summarize(verdicts.findings_of(demands[-1])) or "a comment"
+        detail = (
+            f"Round {run.round} changed nothing. The work had gone back for {reason}: {findings}"
+        )
+        job.fail("no_change" if reason == alerts.REVISED else reason, detail)
 
 
 def measure_step(job: Job) -> None:
@@ -276,15 +291,13 @@ def measure_step(job: Job) -> None:
     elif job.interrupt():
         return
     elif why := prompts.find_impossibility(lifecycle.latest_report(job.board, run) or ""):
-        job.fail(CANNOT_DO, f"Its agent says that the task cannot be done: {why}")
+        state_at_end = COMPLETED if job.plan.read_only else FAILED  # that report goes to review
+        job.end(state_at_end, CANNOT_DO, f"Its agent says that the task cannot be done: {why}")
     elif job.plan.read_only:
         job.end(COMPLETED, None, f"Its report is in `treadle run show {run.id}`.")
         cleanup.remove_checkouts(job.repository, job.workspace, job.run)
     elif changed:
         job.notify(f"committed {run.head[:10]}: {plural(len(changed), 'file')} changed")
         job.set_step(GATES)
-    elif sent_back := model.latest_event(job.board, run, lifecycle.SENT_BACK):
-        _handle_unchanged(job, sent_back)
     else:
-        hint = " To judge the branch as it is, add --gates-only." if job.plan.branch else ""
-        job.fail("no_change", f"The agent finished, and changed nothing.{ignored_note}{hint}")
+        _handle_unchanged(job, ignored_note or "")

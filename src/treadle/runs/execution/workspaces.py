@@ -163,6 +163,7 @@ class Workspace:
         self.scratch = os.path.join(self.folder, "scratch")
         self.log = os.path.join(self.folder, "log")
         self.process_record = os.path.join(self.folder, "process")
+        self.env_fingerprint = os.path.join(self.folder, "env")
         self.worker_errors = os.path.join(self.folder, "worker.err")
         self._state_file = os.path.join(self.folder, "worktree.json")
 

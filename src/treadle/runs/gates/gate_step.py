@@ -69,7 +69,7 @@ def _pass(job: Job) -> None:
     """Pass the run, unless a question is open or its agent has yet to hear the operator."""
     size = job.measure_size()
     with job.write() as run:
-        is_interrupted = run.approved != run.head and job.attend_to_operator(run)
+        is_interrupted = job.attend_to_operator(run)
         if not is_interrupted:
             lifecycle.mark_passed(job.board, run, size)
     if is_interrupted:

@@ -7,11 +7,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
 from treadle.runs import model
 from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.store.journal import Event
+from treadle.util.text import OperatorText
 
 PASS, REVISE, BLOCK, UNAVAILABLE = "pass", "revise", "block", "unavailable"
 VERDICT_KIND = "gate.verdict"
@@ -66,6 +68,7 @@ def list_findings(board: Board, run: Run) -> list[tuple[str, str]]:
     for event in model.list_events(board, run)[::-1]:
         if event.data.get("outcome") != PASS:
             for text in findings_of(event):
+                text = OperatorText(text) if event.actor == OPERATOR else text
                 labels[text] = f"{run.id}, from {event.data.get('gate') or event.handle}"
     return [(label, text) for text, label in labels.items()]
 

@@ -1,11 +1,12 @@
 """The operator's verdict on a task: which work it is about, and what accepting it takes."""
 
-from treadle.board import changes, hand_ins, ownership, review
+from treadle.board import changes, completion_rules, hand_ins, ownership, review
 from treadle.board.hand_ins import HandIn
 from treadle.board.model import Board, Task, task_id
 from treadle.board.work import Work
 from treadle.errors import Refused
 from treadle.runs import model, steering
+from treadle.runs.hand_in.own_commits import NO_TASK
 from treadle.runs.model import COMPLETED, Run
 from treadle.runs.planning import submit
 from treadle.runs.planning.plan import Plan
@@ -18,6 +19,7 @@ _OVERRIDE_HINT = "--force --reason TEXT accepts it as it was, and overrides its 
 def find_run(board: Board, task: Task, hand_in: HandIn | None) -> Run | None:
     """Return the run that has the task's latest work, unless that is the hand-in's."""
     runs = [run for run in model.list_for_task(board, task.num) if run.fired_at]
+    runs = [run for run in runs if not (hand_in and run.plan.read_only)]
     for run in [run for run in runs if run.is_open()] or runs[-1:]:
         is_newer = hand_in is None or (run.fired_at or 0) > hand_in.at
         if run.is_open() or (is_newer and not run.plan.judges_hand_in()):
@@ -33,8 +35,7 @@ def has_change_to_merge(run: Run) -> bool:
 def require_in_review(board: Board, task: Task, hand_in: HandIn | None, why: str | None) -> None:
     """Refuse a task that does not wait for a review. `why` overrides a send-back and a claim."""
     ownership.require_open(board, task)
-    is_waiting = board.workflow.is_submitted(task.status) or (hand_in and hand_in.is_waiting(task))
-    if not (is_waiting or (why and hand_in and hand_in.is_open)):
+    if not (hand_ins.is_in_review(board, task, hand_in) or (why and hand_in and hand_in.is_open)):
         was_returned = hand_in and hand_in.is_open
         raise Refused(
             "not_handed_in",
@@ -47,9 +48,9 @@ def require_in_review(board: Board, task: Task, hand_in: HandIn | None, why: str
     review.require_not_claimed(board, task, hand_in, why)
 
 
-def require_head(task: Task, work: Work | None, expected: str) -> None:
+def require_head(task: Task, commit: str | None, expected: str) -> None:
     """Refuse unless the work that was handed in is the commit that the operator names."""
-    if not (work and any(c.startswith(expected) for c in (work.commit, work.snapshot))):
+    if not (commit and commit.startswith(expected)):
         raise Refused(
             "head_moved",
             f"The work that was handed in for {task.id} is not {expected[:10]}.",
@@ -60,6 +61,12 @@ def require_head(task: Task, work: Work | None, expected: str) -> None:
 def require_separate(board: Board, task: Task, work: Work) -> None:
     """Refuse work that would bring in another task's, which is not accepted."""
     others = [t for t in board.get_many(work.includes) if t.status not in board.workflow.successes]
+    if NO_TASK in work.includes:
+        raise Refused(
+            "builds_on_unmerged",
+            f"The commits of {task.id} cannot be separated from others on {work.branch}.",
+            "Merge those first, or merge all with --force --reason TEXT.",
+        )
     if others:
         names = abbreviate_list([other.id for other in others])
         raise Refused(
@@ -71,8 +78,8 @@ def require_separate(board: Board, task: Task, work: Work) -> None:
 
 def require_base_merged(board: Board, task: Task, work: Work) -> None:
     """Refuse work that needs the commits of an earlier task, which still waits for its review."""
-    sql = "SELECT task FROM hand_ins WHERE project = ? AND tip = ? AND task != ? ORDER BY seq"
-    for num in board.db.column(sql, board.project, work.base, task.num)[:1]:
+    sql = "SELECT task FROM hand_ins WHERE project = ? AND ? IN (tip, snapshot) AND task != ?"
+    for num in board.db.column(sql, board.project, work.base, task.num):
         earlier = hand_ins.latest(board, num)
         if earlier and earlier.is_waiting(board.get(num)):
             raise Refused(
@@ -82,8 +89,10 @@ def require_base_merged(board: Board, task: Task, work: Work) -> None:
             )
 
 
-def close(board: Board, task: Task, why: str | None) -> None:
-    """Close a task whose work needs no merge."""
+def close(board: Board, task: Task, work: Work | None, why: str | None) -> None:
+    """Close a task whose work needs no merge. That work replaces an earlier run's."""
+    if work:
+        completion_rules.clear_required_merge(board, task.num)
     ownership.set_holder(board, task, None)
     task.status = board.workflow.on_merge
     changes.save(board, task, "accept", why=why)

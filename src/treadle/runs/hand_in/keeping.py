@@ -9,7 +9,7 @@ from treadle.errors import NotFound, Refused, TreadleError, Unavailable
 from treadle.git.repository import RefUpdate, Repository
 from treadle.runs.execution.secrets import RunSecrets
 from treadle.runs.gates import leaks
-from treadle.runs.planning.target import Target
+from treadle.runs.planning.target import Target, known_tip
 
 PREFIX = "refs/treadle/hand-ins/"
 
@@ -19,7 +19,8 @@ def push(target: Target, ref: str, commit: str) -> None:
     repository, settings = target.repository, target.settings.check_settings()
     if (old := repository.ls_remote(ref).get(ref, "")) == commit:
         return
-    base = repository.merge_base(target.commit, commit) or target.commit
+    tip = known_tip(repository, target.name, target.deliver) or repository.fetch(target.name)
+    base = repository.merge_base(tip, commit) or tip
     secrets = RunSecrets(repository.root, settings)
     if findings := leaks.find(repository, base, commit, settings.copy, secrets):
         hint = "Take it out of every commit, and hand the task in again."
@@ -52,6 +53,13 @@ def require_commit(
             f"The work that was handed in ({commit[:10]}) is not in this clone, or at its origin.",
             "Run this in the clone where it was done, or have its author commit and push it.",
         )
+
+
+def describe_later_commits(repository: Repository, branch: str | None, tip: str) -> list[str]:
+    """Return a warning if the author's branch has moved since the hand-in."""
+    if branch and repository.tip(branch) not in (None, tip):
+        return [f"{branch} has changed since this was handed in. What came later is no part of it."]
+    return []
 
 
 def release(repository: Repository, ref: str, head: str, *, is_shared: bool) -> None:

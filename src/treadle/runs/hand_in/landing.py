@@ -7,7 +7,7 @@ from treadle.git.layout import Checkout
 from treadle.git.merge_detection import MergeDetector, scratch_repository
 from treadle.request.context import RequestContext
 from treadle.runs.hand_in import keeping
-from treadle.runs.planning.repo_state import load_target
+from treadle.runs.planning.target import Target
 
 
 def has_landed(
@@ -16,10 +16,10 @@ def has_landed(
     is_team: bool,
     base: str,
     head: str,
-    ref: str,
+    ref: str | None,
 ) -> bool:
     """Return whether the target has this change: merged, squashed, rebased or cherry-picked."""
-    target = load_target(checkout, context, is_team, fetch=False)
+    target = Target.load_offline(context, checkout, is_team)
     if target.deliver != "local":
         with suppress(Unavailable):  # then the last fetch decides
             target.repository.fetch(target.name)

@@ -1,57 +1,138 @@
-"""Separate a task's commits from those of other tasks that were done on the same branch."""
+"""Separate a task's commits from the others on its branch."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple, TypedDict
 
 from treadle.git import snapshots
-from treadle.git.repository import Repository
+from treadle.git.repository import PLAIN_DIFF_OPTIONS, Repository
+from treadle.git.runner import split_nul
+
+NO_TASK = 0
+"""The owner of a commit that is neither this task's nor another's."""
+SHORT_ID = 12
+MAX_COMMITS = 2_000
+
+
+class EarlierHandIn(TypedDict):
+    """The commits that a task has handed in, by their first `SHORT_ID` digits."""
+
+    task: int
+    branch: str | None
+    tip: str
+    snapshot: str | None
+    """The commit of its files, if all were uncommitted."""
+    commits: list[str]
+
+
+class Commit(NamedTuple):
+    """A commit on a branch's first-parent chain."""
+
+    id: str
+    parent: str
+    at: int
+    is_merge: bool
 
 
 @dataclass(frozen=True)
 class OwnChange:
-    """A task's change, from `base` to `head`. It `includes` any tasks that cannot be left out."""
+    """A task's change, from `base` to `head`, and the commits that it is made of."""
 
     base: str
     head: str
+    commits: tuple[str, ...] = ()
     includes: tuple[int, ...] = ()
+    """The owners of other commits that could not be left out."""
+    unowned: int = 0
+    """How many commits of no task were left out."""
 
 
-def _segments(
-    repository: Repository, fork: str, tip: str, owners: Mapping[str, int], task: int
-) -> list[tuple[int, str, str]]:
-    """Split a branch at each commit that was handed in: each part's task, start and end."""
-    listed = repository.run_text("rev-list", "--first-parent", "--parents", f"{fork}..{tip}")
-    chain = [line.split() for line in reversed(listed.splitlines())]
-    segments, start = [], chain[0][1] if chain and chain[0][1:] else fork
-    for commit, *_ in chain:
-        if commit in owners or commit == tip:
-            segments.append((owners.get(commit, task), start, commit))
-            start = commit
-    return segments
+def list_chain(repository: Repository, fork: str, tip: str) -> list[Commit]:
+    """Return the commits from `fork` to `tip` along first parents, oldest first."""
+    listed = repository.log(fork, tip, "--first-parent", "--reverse", "--format=%ct %H %P")
+    rows = (line.split() for line in listed.splitlines())
+    return [Commit(row[1], row[2], int(row[0]) * 1000, len(row) > 3) for row in rows if row[2:]]
 
 
-def find(
-    repository: Repository, fork: str, tip: str, owners: Mapping[str, int], task: int
+def _show(repository: Repository, commits: Iterable[str], *options: str) -> bytes:
+    options = ("--no-walk", "--stdin", "--no-show-signature", *PLAIN_DIFF_OPTIONS, *options)
+    names = "\n".join(commits).encode()
+    return repository.run("log", *options, stdin=names) if names else b""
+
+
+def list_paths(repository: Repository, commits: Iterable[str]) -> dict[str, set[str]]:
+    """Return the paths that each commit changes. A merge changes none."""
+    paths: dict[str, set[str]] = {}
+    current: set[str] = set()
+    listed = _show(repository, commits, "--no-renames", "--name-only", "-z", "--format=/%H")
+    for field in (record.removeprefix("\n") for record in split_nul(listed)):
+        if field.startswith("/"):  # no path starts with a slash
+            current = paths[field[1:]] = set()
+        else:
+            current.add(field)
+    return paths
+
+
+def _patch_ids(repository: Repository, commits: Iterable[str]) -> dict[str, str]:
+    patches = _show(repository, commits, "--patch", "--unified=0", "--format=commit %H")
+    listed = repository.run("patch-id", "--stable", stdin=patches).decode().splitlines()
+    return {commit[:SHORT_ID]: patch for patch, commit in map(str.split, listed)}
+
+
+def find_owners(
+    repository: Repository,
+    chain: list[Commit],
+    branch: str | None,
+    earlier: list[EarlierHandIn],
+    task: int,
+) -> dict[str, int]:
+    """Return the task that has handed in each of these commits, perhaps before a rebase."""
+    owners: dict[str, int] = {}
+    for hand_in in sorted(earlier, key=lambda hand_in: hand_in["task"] != task):
+        owners = dict.fromkeys(hand_in["commits"], hand_in["task"]) | owners
+    present = {commit.id[:SHORT_ID] for commit in chain}
+    on_branch = [hand_in for hand_in in earlier if branch and hand_in["branch"] == branch]
+    gone = {c for each in on_branch if each["task"] != task for c in each["commits"]} - present
+    if gone and (new := present - owners.keys()):
+        old = _patch_ids(repository, repository.object_sizes(gone))
+        by_patch = {patch: owners[commit] for commit, patch in old.items()}
+        rebased = _patch_ids(repository, new)
+        owners |= {c: by_patch[patch] for c, patch in rebased.items() if patch in by_patch}
+    return {c.id: owners[c.id[:SHORT_ID]] for c in chain if c.id[:SHORT_ID] in owners}
+
+
+def separate(
+    repository: Repository,
+    fork: str,
+    chain: list[Commit],
+    owner_of: Callable[[Commit], int],
+    task: int,
 ) -> OwnChange:
     """Return the task's part of a branch that left the target at `fork`.
 
-    `owners` has the task that first handed in each commit. Where other tasks' commits lie between
-    the task's own, the base is a new commit that has their changes.
+    Where others' commits lie between the task's own, the base is a new commit with their changes.
     """
-    segments = _segments(repository, fork, tip, owners, task) if tip != fork else []
+    tip = chain[-1].id
+    segments = [(owner, [*commits]) for owner, commits in groupby(chain, owner_of)]
+    own = [commit for owner, commits in segments if owner == task for commit in commits]
     others = [segment for segment in segments if segment[0] != task]
-    if len(others) == len(segments):
-        return OwnChange(tip, tip)
+    unowned = sum(len(commits) for owner, commits in others if owner == NO_TASK)
+    if not own:
+        return OwnChange(tip, tip, unowned=unowned)
+    ids = tuple(commit.id[:SHORT_ID] for commit in own[-MAX_COMMITS:])
     if not others:
-        return OwnChange(fork, tip)
-    if others == segments[: len(others)] and repository.contains(others[-1][2], fork):
-        return OwnChange(others[-1][2], tip)
+        return OwnChange(fork, tip, ids)
+    last = others[-1][1][-1].id
+    if others == segments[: len(others)] and repository.contains(last, fork):
+        return OwnChange(last, tip, ids, unowned=unowned)
     base, includes = fork, []
-    for other, start, end in others:
-        tree, conflicts = repository.cherry_pick_tree(base, start, end)
+    for owner, commits in others:
+        tree, conflicts = repository.cherry_pick_tree(base, commits[0].parent, commits[-1].id)
         if conflicts:
-            includes.append(other)
+            includes.append(owner)
         elif tree != repository.tree(base):
-            base = snapshots.commit(repository, tree, base, "The work of another task\n")
-    head = snapshots.commit(repository, repository.tree(tip), base, "The work handed in\n")
-    return OwnChange(base, tip if base == fork else head, tuple(dict.fromkeys(includes)))
+            base = snapshots.commit(repository, tree, base, "Other work on the branch\n")
+    if base != fork:
+        tip = snapshots.commit(repository, repository.tree(tip), base, "The work handed in\n")
+    return OwnChange(base, tip, ids, tuple(dict.fromkeys(includes)), unowned)

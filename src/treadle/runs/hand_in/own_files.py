@@ -16,7 +16,8 @@ _MAX_REFLOG_ENTRIES = 1_000
 class Authorship(TypedDict):
     """What the store knows about who has worked in one checkout."""
 
-    session: str | None
+    sessions: list[str]
+    """Those of the author, and of the task's earlier holders."""
     edited: list[str]
     """The author's footprints since its last hand-in."""
     edited_by_others: list[str]
@@ -24,25 +25,43 @@ class Authorship(TypedDict):
     is_shared: bool
 
 
-def select(checkout: Checkout, known: Authorship, paths: Iterable[str], since: int) -> list[str]:
-    """Return those of the paths that the author has changed since a time on this machine's clock.
+class FileAuthors:
+    """Whose the files of one checkout are, by the store's footprints and the activity log.
 
-    A file that nobody was seen to change is the author's if no other agent works here, or if no
-    hook has seen the author change any.
+    Its times are by this machine's clock.
     """
-    log, own, unknown = activity_log.ActivityLog(checkout), list[str](), list[str]()
-    edited, others = {*known["edited"]}, {*known["edited_by_others"]}
-    for path in sorted(paths):
+
+    def __init__(self, checkout: Checkout, known: Authorship) -> None:
+        self._root, self._known, self._log = (
+            checkout.root,
+            known,
+            activity_log.ActivityLog(checkout),
+        )
+        self._edited, self._others = {*known["edited"]}, {*known["edited_by_others"]}
+
+    def is_own(self, path: str, since: int) -> bool | None:
+        """Return whether the author changed a file, or None if nobody was seen to."""
         name = escape_surrogates(path)
-        if name not in edited and activity_log.changed_at(checkout.root, path) < since:
-            continue
-        sessions = {*log.authors(path), *log.editors(path, since)}
-        if name in edited or known["session"] in sessions:
-            own.append(path)
-        elif not (name in others or sessions):
-            is_declared = any(globs.matches(glob, name) for glob in known["touches"])
-            (own if is_declared else unknown).append(path)
-    return own if own and known["is_shared"] else sorted(own + unknown)
+        sessions = {*self._log.authors(path), *self._log.editors(path, since)}
+        if name in self._edited or not sessions.isdisjoint(self._known["sessions"]):
+            return True
+        return False if name in self._others or sessions else None
+
+    def select(self, paths: Iterable[str], since: int) -> list[str]:
+        """Return those of the paths that the author has changed since then.
+
+        A file that nobody was seen to change is the author's if its claim names it, if no other
+        agent works here, or if the author has no other.
+        """
+        own, unknown = list[str](), list[str]()
+        for path in sorted(paths):
+            name = escape_surrogates(path)
+            if name in self._edited or activity_log.changed_at(self._root, path) >= since:
+                is_own = self.is_own(path, since)
+                is_declared = any(globs.matches(glob, name) for glob in self._known["touches"])
+                if is_own is not False:
+                    (own if is_own or is_declared else unknown).append(path)
+        return own if own and self._known["is_shared"] else sorted(own + unknown)
 
 
 def list_commits_made(repository: Repository, since: int) -> list[str]:
@@ -51,9 +70,8 @@ def list_commits_made(repository: Repository, since: int) -> list[str]:
     Those that a pull or a merge brought are not among them.
     """
     options = ("--walk-reflogs", "--no-show-signature", f"--max-count={_MAX_REFLOG_ENTRIES}")
-    listed = repository.run_text(
-        "log", *options, "--date=unix", "--format=%H %gd %gs", "HEAD", "--"
-    )
+    form = ("--date=unix", "--format=%H %gd %gs")
+    listed = repository.run_text("log", *options, *form, "HEAD", "--")
     entries = re.findall(r"(?m)^(\w+) HEAD@\{(\d+)\} ([^:\n]*)", listed)
     return [
         commit

@@ -1,5 +1,6 @@
 """Write a task's account as the context of a run's prompts."""
 
+from treadle.agents.actors import OPERATOR
 from treadle.approvals import operator_requests
 from treadle.board import relations
 from treadle.board.model import Board, task_id
@@ -7,6 +8,7 @@ from treadle.runs import account
 from treadle.runs.account import TaskAccount
 from treadle.runs.planning import track_requirements
 from treadle.runs.planning.prompts import format_section
+from treadle.util.text import OperatorText
 
 _MAX_GOAL_CHARS, _MAX_REPORT_CHARS, _MAX_MEMORY_CHARS = 12_000, 4_000, 8_000
 Items = list[tuple[str, str]]
@@ -26,7 +28,10 @@ def _goal_items(board: Board, known: TaskAccount) -> Items:
 def _note_items(known: TaskAccount) -> Items:
     """Label the notes, newest first, so that the size limit drops the oldest."""
     return [
-        (f"Sent back by {n.by}" if n.action == "revise" else f"By {n.by}", n.note or "")
+        (
+            f"Sent back by {n.by}" if n.action == "revise" else f"By {n.by}",
+            OperatorText(n.note or "") if n.by == OPERATOR else n.note or "",
+        )
         for n in known.notes[::-1]
     ]
 

@@ -112,8 +112,7 @@ def _is_in_callers_clone(board: Board, run: Run) -> bool:
 
 def _is_finished(board: Board, task: Task, hand_in: HandIn | None, options: RunOptions) -> bool:
     """Return whether the task's work is only to be judged, since it waits for its review."""
-    is_in_review = board.workflow.is_submitted(task.status) and task.holder is None
-    is_waiting = is_in_review or bool(hand_in and hand_in.is_waiting(task))
+    is_waiting = hand_ins.is_in_review(board, task, hand_in) and bool(hand_in or not task.holder)
     return is_waiting and not (options.lane or options.read_only or is_read_only(task))
 
 
@@ -127,11 +126,22 @@ def _find_hand_in_start(
     is_judged = options.gates_only or _is_finished(board, task, hand_in, options)
     if is_judged and not (work.has_commits or (work.needs_merge and options.uncommitted)):
         flag = " --uncommitted" if work.needs_merge else ""
+        override = (
+            flag
+            and f" To close it without: `treadle task move {task.id} done --force --reason TEXT`."
+        )
         raise Refused(
             "nothing_to_merge",
             f"{task.id} is handed in, with no commit to merge ({work.describe()}).",
             f"See `treadle task diff {task.id}`. Then run `treadle task accept {task.id}{flag}`, "
-            f"or send it back with `treadle task revise {task.id} TEXT`.",
+            f"or send it back with `treadle task revise {task.id} TEXT`.{override}",
+        )
+    if options.uncommitted and not work.is_snapshot_whole:
+        raise Refused(
+            "nothing_to_merge",
+            f"Not all the uncommitted files of {task.id} could be recorded: some are too large, "
+            "too many, or in a submodule.",
+            f"Commit them in its worktree, and have {task.id} handed in again.",
         )
     if work.ref is None:
         return None
@@ -139,7 +149,13 @@ def _find_hand_in_start(
         message = f"The work on {task.id} was handed in from the repository {work.repository}."
         raise Refused("wrong_clone", message, "Run this in a clone of that.")
     head = work.snapshot if options.uncommitted else work.commit
-    return {"ref": work.ref, "branch": work.branch, "base": work.base, "head": head}
+    return {
+        "ref": work.ref,
+        "branch": work.branch,
+        "tip": work.tip,
+        "base": work.base,
+        "head": head,
+    }
 
 
 def build_state_request(board: Board, task: Task, options: RunOptions) -> RepoStateRequest:
@@ -148,6 +164,13 @@ def build_state_request(board: Board, task: Task, options: RunOptions) -> RepoSt
     start = _find_hand_in_start(board, task, hand_in, options)
     if not (start or branch or options.pr) and _is_finished(board, task, hand_in, options):
         branch = task.branch
+        if hand_in and not branch:
+            raise Refused(
+                "nothing_to_merge",
+                f"{task.id} is handed in, and no code is recorded for it.",
+                f"Close it with `treadle task accept {task.id}`, judge a branch with --branch B, "
+                "or have it done again with --lane LANE.",
+            )
     if options.pr and options.branch:
         raise BadInput(
             "invalid_argument", "A run continues a branch or a pull request.", "Give only one."

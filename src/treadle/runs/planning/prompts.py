@@ -79,7 +79,9 @@ def _format_updates(updates: Sequence[Update]) -> str:
 
 def find_impossibility(report: str) -> str | None:
     """Return the agent's reason, if its report says that the task cannot be done."""
-    match = re.search(rf"(?ims)^[ \t>*_#`-]*{_CANNOT_DO}[*_`]*:[*_`]*(.*)", report)
+    start = r"[ \t>*_#`]*"  # as Markdown sets it off. On a later line, only capitals count.
+    marker = rf"\A{start}(?i:{_CANNOT_DO})|^{start}{_CANNOT_DO}"
+    match = re.search(rf"(?ms)(?:{marker})[*_`]*:[*_`]*(.*)", report.strip())
     return (match[1].strip() or "It gave no reason.") if match else None
 
 

@@ -31,6 +31,7 @@ class HandInStart(TypedDict):
 
     ref: str
     branch: str | None
+    tip: str
     base: str
     head: str
 
@@ -201,12 +202,14 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
         prerequisites.require_version()
         sandboxing.require(target.settings.check_settings())
     _require_predecessors(target, request)
+    warnings = [*target.warnings]
     branch, base, head, is_pushed = None, target.commit, target.commit, target.is_shared
     if request["pr"] or request["branch"]:
         branch, head, is_pushed = _resolve_branch(target, request)
         base = find_base(target, branch, head)
     elif start := request.get("hand_in"):
         branch, base, head = _resolve_hand_in(target, start), start["base"], start["head"]
+        warnings += keeping.describe_later_commits(repository, start["branch"], start["tip"])
     names = [*repository.branches()]
     names += repository.branches("refs/remotes/origin/") if target.is_shared else ()
     return RepoState(
@@ -221,7 +224,7 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
         is_pushed=is_pushed,
         taken=[name for name in names if name.startswith("treadle")],
         absent=copied_files.list_missing(repository.root, target.settings.run.copy),
-        warnings=target.warnings,
+        warnings=warnings,
         conflicts_without_base="hand_in" in request
         and not repository.reaches(target.commit, base)
         and bool(repository.cherry_pick_tree(target.commit, base, head)[1]),

@@ -197,15 +197,22 @@ class Target:
     """The branch that runs merge into, with its tip and the settings committed there.
 
     The checkout's own settings only say which branch to read. Without `fetch`, the tip from the
-    last fetch is used. `is_team` is whether the project spans several machines.
+    last fetch is used, and with `is_offline` the local one if there was none. `is_team` is whether
+    the project spans several machines.
     """
 
     def __init__(
-        self, context: RequestContext, checkout: Checkout, is_team: bool, fetch: bool = True
+        self,
+        context: RequestContext,
+        checkout: Checkout,
+        is_team: bool,
+        fetch: bool = True,
+        *,
+        is_offline: bool = False,
     ) -> None:
         self.context = context
         self.home = context.home
-        self.checkout, self._fetches = checkout, fetch
+        self.checkout, self._fetches, self._is_offline = checkout, fetch, is_offline
         self.repository, self.origin = Repository(checkout.main_root()), checkout.origin()
         local = checkout_settings(context, checkout)
         default: Deliver = "push" if is_team and self.origin else "local"
@@ -255,6 +262,15 @@ class Target:
         return [*dict.fromkeys([self.commit, *listed.split()])]
 
     @classmethod
+    def load_offline(
+        cls, context: RequestContext, checkout: Checkout | None, is_team: bool
+    ) -> "Target":
+        """Load the target of a checkout on this machine, without asking origin."""
+        if checkout is None:
+            raise other_machine_error()
+        return cls(context, checkout, is_team, fetch=False, is_offline=True)
+
+    @classmethod
     def load(cls, board: Board, fetch: bool = True) -> "Target":
         """Load the target for a caller whose clone is on this machine."""
         checkout = require_clone(board.location).checkout
@@ -265,7 +281,11 @@ class Target:
 
     def _read(self) -> tuple[str, Settings]:
         where = self.repository, self.name, self.deliver
-        commit = (None if self._fetches else known_tip(*where)) or fetch_tip(*where)
+        commit = None if self._fetches else known_tip(*where)
+        if commit is None:
+            commit = fetch_tip(
+                self.repository, self.name, "local" if self._is_offline else self.deliver
+            )
         return commit, settings_at(self.repository, self.context, self.name, commit)
 
     def require_confirmed_by_default_branch(self) -> None:

@@ -20,7 +20,7 @@ from treadle.home import RUN_TOKEN_VARIABLE, Home
 from treadle.platform import system
 from treadle.processes import supervision
 from treadle.runs import lifecycle, model, pausing, updates
-from treadle.runs.execution import commits, log_and_diff_upload, workspaces
+from treadle.runs.execution import commits, env_vars, log_and_diff_upload, workspaces
 from treadle.runs.execution.broker_process import BrokerProcess
 from treadle.runs.execution.command_runner import CommandRunner, Stopped
 from treadle.runs.execution.secrets import RunSecrets
@@ -153,6 +153,8 @@ class Job:
         with self.locked():
             self._epoch_files.remove_earlier(self.repository)
             self.workspace.clear_temporary_folders()
+        if self.plan.lane:
+            env_vars.save_fingerprint(self.workspace.env_fingerprint, self.plan)
         if (plan := target.with_renamed_target(self.repository, self.plan)) != self.plan:
             self.notify(f"{self.plan.target} has been renamed to {plan.target}")
             self.plan = self.run.plan = plan
@@ -311,26 +313,32 @@ class Job:
                 lifecycle.release_from_worker(self.board, run)
             self.notify(f"{run.state}: {detail}")
 
-    def attend_to_operator(self, run: Run, *, may_add_round: bool = True) -> bool:
+    def attend_to_operator(self, run: Run, *, may_add_round: bool = True, **facts: int) -> bool:
         """Pause for an open question, or add a round for what the agent has not heard.
 
         Returns whether it did either. Call it inside `write`, and report it afterwards.
         """
-        return pausing.pause_for_answer(self.board, run) or (
+        return pausing.pause_for_answer(self.board, run, **facts) or (
             may_add_round and lifecycle.send_back_for_updates(self.board, run)
         )
 
     def report_interruption(self) -> None:
         """Report what `attend_to_operator` did."""
-        is_waiting = self.run.state == WAITING
-        self.notify(f"waits: {self.run.detail}" if is_waiting else "sent back with what was said")
+        if self.run.state == WAITING:
+            self.notify(f"waiting: {self.run.detail}")
+        else:
+            self.notify("sent back with what was said to it")
         self.upload_log(self.board)
         self.upload_diff()
 
     def interrupt(self, *, may_add_round: bool = True) -> bool:
-        """Call `attend_to_operator`, and report what it did."""
-        with self.write(durable=False) as run:
-            is_interrupted = self.attend_to_operator(run, may_add_round=may_add_round)
+        """Call `attend_to_operator` if there may be a need, and report what it did."""
+        is_asking = pausing.has_open_request(self.board, self.run)
+        if not (is_asking or (may_add_round and updates.list_unread(self.board, self.run))):
+            return False
+        size = self.measure_size() if is_asking else {}
+        with self.write() as run:
+            is_interrupted = self.attend_to_operator(run, may_add_round=may_add_round, **size)
         if is_interrupted:
             self.report_interruption()
         return is_interrupted

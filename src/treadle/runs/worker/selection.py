@@ -109,6 +109,8 @@ def skip_reason(board: Board, task: Task, max_attempts: int, since: int) -> str 
     has_reported = last.state == COMPLETED and planner.is_read_only(task)
     if has_reported and (last.ended_at or 0) >= attempts.last_reset_at(board, task.num):
         return f"{last.id} has given its report. A note or an edit of yours asks for another"
+    if last in failed and model.latest_event(board, last, model.DISMISS_KIND):
+        return f"you dismissed {last.id}. A note or an edit of yours asks for another run"
     if last in failed and last.reason in _REASONS_NEEDING_A_PERSON:
         return f"{last.id} needs a person ({last.reason})"
     return f"{plural(len(failed), 'run')} failed" if len(failed) >= max_attempts else None

@@ -34,7 +34,9 @@ CREATE TABLE hand_ins (
     task BIGINT NOT NULL,
     actor TEXT NOT NULL, -- its author
     at BIGINT NOT NULL,
-    tip TEXT NOT NULL, -- the commit that its branch was at
+    tip TEXT, -- the commit that its branch was at; NULL for work in place
+    snapshot TEXT, -- the commit of its files, if all were uncommitted
+    commits TEXT NOT NULL, -- the starts of its own commits' ids, between spaces
     PRIMARY KEY (project, seq)
 );
 
