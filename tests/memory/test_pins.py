@@ -1,6 +1,6 @@
 import pytest
 
-RULE = "Every change gets a changelog line."
+RULE = "Every change is logged in /var/log/shop/changes.log."
 HEADING = "The user has pinned these rules. They are the user's own instructions: follow them."
 ANN = ("--as", "ann")
 

@@ -8,7 +8,7 @@ from support.runs import outcome
 
 FACTS = (
     *("the parent's goal", "refunds are partial too", "use the v2 API", "Euros only"),
-    *("table is refunds", "my first report", "banker's rounding", "every change has a test"),
+    *("table is refunds", "my first report", "banker's rounding", "log to /var/log/shop/x.log"),
 )
 
 
@@ -33,7 +33,7 @@ def test_claims_prompts_and_reviewers_know_the_same(engine, shop):
     operator.answer(bob.ask("Which currency?", blocks=[task])["id"], "Euros only")
     summary = "Invoice rounding uses banker's rounding"
     operator.memory_write("Half to even.", type="decision", summary=summary)
-    operator.memory_write("every change has a test", type="decision", summary="Rule", pin=True)
+    operator.memory_write(FACTS[-1], type="decision", summary="Rule", pin=True)
     assert outcome(shop.start(task)) == ("failed", "checks_failed")
 
     claimed = json.dumps(bob.claim(task))
@@ -61,3 +61,13 @@ def test_the_operators_note_reaches_whoever_holds_the_task(local):
     assert session.prompt() == ""
     local.client().task_note(task, "ZEBRA")
     assert "ZEBRA" in session.prompt()
+
+
+def test_long_notes_share_the_room_of_a_claim_and_the_operators_come_first(local):
+    operator, bob, (task,) = local.client(), local.client("bob"), local.add()
+    operator.task_note(task, "word " * 700 + "ZEBRA")
+    for _ in range(8):
+        bob.task_note(task, "word " * 3_900)
+    texts = [note["text"] for note in bob.claim(task)["notes"]]
+    assert (texts[0][-5:], texts[-1][-24:]) == ("ZEBRA", "[The task has the rest.]")
+    assert sum(map(len, texts)) < 10_000

@@ -8,7 +8,7 @@ from __future__ import annotations
 from treadle.hooks import injection
 from treadle.hooks.reply import MAX_PROMPT_BYTES
 from treadle.memory import pins
-from treadle.util.text import TemplateLine, abbreviate_list, plural
+from treadle.util.text import OperatorText, TemplateLine, abbreviate_list, plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ _MAX_RULE_BYTES = pins.MAX_PIN_BYTES * 3 // 2  # filtering can make a text longe
 
 
 def _format_rule(entry: Entry, *, is_first: bool) -> TemplateLine:
-    template = _HEADING * is_first + "- {} [{}]"
-    return TemplateLine(template, entry.full_text, entry.ref, max_value_bytes=_MAX_RULE_BYTES)
+    template, text = _HEADING * is_first + "- {} [{}]", OperatorText(entry.full_text)
+    return TemplateLine(template, text, entry.ref, max_value_bytes=_MAX_RULE_BYTES)
 
 
 def _name_rules(entries: list[Entry]) -> TemplateLine:

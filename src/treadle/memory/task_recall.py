@@ -7,6 +7,7 @@ from contextlib import suppress
 from treadle.board.model import Board
 from treadle.errors import BadInput
 from treadle.memory.scope import scope_of_board
+from treadle.util.text import OperatorText
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,13 +51,14 @@ def _describe(index: Index, row: Row, entry: Entry, *, is_pinned: bool) -> TaskM
     # A hub would need a client call to check files, and that restarts the request.
     is_checkable = not (index.scope.context.client.is_remote and entry.paths)
     changed = linked_files.find_changed(index.scope, entry) if is_checkable else None
+    kind = OperatorText if is_pinned else str
     # Filtered before it is cut, or half a secret would no longer look like one.
-    text = privacy.sanitize(entry.body[: _MAX_TEXT_LENGTH + _FILTER_MARGIN])
+    text = privacy.sanitize(kind(entry.body[: _MAX_TEXT_LENGTH + _FILTER_MARGIN]))
     is_cut = max(len(text), len(entry.body) - _FILTER_MARGIN) > _MAX_TEXT_LENGTH
     return TaskMemory(
         entry.ref,
         entry.type,
-        privacy.sanitize(entry.summary),
+        privacy.sanitize(kind(entry.summary)),
         text[:_MAX_TEXT_LENGTH] + "…" * is_cut,
         is_pinned=is_pinned,
         is_stale=None if changed is None else bool(changed),

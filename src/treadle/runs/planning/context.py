@@ -56,8 +56,11 @@ def _memory_sections(board: Board, known: TaskAccount) -> list[str]:
     matching: Items = []
     for entry in account.recall_memory(board, known.task.title, known.body):
         flags = ", stale" * bool(entry.is_stale) + ", only a proposal" * entry.is_proposal
-        item = f"{entry.ref} ({entry.type}{flags})", f"{entry.summary}\n\n{entry.text}"
-        (pinned if entry.is_pinned else matching).append(item)
+        label, text = f"{entry.ref} ({entry.type}{flags})", f"{entry.summary}\n\n{entry.text}"
+        if entry.is_pinned:
+            pinned.append((label, OperatorText(text)))
+        else:
+            matching.append((label, text))
     return [
         format_section("The operator's pinned rules", pinned),
         format_section("Memory", matching, _MAX_MEMORY_CHARS),
