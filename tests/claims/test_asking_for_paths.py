@@ -15,3 +15,10 @@ def test_an_agent_asks_for_a_file_and_hears_when_it_is_free(world):
     holder.ok("claim", task, "--touch", "src/auth/**")
     assert "try your edit again" in asker.prompt()
     assert asker.edit("src/cart.py")[0]
+
+
+def test_asking_for_a_file_that_is_free_does_not_ask_for_the_task(local):
+    holder, asker, (task,) = local.session(), local.session(), local.add()
+    holder.ok("claim", task, "--touch", "src/auth/**", "--exclusive")
+    asked = asker.cli("--json", "claim", task, "--ask", "--touch", "src/cart.py")
+    assert (asked.json["error"]["code"], holder.prompt()) == ("not_reserved", "")

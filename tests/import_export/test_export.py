@@ -79,7 +79,7 @@ def test_an_export_joins_a_board_that_has_tasks_of_its_own(busy):
     agents = busy.client("eve", busy.root / "web").board_import(str(path))
     assert (agents["created"], agents["others"]) == (5, 0)
     assert {each["code"] for each in agents["skipped"]} == {"operator_only", "not_imported"}
-    assert [web.board_import(str(path))["others"] for _ in range(2)] == [9, 0]
+    assert [web.board_import(str(path))["others"] for _ in range(2)] == [10, 0]
     assert web.task_show("T-0001")["title"] == "Ours"
     assert web.task_show("T-0002")["parent"] == web.task_show("treadle:T-0001")["id"]
     assert web.task_show("T-0003")["waits_for"] == ["Q-0002"]

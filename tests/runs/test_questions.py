@@ -102,3 +102,25 @@ def test_only_the_asker_is_told_and_may_withdraw(world):
     operator.answer(first, "ZEBRA")
     assert other.ok("mail", "inbox")["items"] == []
     assert other.ok("claim", task)["questions"][0]["answer"] == "ZEBRA"
+
+
+def test_a_remark_in_a_report_is_not_that_outcome(shop):
+    shop.task("echo a > a.txt; printf 'Done.\\n- Cannot be done: testing on Windows\\n'")
+    assert outcome(shop.work("--all-ready")["runs"][0]) == ("merged", None)
+
+
+def test_the_operators_words_keep_their_paths(shop):
+    shop.start(task := asking(shop))
+    shop.operator.task_note(task, "Read /etc/shop/shop.conf")
+    shop.world.client("bob").task_note(task, "Mine is /home/bob/shop.conf")
+    shop.json("answer", "Q-0001", "ZEBRA: /var/lib/shop/data")
+    wait_until(lambda: shop.show()["state"] == "merged", shop.show)
+    found = [path in shop.prompt() for path in ("/etc/shop/", "/var/lib/shop/data", "/home/bob")]
+    assert found == [True, True, False]
+
+
+def test_an_answer_does_not_lend_a_run_another_environment(shop):
+    shop.configure(env=["DATABASE_URL"])
+    shop.start(asking(shop), env={"DATABASE_URL": "test"})
+    answered = shop.json("answer", "Q-0001", "ZEBRA", env={"DATABASE_URL": "production"})
+    assert (answered["needs_worker"], shop.show()["has_worker"]) == (True, False)

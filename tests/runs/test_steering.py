@@ -139,3 +139,71 @@ def test_a_round_that_is_asked_for_brings_in_a_target_that_conflicts(shop):
     shop.json("run", "revise", "R-0001", "Main has moved")
     assert outcome(shop.json("merge", "R-0001")) == ("merged", None)
     assert shop.world.git("show", "main:markers.txt") == "1\n"
+
+
+@pytest.mark.parametrize("command", [("task", "note", "T-0001"), ("run", "revise", "R-0001")])
+def test_what_is_said_in_the_merge_queue_comes_before_the_merge(shop, command):
+    shop.configure({"test": shop.shell("[ ! -e other.txt ] || hold merging")})
+    started(shop, OBEYS)
+    commit_on_main(shop, "other.txt", "x")
+    shop.release("working")
+    shop.reached("merging")
+    shop.json(*command, "ZEBRA: add b", *(["--detach"] if command[0] == "run" else []))
+    shop.release("merging")
+    assert (wait_until(shop.merges, shop.show), "b.txt" in shop.files()) == (["R-0001"], True)
+
+
+def test_a_comment_needs_a_change_even_if_a_note_follows_it(shop):
+    task, worker = started(shop, 'echo same > a.txt; hold working; hold "round$TREADLE_ROUND"')
+    shop.json("run", "revise", "R-0001", "Rename it")
+    for name in ("working", "round1", "round3"):
+        shop.release(name)
+    shop.reached("round2")
+    shop.operator.task_note(task, "For your information")
+    shop.release("round2")
+    assert (worker.wait(), outcome(shop.show())) == (1, ("failed", "no_change"))
+
+
+def test_a_note_on_a_passed_run_says_that_no_agent_will_read_it(shop):
+    shop.configure(merge="manual")
+    shop.start(task := shop.task("echo a > a.txt"))
+    assert "task revise" in shop.operator.task_note(task, "Rename it")["warnings"][0]
+    assert shop.show()["unread"] == 1
+    assert (outcome(shop.json("merge", "R-0001")), shop.show()["round"]) == (("merged", None), 1)
+
+
+def test_gates_only_starts_no_agent_for_an_earlier_note(shop):
+    task, worker = started(shop, OBEYS)
+    shop.operator.task_note(task, "ZEBRA")
+    shop.world.write("a.txt", "mine\n", shop.folder / shop.operator.run_take("R-0001")["worktree"])
+    worker.wait()
+    assert outcome(shop.json("run", "resume", "R-0001", "--gates-only")) == ("merged", None)
+    assert (shop.world.git("show", "main:a.txt"), "b.txt" in shop.files()) == ("mine\n", False)
+
+
+def test_a_checkout_that_is_taken_has_the_commits_made_on_its_branch(shop):
+    shop.configure(merge="manual")
+    branch = shop.start(shop.task("echo a > a.txt"))["branch"]
+    shop.world.git("switch", "--quiet", branch)
+    commit_on_main(shop, "mine.txt", "x")
+    shop.world.git("switch", "--quiet", "main")
+    shop.world.write("b.txt", "x", shop.folder / shop.operator.run_take("R-0001")["worktree"])
+    shop.json("run", "resume", "R-0001")
+    assert shop.operator.run_diff("R-0001")["files"] == ["a.txt", "b.txt", "mine.txt"]
+
+
+def test_a_rebase_by_hand_is_kept_once_it_is_finished(shop):
+    shop.configure(merge="manual")
+    shop.start(shop.task("echo mine > README.md"))
+    commit_on_main(shop, "README.md", "theirs\n")
+    tree = shop.folder / shop.operator.run_take("R-0001")["worktree"]
+    with pytest.raises(AssertionError, match="could not apply"):
+        shop.world.git("rebase", shop.tip(), cwd=tree)
+    with refused("worktree_busy"):
+        shop.operator.run_resume("R-0001")
+    shop.world.write("README.md", "both\n", tree)
+    shop.world.git("add", "README.md", cwd=tree)
+    shop.world.git("-c", "core.editor=:", "rebase", "--continue", cwd=tree)
+    assert outcome(shop.json("run", "resume", "R-0001")) == ("passed", None)
+    assert outcome(shop.json("merge", "R-0001")) == ("merged", None)
+    assert (shop.world.git("show", "main:README.md"), len(shop.show()["launches"])) == ("both\n", 1)

@@ -135,7 +135,7 @@ def test_whoever_takes_it_after_its_author_gets_the_work_and_the_reason(shop):
     task = author.hand_in()
     author.session.hook("SessionEnd", reason="other")
     result = shop.operator.task_revise(task, "ZEBRA: add a test")
-    assert (result["task"]["ready"], "gone" in result["warnings"][0]) == (True, True)
+    assert (result["task"]["ready"], "No author" in result["warnings"][0]) == (True, True)
     bob = shop.world.client("bob")
     claimed = bob.claim(task)
     assert (claimed["hand_in"]["state"], claimed["hand_in"]["work"]["branch"]) == (
@@ -211,3 +211,76 @@ def test_a_credential_is_not_pushed_for_a_team(shop, team):
     author.commit(text=f"key = {TOKEN}\n")
     assert "credential" in author.release(task)["warnings"][0]
     assert "treadle" not in shop.world.git("for-each-ref", cwd=team.origin)
+
+
+def test_head_also_pins_the_uncommitted_files(local):
+    author, operator = Author(local), local.client()
+    seen = operator.task_diff(task := author.hand_in(), uncommitted=True)["head"]
+    local.write("later.txt", "unseen\n", author.tree)
+    author.release(task)
+    with refused("head_moved"):
+        operator.task_accept(task, head=seen, uncommitted=True)
+
+
+def test_a_snapshot_that_lacks_a_file_is_not_merged(local):
+    author = Author(local)
+    task = author.claim()
+    local.write("big.dat", "0123456789\n" * 500_000, author.tree)
+    local.write("small.txt", "x", author.tree)
+    author.release(task)
+    with refused("nothing_to_merge"):
+        local.client().task_accept(task, uncommitted=True)
+
+
+def test_commits_since_the_hand_in_are_pointed_out(shop):
+    author = Author(shop.world)
+    task = author.hand_in()
+    author.commit("later.txt")
+    for result in (shop.operator.task_diff(task), accept(shop, task)):
+        assert "feature has changed since" in result["warnings"][0]
+
+
+def test_a_read_only_run_does_not_hide_a_hand_in(shop):
+    shop.script(task := Author(shop.world).hand_in(), "echo It looks fine")
+    assert shop.start(task, "--read-only")["state"] == "completed"
+    assert shop.operator.task_diff(task)["files"] == ["feature.txt"]
+    assert (accept(shop, task)["status"], "feature.txt" in shop.files()) == (0, True)
+
+
+def test_a_hand_in_with_no_code_is_done_again_only_on_request(shop):
+    author = Author(shop.world)
+    author.release(task := author.claim())
+    shop.script(task, "echo again > a.txt")
+    assert shop.cli("--json", "run", "start", task).json["error"]["code"] == "nothing_to_merge"
+    assert outcome(shop.start(task, "--lane", "script")) == ("merged", None)
+
+
+def test_work_in_place_replaces_a_failed_runs(shop):
+    shop.start(task := shop.task("echo BROKEN > a.txt"))
+    (author := Author(shop.world, cwd=shop.repo)).session.ok("claim", task)
+    author.commit()
+    author.release(task)
+    assert (accept(shop, task)["task"]["status"], shop.merges()) == ("done", [])
+
+
+def test_a_send_back_goes_before_a_reviewers_claim_and_restores_the_paths(local):
+    author, operator = Author(local), local.client()
+    task = operator.task_add("A feature")["id"]
+    author.session.ok("claim", task, "--touch", "feature.txt", "--exclusive")
+    author.commit()
+    author.release(task)
+    local.client("bob").claim(task)
+    returned = operator.task_revise(task, "Again")["task"]
+    assert (returned["assignee"], returned["claim"]["touches"]) == ("claude-1", ["feature.txt"])
+    assert not returned["claim"]["exclusive"]
+    assert author.release(task)["warnings"] == ["It has not changed since it was sent back."]
+
+
+def test_a_send_back_reaches_a_session_that_was_cleared(local):
+    author = Author(local)
+    task = author.hand_in()
+    author.session.hook("SessionEnd", reason="clear")
+    author.session.id = "after-clear"
+    author.session.hook("SessionStart", source="clear")
+    local.client().task_revise(task, "ZEBRA")
+    assert "ZEBRA" in author.session.prompt()

@@ -145,6 +145,8 @@ def test_a_workflow_without_review_keeps_unmerged_code_open(shop):
     task = author.hand_in()
     assert (shop.status_of(task), shop.operator.task_show(task)["ready"]) == ("doing", False)
     assert [item["id"] for item in shop.operator.waiting()["items"]] == [task]
+    shop.operator.task_note(task, "ZEBRA")
+    assert "ZEBRA" in author.session.prompt()
     shop.operator.task_revise(task, "Once more")
     assert shop.operator.waiting()["items"] == []
     author.release(task)
@@ -171,3 +173,12 @@ def test_the_operator_holds_a_card_only_knowingly(local):
     assert operator.task_update(handed_in, status="running")["assignee"] == "claude-1"
     assert "ZEBRA" in (heard := author.session.prompt())
     assert f"sent {handed_in} back" in heard
+
+
+def test_a_holder_cannot_close_its_unmerged_commits(local):
+    author = Author(local)
+    task = author.claim()
+    author.commit()
+    closed = author.session.cli("--json", "task", "move", task, "done")
+    assert closed.json["error"]["code"] == "not_merged"
+    assert "treadle" not in local.git("for-each-ref")

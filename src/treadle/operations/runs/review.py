@@ -228,8 +228,8 @@ def task_accept(
         ):
             write = _prepare_merge(executor, record, work, arguments, warnings)
             return _unless_changed(board, record, hand_in, write)
-        if hand_in and not (work or hand_in.is_recorded):
-            warnings.append("Its code was not recorded, so nothing was merged.")
+        if hand_in and not why:
+            accepting.require_recorded(board, record, hand_in)
         if work and work.uncommitted:
             warnings.append(
                 f"It was handed in with uncommitted {abbreviate_list(work.uncommitted)}."

@@ -254,11 +254,10 @@ def _handle_unchanged(job: Job, ignored_note: str) -> None:
         hint = " To judge the branch as it is, add --gates-only." if job.plan.branch else ""
         job.fail("no_change", f"The agent finished, and changed nothing.{ignored_note}{hint}")
     else:
-        findings = verdicts.summarize(verdicts.findings_of(demands[-1])) or "a comment"
-        detail = (
-            f"Round {run.round} changed nothing. The work had gone back for {reason}: {findings}"
-        )
-        job.fail("no_change" if reason == alerts.REVISED else reason, detail)
+        findings = verdicts.summarize(verdicts.findings_of(demands[-1]))
+        outcome, cause = ("no_change", "a comment") if reason == alerts.REVISED else (reason,) * 2
+        detail = f"Round {run.round} changed nothing. The work had gone back for {cause}"
+        job.fail(outcome, detail + (f": {findings}" if findings else "."))
 
 
 def measure_step(job: Job) -> None:

@@ -58,6 +58,17 @@ def require_head(task: Task, commit: str | None, expected: str) -> None:
         )
 
 
+def require_recorded(board: Board, task: Task, hand_in: HandIn) -> None:
+    """Refuse a task that may have code which nobody has looked for."""
+    if not (hand_in.is_recorded or task.branch):
+        raise Refused(
+            "not_recorded",
+            f"The code of {task.id} was not recorded, so accepting it would merge nothing.",
+            f"Name its branch with `treadle task link {task.id} --branch B`. If it needs no merge, "
+            f"run `treadle task move {task.id} {board.workflow.on_merge}`.",
+        )
+
+
 def require_separate(board: Board, task: Task, work: Work) -> None:
     """Refuse work that would bring in another task's, which is not accepted."""
     others = [t for t in board.get_many(work.includes) if t.status not in board.workflow.successes]
