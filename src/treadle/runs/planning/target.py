@@ -241,7 +241,7 @@ class Target:
             self.warnings.append(
                 f"Runs use {settings.CONFIG_PATH} as it is committed on {where}, and yours differs."
             )
-        self.upstream = self._upstream_ahead() if self.deliver == "local" else None
+        self.upstream = None if is_offline or self.deliver != "local" else self._upstream_ahead()
         """A local target's upstream branch, if the target is behind it."""
         if self.upstream:
             self.warnings.append(
