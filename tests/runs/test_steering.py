@@ -181,6 +181,15 @@ def test_gates_only_starts_no_agent_for_an_earlier_note(shop):
     assert (shop.world.git("show", "main:a.txt"), "b.txt" in shop.files()) == ("mine\n", False)
 
 
+def test_a_comment_on_a_run_that_is_taken_over_reaches_its_agent(shop):
+    shop.configure(merge="manual")
+    shop.start(task := shop.task("echo a > a.txt; if was_told ZEBRA; then echo b > b.txt; fi"))
+    shop.operator.run_take("R-0001")
+    shop.operator.task_revise(task, "ZEBRA")
+    assert outcome(shop.json("run", "resume", "R-0001")) == ("passed", None)
+    assert shop.operator.run_diff("R-0001")["files"] == ["a.txt", "b.txt"]
+
+
 def test_a_checkout_that_is_taken_has_the_commits_made_on_its_branch(shop):
     shop.configure(merge="manual")
     branch = shop.start(shop.task("echo a > a.txt"))["branch"]

@@ -139,7 +139,9 @@ def give_back(board: Board, run: Run, comment: str | None, *, gates_only: bool) 
         _tell(board, run, comment)
     elif comment:
         _add_round(board, run, comment)
-    pausing.resume(board, run, PREPARE if comment or is_in_round else GATES)
+    needs_agent = comment or is_in_round
+    needs_agent = needs_agent or (not gates_only and lifecycle.send_back_for_updates(board, run))
+    pausing.resume(board, run, PREPARE if needs_agent else GATES)
 
 
 def dismiss(board: Board, run: Run) -> None:
