@@ -102,10 +102,24 @@ def require_out_of_github_queue(board: Board, run: Run) -> None:
         )
 
 
+def _require_no_later_hand_in(board: Board, run: Run) -> None:
+    """Refuse to go on with a run whose work a hand-in has replaced."""
+    hand_in, task = hand_ins.latest_open(board, run.task), task_id(run.task)
+    is_later = hand_in and hand_in.seq != run.plan.hand_in and not run.plan.read_only
+    if hand_in and is_later and (hand_in.work or run.plan.judges_hand_in()):
+        raise Refused(
+            "superseded",
+            f"{task} has been handed in since {run.id}, which has the earlier work.",
+            f"See `treadle task diff {task}`, and then run `treadle task accept {task}`.",
+        )
+
+
 def enqueue(board: Board, run: Run, step: str) -> None:
     """Queue the run for a worker. A new run, or one that had ended, claims its task."""
-    if not run.is_open() and (earlier := require_task_free(board, run.plan, run.branch)):
-        end(board, earlier, CANCELLED, "superseded", f"{run.id} continues its work.")
+    if not run.is_open():
+        _require_no_later_hand_in(board, run)
+        if earlier := require_task_free(board, run.plan, run.branch):
+            end(board, earlier, CANCELLED, "superseded", f"{run.id} continues its work.")
     run.actor = run.actor or run_actors.register(board.db, board.project, run.num).id
     run.fired_at = run.fired_at or system.now()
     run.state, run.step = PASSED if step == MERGE else QUEUED, step

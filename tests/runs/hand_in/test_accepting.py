@@ -284,3 +284,44 @@ def test_a_send_back_reaches_a_session_that_was_cleared(local):
     author.session.hook("SessionStart", source="clear")
     local.client().task_revise(task, "ZEBRA")
     assert "ZEBRA" in author.session.prompt()
+
+
+def test_the_run_of_an_earlier_hand_in_cannot_be_taken_up_again(shop):
+    author = Author(shop.world)
+    accept(shop, task := author.hand_in(text="BROKEN\n"))
+    author.commit(text="fixed\n")
+    author.release(task)
+    for command in (("run", "recheck"), ("merge", "--force", "--reason", "Now")):
+        assert shop.cli("--json", *command, "R-0001").json["error"]["code"] == "superseded"
+
+
+def test_a_conflict_with_the_target_is_not_blamed_on_an_earlier_task(shop):
+    author = Author(shop.world)
+    _, task = author.hand_in(), author.hand_in("README.md", "mine\n")
+    shop.world.write("README.md", "theirs\n")
+    shop.world.commit()
+    assert outcome(accept(shop, task)["run"]) == ("failed", "conflict")
+
+
+def test_two_tasks_that_need_each_other_are_merged_together(shop):
+    author = Author(shop.world)
+    first, second = author.hand_in(), author.hand_in(text="second\n")
+    shop.operator.task_revise(first, "Fix it")
+    author.commit(text="both\n")
+    author.release(first)
+    hint = shop.cli("--json", "task", "accept", second).json["error"]["hint"]
+    assert f"{first} has the commits of both" in hint
+    assert accept(shop, first, "--force", "--reason", "Both")["status"] == 0
+    assert (accept(shop, second)["task"]["status"], shop.merges()) == ("done", ["R-0001"])
+
+
+def test_a_target_that_is_behind_the_work_is_the_operators_to_pull(local):
+    author = Author(local)
+    author.commit("upstream.txt")
+    local.git("branch", "upstream", "feature")
+    local.git("remote", "add", "origin", str(local.repo))
+    local.git("fetch", "--quiet", "origin", "upstream:refs/remotes/origin/main")
+    local.git("branch", "--quiet", "--set-upstream-to", "origin/main", "main")
+    with refused("base_behind"):
+        local.client().task_accept(task := author.hand_in())
+    assert local.client().task_show(task)["status"] == "review"

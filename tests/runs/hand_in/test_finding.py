@@ -1,5 +1,7 @@
 """Which commits a hand-in is about, wherever its author has left them."""
 
+import time
+
 import pytest
 
 from support.hand_ins import Author
@@ -11,6 +13,15 @@ pytestmark = pytest.mark.slow
 def files_of(released):
     work = released["hand_in"]["work"]
     return work and work["files"]
+
+
+def error_of(author, task):
+    return author.session.cli("--json", "release", task, "--done").json["error"]
+
+
+def next_second():
+    """Wait until git would give a commit a later time than anything before."""
+    time.sleep(1.05 - time.time() % 1)
 
 
 def switch(author, *arguments):
@@ -62,7 +73,8 @@ def test_work_that_was_dropped_is_not_merged(local):
     author = Author(local, cwd=tree)
     local.client().task_revise(task := author.hand_in(), "No change is needed")
     local.git("reset", "--quiet", "--hard", "main", cwd=tree)
-    assert files_of(author.release(task)) is None
+    assert error_of(author, task)["code"] == "work_gone"
+    assert files_of(author.release(task, "--branch", "main")) is None
 
 
 def test_a_branch_that_the_author_has_left_is_found(local):
@@ -96,7 +108,7 @@ def test_the_users_own_branch_is_not_a_tasks_work(local, monkeypatch):
         local.commit()
     author = Author(local, cwd=local.repo)
     released = author.release(task := author.claim("Explain the code"))
-    assert (files_of(released), "left out (1)" in released["warnings"][0]) == (None, True)
+    assert (files_of(released), "1 commit from before" in released["warnings"][0]) == (None, True)
     assert files_of(author.release(author.hand_in("new.txt"))) == ["new.txt"]
     assert local.client().task_accept(task)["run"] is None
 
@@ -152,3 +164,94 @@ def test_code_that_nobody_could_look_for_is_not_closed_unmerged(shop, team):
     assert "another machine" in moved["warnings"][0]
     assert boss.cli("--json", "task", "accept", task).json["error"]["code"] == "not_recorded"
     assert files_of(author.release(task)) == ["feature.txt"]
+
+
+def test_work_on_a_branch_that_was_reset_for_the_next_task_is_not_lost(local):
+    author = Author(local)
+    first = author.hand_in("one.txt")
+    local.git("reset", "--quiet", "--hard", "main", cwd=author.tree)
+    author.hand_in("two.txt")
+    local.client().task_revise(first, "Is this tested?")
+    command = error_of(author, first)["hint"].split("`")[1]
+    local.git(*command.split()[1:])
+    assert files_of(author.release(first, "--branch", "NAME")) == ["one.txt"]
+
+
+def test_an_agent_with_two_tasks_and_two_branches_names_the_branch(local):
+    author = Author(local)
+    first, second = author.claim(), author.claim()
+    for name in ("one", "two"):
+        switch(author, "--create", name, "main")
+        author.commit(f"{name}.txt")
+    assert error_of(author, first)["code"] == "ambiguous_branch"
+    assert files_of(author.release(first, "--branch", "one")) == ["one.txt"]
+    work = author.release(second)["hand_in"]["work"]
+    assert (work["files"], "while holding T-0001" in work["summary"]) == (["two.txt"], True)
+
+
+def test_work_that_was_done_again_beside_another_task_is_not_passed_over(local):
+    author = Author(local)
+    local.client().task_revise(task := author.hand_in("bad.txt"), "Start again")
+    switch(author, "--create", "again", "main")
+    author.commit("good.txt")
+    author.claim()
+    assert "again, feature" in error_of(author, task)["message"]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_fix_and_the_next_task_take_nothing_of_each_other(local, order):
+    author = Author(local)
+    first, second = author.hand_in("one.txt"), author.claim()
+    next_second()
+    author.commit("two.txt")
+    next_second()
+    local.client().task_revise(first, "Fix it")
+    author.commit("one.txt", "fixed\n")
+    found = {task: files_of(author.release(task)) for task in order((first, second))}
+    assert found == {first: ["one.txt"], second: ["two.txt"]}
+
+
+def test_the_commits_of_a_task_that_was_let_go_need_their_branch_named(local):
+    author = Author(local)
+    given_up = author.claim()
+    author.commit("half.txt")
+    author.session.ok("release", given_up, "--let-go")
+    next_second()
+    assert files_of(author.release(task := author.hand_in("new.txt"))) == ["new.txt"]
+    assert files_of(author.release(task, "--branch", "feature")) == ["half.txt", "new.txt"]
+
+
+@pytest.mark.parametrize("how", ["merge", "cherry-pick", "squash"])
+def test_a_copy_of_another_tasks_change_is_not_merged(shop, how):
+    Author(shop.world, "other").hand_in("theirs.txt")
+    author = Author(shop.world)
+    task = author.claim()
+    author.commit()
+    command = ["merge", "--squash"] if how == "squash" else [how, "--no-edit"]
+    shop.world.git(*command, "other", cwd=author.tree)
+    shop.world.commit(author.tree)
+    assert "the change of T-0001" in author.release(task)["warnings"][0]
+    assert shop.json("task", "accept", task)["status"] == 0
+    assert {"feature.txt", "theirs.txt"} & shop.files() == {"feature.txt"}
+
+
+def test_an_uncommitted_fix_takes_nothing_of_the_next_task(shop):
+    author, tasks = Author(shop.world), []
+    for path in ("one.txt", "two.txt"):
+        tasks.append(author.claim())
+        shop.world.write(path, "x\n", author.tree)
+        author.release(tasks[-1])
+    shop.operator.task_revise(tasks[0], "Fix it")
+    shop.world.write("one.txt", "fixed\n", author.tree)
+    assert files_of(author.release(tasks[0])) == ["one.txt"]
+    assert shop.json("task", "accept", tasks[0], "--uncommitted")["status"] == 0
+    assert (shop.world.git("show", "main:one.txt"), "two.txt" in shop.files()) == ("fixed\n", False)
+
+
+def test_one_commit_may_do_two_tasks_that_were_held_together(shop):
+    author = Author(shop.world)
+    tasks = author.claim(), author.claim()
+    author.commit()
+    assert [files_of(author.release(task)) for task in tasks] == [["feature.txt"]] * 2
+    assert [shop.json("task", "accept", task)["task"]["status"] for task in tasks] == ["done"] * 2
+    assert shop.merges() == ["R-0001"]

@@ -14,6 +14,9 @@ from treadle.runs.planning.repo_state import RepoState
 from treadle.util.text import abbreviate_list
 
 _OVERRIDE_HINT = "--force --reason TEXT accepts it as it was, and overrides its gates."
+_MERGE_BOTH_HINT = (
+    "add --force --reason TEXT to merge both. Of the gates, its checks must still pass."
+)
 
 
 def find_run(board: Board, task: Task, hand_in: HandIn | None) -> Run | None:
@@ -83,7 +86,7 @@ def require_separate(board: Board, task: Task, work: Work) -> None:
         raise Refused(
             "builds_on_unmerged",
             f"The commits of {task.id} cannot be separated from those of {names}.",
-            f"Accept {others[0].id} first, or merge both with --force --reason TEXT.",
+            f"Accept {others[0].id} first. If that needs this one too, {_MERGE_BOTH_HINT}",
         )
 
 
@@ -96,7 +99,9 @@ def require_base_merged(board: Board, task: Task, work: Work) -> None:
             raise Refused(
                 "builds_on_unmerged",
                 f"{task.id} was done on top of {task_id(num)}, which waits for your review.",
-                f"Accept or send back {task_id(num)} first.",
+                f"{task_id(num)} has the commits of both. Accept that, and {_MERGE_BOTH_HINT}"
+                if earlier.work and task.num in earlier.work.includes
+                else f"Accept or send back {task_id(num)} first.",
             )
 
 

@@ -7,6 +7,7 @@ from treadle.agents import presence
 from treadle.board import hand_ins, review
 from treadle.board.model import Board, Task
 from treadle.board.work import Work
+from treadle.errors import Refused
 from treadle.runs.hand_in import landing, reading, work_request
 from treadle.runs.hand_in.describing import FoundWork
 from treadle.runs.planning import repo_state
@@ -31,6 +32,7 @@ def _to_work(board: Board, found: FoundWork, ref: str | None, since: int) -> Wor
         "since": since,
         **dict(zip(("files", "added", "removed"), found["size"], strict=True)),
         "includes": found["includes"],
+        "held_with": found["held_with"],
     }
     texts = {"files": "\n".join(found["paths"]), "uncommitted": "\n".join(found["uncommitted"])}
     texts |= {"branch": found["branch"]} if found["branch"] else {}
@@ -54,6 +56,15 @@ def _is_authors_checkout_elsewhere(board: Board, task: Task) -> bool:
     worktree = task.holder and presence.get(board.db, board.project, task.holder).worktree
     return bool(
         worktree and not (has_repository(board) and board.context.client.owns_path(worktree))
+    )
+
+
+def _work_gone_error(work: Work, target: str | None) -> Refused:
+    return Refused(
+        "work_gone",
+        f"The work that was handed in before is no longer on {work.branch or 'HEAD'}.",
+        f"To keep it, run `git branch NAME {work.commit[:12]}`, and release with `--branch NAME`. "
+        f"To drop it, release with `--branch {target}`.",
     )
 
 
@@ -89,10 +100,15 @@ def collect_work(
         reading.read_work, *repo_state.target_arguments(board), task.num, request=request
     )
     found, warnings = answer["work"], warnings + answer["warnings"]
+    is_replaced = found and (found["needs_merge"] or request["is_new_author"])
+    is_gone = before and before.needs_merge and not (branch or is_replaced)
+    if before and is_gone and not collect_landing(board, task):
+        was_dropped = answer["has_branch"] or found or not before.branch
+        if was_dropped and author.id == board.actor.id and not request["is_new_author"]:
+            raise _work_gone_error(before, answer["target"])
+        return warnings
     if found is None:
-        was_detached = before and not before.branch and not request["is_new_author"]
-        if answer["has_branch"] or (was_detached and request["current"]):
-            board.found_work[task.num] = None  # what was handed in before is merged, or dropped
+        board.found_work[task.num] = None
         return warnings
     since = work_request.began_at(board, task, earlier)
     board.found_work[task.num] = work = _to_work(board, found, request["ref"], since)

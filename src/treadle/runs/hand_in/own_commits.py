@@ -8,11 +8,13 @@ from typing import NamedTuple, TypedDict
 from treadle.git import snapshots
 from treadle.git.repository import PLAIN_DIFF_OPTIONS, Repository
 from treadle.git.runner import split_nul
+from treadle.util.text import escape_controls
 
 NO_TASK = 0
 """The owner of a commit that is neither this task's nor another's."""
 SHORT_ID = 12
 MAX_COMMITS = 2_000
+_OTHER_WORK = "Other work on the branch\n"
 
 
 class EarlierHandIn(TypedDict):
@@ -24,6 +26,18 @@ class EarlierHandIn(TypedDict):
     snapshot: str | None
     """The commit of its files, if all were uncommitted."""
     commits: list[str]
+    may_do_both: bool
+    """Whether its author held the task in question too, and has committed nothing since."""
+
+
+class UnmergedWork(TypedDict):
+    """Another task's latest hand-in, which has not been accepted."""
+
+    task: int
+    base: str
+    commit: str
+    paths: list[str]
+    """Some of the paths that it changes."""
 
 
 class Commit(NamedTuple):
@@ -44,8 +58,8 @@ class OwnChange:
     commits: tuple[str, ...] = ()
     includes: tuple[int, ...] = ()
     """The owners of other commits that could not be left out."""
-    unowned: int = 0
-    """How many commits of no task were left out."""
+    held_with: tuple[int, ...] = ()
+    """The other tasks that its author held while it made these."""
 
 
 def list_chain(repository: Repository, fork: str, tip: str) -> list[Commit]:
@@ -87,18 +101,24 @@ def find_owners(
     earlier: list[EarlierHandIn],
     task: int,
 ) -> dict[str, int]:
-    """Return the task that has handed in each of these commits, perhaps before a rebase."""
+    """Return the task that has handed in each of these commits, perhaps before a rebase.
+
+    One set of commits may do two tasks that were held together, if the second has no others.
+    """
     owners: dict[str, int] = {}
     for hand_in in sorted(earlier, key=lambda hand_in: hand_in["task"] != task):
         owners = dict.fromkeys(hand_in["commits"], hand_in["task"]) | owners
     present = {commit.id[:SHORT_ID] for commit in chain}
-    on_branch = [hand_in for hand_in in earlier if branch and hand_in["branch"] == branch]
+    on_branch = [hand_in for hand_in in earlier if hand_in["branch"] == branch]
     gone = {c for each in on_branch if each["task"] != task for c in each["commits"]} - present
     if gone and (new := present - owners.keys()):
         old = _patch_ids(repository, repository.object_sizes(gone))
         by_patch = {patch: owners[commit] for commit, patch in old.items()}
         rebased = _patch_ids(repository, new)
         owners |= {c: by_patch[patch] for c, patch in rebased.items() if patch in by_patch}
+    if all(owners.get(commit, task) != task for commit in present):
+        shared = {c for each in earlier if each["may_do_both"] for c in each["commits"]}
+        owners = {commit: owner for commit, owner in owners.items() if commit not in shared}
     return {c.id: owners[c.id[:SHORT_ID]] for c in chain if c.id[:SHORT_ID] in owners}
 
 
@@ -117,22 +137,47 @@ def separate(
     segments = [(owner, [*commits]) for owner, commits in groupby(chain, owner_of)]
     own = [commit for owner, commits in segments if owner == task for commit in commits]
     others = [segment for segment in segments if segment[0] != task]
-    unowned = sum(len(commits) for owner, commits in others if owner == NO_TASK)
     if not own:
-        return OwnChange(tip, tip, unowned=unowned)
+        return OwnChange(tip, tip)
     ids = tuple(commit.id[:SHORT_ID] for commit in own[-MAX_COMMITS:])
     if not others:
         return OwnChange(fork, tip, ids)
     last = others[-1][1][-1].id
     if others == segments[: len(others)] and repository.contains(last, fork):
-        return OwnChange(last, tip, ids, unowned=unowned)
+        return OwnChange(last, tip, ids)
     base, includes = fork, []
     for owner, commits in others:
         tree, conflicts = repository.cherry_pick_tree(base, commits[0].parent, commits[-1].id)
         if conflicts:
             includes.append(owner)
         elif tree != repository.tree(base):
-            base = snapshots.commit(repository, tree, base, "Other work on the branch\n")
-    if base != fork:
-        tip = snapshots.commit(repository, repository.tree(tip), base, "The work handed in\n")
-    return OwnChange(base, tip, ids, tuple(dict.fromkeys(includes)), unowned)
+            base = snapshots.commit(repository, tree, base, _OTHER_WORK)
+    head = tip if base == fork else put_on(repository, base, tip)
+    return OwnChange(base, head, ids, tuple(dict.fromkeys(includes)))
+
+
+def put_on(repository: Repository, base: str, commit: str) -> str:
+    """Return a new commit on `base`, with the files of `commit`."""
+    return snapshots.commit(repository, repository.tree(commit), base, "The work handed in\n")
+
+
+def add_copied_work(
+    repository: Repository, base: str, head: str, unmerged: list[UnmergedWork]
+) -> tuple[str, list[int]]:
+    """Add to `base` the changes of other tasks that `head` has, as after a squash or a merge.
+
+    Returns the new base, and those tasks. A change that is all of `head`'s does both tasks.
+    """
+    paths = {*map(escape_controls, repository.changed_paths(base, head))} if unmerged else set()
+    tasks: list[int] = []
+    for work in (work for work in unmerged if paths.issuperset(work["paths"])):
+        ends = work["base"], work["commit"]
+        if not all(map(repository.has_commit, ends)):
+            continue
+        whole = repository.tree(head)
+        if repository.cherry_pick_tree(head, *ends) == (whole, []):
+            tree, conflicts = repository.cherry_pick_tree(base, *ends)
+            if not conflicts and tree not in (whole, repository.tree(base)):
+                base = snapshots.commit(repository, tree, base, _OTHER_WORK)
+                tasks.append(work["task"])
+    return base, tasks

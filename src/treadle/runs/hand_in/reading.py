@@ -3,17 +3,24 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import TypedDict
 
 from treadle.claims import activity_log
-from treadle.errors import NotFound, Unavailable
+from treadle.errors import NotFound, Refused, Unavailable
 from treadle.git import layout
 from treadle.git.layout import Checkout
 from treadle.git.repository import Repository
 from treadle.request.context import RequestContext
 from treadle.runs.hand_in import describing, keeping, own_files
-from treadle.runs.hand_in.describing import Describer, FoundWork, branch_of, has_commits, is_linked
-from treadle.runs.hand_in.own_commits import EarlierHandIn
+from treadle.runs.hand_in.describing import (
+    Describer,
+    FoundWork,
+    History,
+    branch_of,
+    has_commits,
+    is_linked,
+)
 from treadle.runs.hand_in.own_files import Authorship, FileAuthors
 from treadle.runs.planning import submit
 from treadle.runs.planning.target import Target
@@ -22,15 +29,11 @@ from treadle.util.text import abbreviate_list, escape_controls
 _MAX_NEW_BRANCHES = 10
 
 
-class WorkRequest(TypedDict):
+class WorkRequest(History):
     """The input of `read_work`: where the author has worked, and since when."""
 
     ref: str | None
     """The ref to keep the work under. None to only look."""
-    age: int
-    """The milliseconds since the author began."""
-    task_age: int
-    """The milliseconds since anyone first claimed the task."""
     checkouts: dict[str, Authorship]
     """The checkouts in which the author has been seen, by root."""
     current: str | None
@@ -41,12 +44,9 @@ class WorkRequest(TypedDict):
     returned_tip: str | None
     """The commit that the task handed in before."""
     is_new_author: bool
-    holds_other_tasks: bool
     others_places: list[str]
     """The worktrees and branches of other agents and tasks."""
     is_only_agent: bool
-    earlier: list[EarlierHandIn]
-    """The project's latest hand-ins, oldest first."""
 
 
 class WorkAnswer(TypedDict):
@@ -55,6 +55,7 @@ class WorkAnswer(TypedDict):
     work: FoundWork | None
     has_branch: bool
     """Whether the request's branch exists."""
+    target: str | None
     warnings: list[str]
 
 
@@ -96,8 +97,11 @@ class _Search:
         times = [activity_log.changed_at(checkout.root, path) for path in edited]
         return max([activity_log.changed_at(checkout.git_dir, "logs/HEAD"), *times])
 
-    def _list_new_branches(self) -> dict[str, str]:
-        """Return the branches that have moved since the claim, and that no other agent is on."""
+    @cached_property
+    def _new_branches(self) -> dict[str, str]:
+        """The branches that have moved since the claim, and that no other agent is on."""
+        if not self._checkouts:
+            return {}
         form = "--format=%(committerdate:unix) %(objectname) %(refname:lstrip=2)"
         options = ("--sort=-committerdate", f"--no-merged={self._target.commit}", "--count=50")
         listed = self._repository.run_text("for-each-ref", *options, form, "refs/heads")
@@ -115,19 +119,17 @@ class _Search:
             if name not in taken and not submit.is_run_branch(name)
         }
 
-    def _on_branches_left(
-        self, checkout: Checkout, new: dict[str, str]
-    ) -> Iterator[FoundWork | None]:
+    def _on_branches_left(self, checkout: Checkout) -> Iterator[FoundWork | None]:
         """Yield the work on branches that the author committed to here, and then left."""
         made = own_files.list_commits_made(Repository(checkout.root), self._describer.since)
         authors = None if is_linked(checkout) else FileAuthors(checkout, self._known[checkout.root])
-        for name, tip in new.items():
+        for name, tip in self._new_branches.items():
             if tip in made:
                 yield self._describer.on_branch(name, tip, authors)
 
-    def _on_unseen_branch(self, new: dict[str, str], *, may_take: bool) -> FoundWork | None:
+    def _on_unseen_branch(self, *, may_take: bool) -> FoundWork | None:
         """Take the one new branch of a project's only agent, or else name the candidates."""
-        branches = [*new.items()][:_MAX_NEW_BRANCHES]
+        branches = [*self._new_branches.items()][:_MAX_NEW_BRANCHES]
         found = [*filter(None, (self._describer.on_branch(*branch) for branch in branches))]
         if len(found) == 1 and may_take and self._request["is_only_agent"]:
             return found[0]
@@ -139,24 +141,30 @@ class _Search:
             )
         return None
 
-    def _where_author_was(self) -> FoundWork | None:
-        """Find the work in the author's checkouts, the likeliest first.
+    def _list_candidates(self) -> Iterator[FoundWork]:
+        """Yield the work in the author's checkouts and on branches it left, the likeliest first.
 
         An agent often stays in the main checkout, and works in a worktree that it has made.
         """
         current = [each for each in self._checkouts if each.root == self._request["current"]]
         others = sorted(set(self._checkouts) - {*current}, key=self._changed_at, reverse=True)
         recent = [each for each in others if self._changed_at(each) >= self._describer.since]
-        in_place = None
-        for checkout in sorted(current + recent, key=lambda each: not is_linked(each)):
-            if (work := self._in(checkout)) and work["needs_merge"]:
+        yield from filter(
+            None, map(self._in, sorted(current + recent, key=is_linked, reverse=True))
+        )
+        for checkout in current + recent if self._new_branches else ():
+            yield from filter(None, self._on_branches_left(checkout))
+
+    def _where_author_was(self) -> FoundWork | None:
+        """Find the work where the author was. Work that needs a merge goes first."""
+        candidates, in_place = self._list_candidates(), None
+        for work in candidates:
+            if work["needs_merge"]:
+                if work["branch"] and self._describer.had_other_tasks():
+                    _require_one_branch([work, *(w for w in candidates if w["needs_merge"])])
                 return work
             in_place = in_place or work
-        new = self._list_new_branches() if self._checkouts else {}
-        for checkout in current + recent if new else ():
-            for work in filter(None, self._on_branches_left(checkout, new)):
-                return work
-        return self._on_unseen_branch(new, may_take=in_place is None) or in_place
+        return self._on_unseen_branch(may_take=in_place is None) or in_place
 
     def find(self) -> FoundWork | None:
         """Return the work on the task's branch, unless the author has left that for another."""
@@ -165,17 +173,29 @@ class _Search:
             return own
         if own is None:
             return self._where_author_was()
-        if request["holds_other_tasks"] or any(
-            branch_of(c) == own["branch"] for c in self._checkouts if c.root == request["current"]
-        ):
+        is_unchanged = own["tip"] == request["returned_tip"]
+        current = [branch_of(each) for each in self._checkouts if each.root == request["current"]]
+        if own["branch"] in current or (self._describer.had_other_tasks() and not is_unchanged):
             return own
         other = self._where_author_was()
         if other is None or other["branch"] == own["branch"]:
             return own
+        if self._describer.had_other_tasks():
+            _require_one_branch([own, other] if has_commits(other) else [])
+            return own
         if other["needs_merge"] and self._repository.contains(other["tip"], own["tip"]):
             return other  # it continues that branch
-        is_redone = own["tip"] == request["returned_tip"]
-        return other if is_redone and (has_commits(other) or request["is_new_author"]) else own
+        return other if is_unchanged and (has_commits(other) or request["is_new_author"]) else own
+
+
+def _require_one_branch(candidates: list[FoundWork]) -> None:
+    """Refuse to guess which branch is for which of the tasks that an agent held together."""
+    if len(names := [*dict.fromkeys(filter(None, (w["branch"] for w in candidates)))]) > 1:
+        raise Refused(
+            "ambiguous_branch",
+            f"Its author has held other tasks too, and has work on {abbreviate_list(names, 5)}.",
+            "Release it with `--branch B`, or link its branch first with `treadle task link`.",
+        )
 
 
 def _describe_unpushed(target: Target, work: FoundWork) -> list[str]:
@@ -197,9 +217,8 @@ def read_work(
     with suppress(NotFound):  # a repository with no commit yet
         target = checkout and Target.load_offline(context, checkout, is_team)
     if not target:
-        return {"work": None, "has_branch": False, "warnings": []}
-    times = now - request["age"], now - request["task_age"]
-    describer = Describer(target, task, request["earlier"], *times)
+        return {"work": None, "has_branch": False, "target": None, "warnings": []}
+    describer = Describer(target, task, request, now)
     search = _Search(target, describer, request)
     if request["is_branch_given"] and not search.branch_tip:
         message = f"There is no branch {request['branch']!r} in this clone, or at its origin."
@@ -211,4 +230,5 @@ def read_work(
         warnings += keeping.keep(target, request["ref"], work["snapshot"], head)
     elif work and not work["needs_merge"] and target.is_shared:
         warnings += _describe_unpushed(target, work)
-    return {"work": work, "has_branch": bool(search.branch_tip), "warnings": warnings}
+    has_branch, name = bool(search.branch_tip), escape_controls(target.name)
+    return {"work": work, "has_branch": has_branch, "target": name, "warnings": warnings}

@@ -8,11 +8,12 @@ from treadle.board.model import Board, Task
 from treadle.claims import footprints
 from treadle.platform import system
 from treadle.remote import checkouts
-from treadle.runs.hand_in import keeping
-from treadle.runs.hand_in.own_commits import EarlierHandIn
+from treadle.runs.hand_in import claim_times, keeping
+from treadle.runs.hand_in.own_commits import EarlierHandIn, UnmergedWork
 from treadle.runs.hand_in.own_files import Authorship
 from treadle.runs.hand_in.reading import WorkRequest
 from treadle.store import journal
+from treadle.store.database import placeholders
 
 _MAX_EARLIER_HAND_INS, _MAX_EARLIER_COMMITS, _MAX_FOOTPRINTS, _MAX_PLACES = 100, 5_000, 500, 200
 _HUB_DELAY = 2_000
@@ -70,11 +71,7 @@ def _list_checkouts(
 
 
 def _list_earlier(board: Board, task: Task, author: Actor, is_first: bool) -> list[EarlierHandIn]:
-    """Return the latest hand-ins, oldest first.
-
-    One set of commits may do two tasks that their author held together, and so does not count as
-    another task's until this one has been handed in too.
-    """
+    """Return the latest hand-ins, oldest first. `is_first` is whether the task has had none."""
     rows = board.db.query(
         "SELECT h.*, t.branch FROM hand_ins h JOIN tasks t ON t.project = h.project AND"
         " t.num = h.task WHERE h.project = ? AND tip IS NOT NULL ORDER BY seq DESC LIMIT ?",
@@ -84,12 +81,36 @@ def _list_earlier(board: Board, task: Task, author: Actor, is_first: bool) -> li
     earlier: list[EarlierHandIn] = []
     for row in rows:
         was_held_too = row["actor"] == author.id and row["at"] > (task.claimed_at or 2**62)
-        commits = row["commits"].split()[:room]
-        if not (is_first and was_held_too and row["tip"] == head and commits):
-            names = {name: row[name] for name in ("task", "branch", "tip", "snapshot")}
-            earlier.append(EarlierHandIn(**names, commits=commits))  # type: ignore[typeddict-item]
-            room -= len(commits)
+        earlier.append(
+            {
+                "task": row["task"],
+                "branch": row["branch"],
+                "tip": row["tip"],
+                "snapshot": row["snapshot"],
+                "commits": (commits := row["commits"].split()[:room]),
+                "may_do_both": is_first and was_held_too and row["tip"] == head,
+            }
+        )
+        room -= len(commits)
     return earlier[::-1]
+
+
+def _list_unmerged(board: Board, task: Task) -> list[UnmergedWork]:
+    """Return the latest code of the other tasks that have not succeeded."""
+    successes = [*board.workflow.successes]
+    seqs = board.db.column(
+        "SELECT MAX(h.seq) FROM hand_ins h JOIN tasks t ON t.project = h.project AND t.num = h.task"
+        f" WHERE h.project = ? AND h.task != ? AND t.status NOT IN {placeholders(successes)}"
+        " GROUP BY h.task ORDER BY 1 DESC LIMIT ?",
+        *(board.project, task.num, *successes, _MAX_EARLIER_HAND_INS),
+    )
+    clause = f"seq IN {placeholders(seqs)} ORDER BY seq"
+    return [
+        {"task": event.task, "base": work.base, "commit": work.commit, "paths": work.files[:5]}
+        for event in (journal.select(board.db, board.project, clause, *seqs) if seqs else [])
+        if event.task and (work := HandIn(event, [], board.workflow).work)
+        if work.needs_merge and work.files
+    ]
 
 
 def began_at(board: Board, task: Task, earlier: HandIn | None) -> int:
@@ -109,12 +130,12 @@ def build(
     others = [p for p in presence.list_active(db, board.project) if p.actor.id != author.id]
     sql = "SELECT worktree FROM workplaces WHERE project = ? AND actor != ?"
     places = [*(p.branch for p in others), *db.column(sql, board.project, author.id)]
-    held = board.held_tasks("assignee = ? AND num != ?", author.id, task.num)
     before, now = earlier and earlier.work, system.now()
-    now += _HUB_DELAY if board.context.client.is_remote else 0
+    spans = [] if branch else claim_times.list_spans(board, task, author, earlier, now)
     project = f"{db.id[:8]}-{board.location.row['number']}"
     return {
         "ref": f"{keeping.PREFIX}{project}/{task.id}" if keeps else None,
+        "delay": _HUB_DELAY if board.context.client.is_remote else 0,
         "age": now - since,
         "task_age": now - min([since, *(at for at, _ in claims)]),
         "checkouts": _list_checkouts(board, task, author, current, since, holders)
@@ -125,7 +146,8 @@ def build(
         "is_branch_given": bool(branch),
         "returned_tip": before.tip if before else None,
         "is_new_author": bool(earlier and earlier.author != author.id),
-        "holds_other_tasks": any(board.workflow.is_in_progress(other.status) for other in held),
+        "spans": spans,
+        "unmerged": [] if branch else _list_unmerged(board, task),
         "others_places": [checkouts.strip_prefix(p) for p in places if p][:_MAX_PLACES],
         "is_only_agent": all(p.actor.kind == RUN for p in others),
         "earlier": _list_earlier(board, task, author, earlier is None),

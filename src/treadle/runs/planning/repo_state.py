@@ -131,6 +131,18 @@ def fetch_origin_tip(target: Target, branch: str) -> str | None:
     return tip
 
 
+def _require_target_current(target: Target, name: str, head: str) -> None:
+    """Refuse work that was built on commits of the upstream that a local target lacks."""
+    upstream_fork = target.upstream and target.repository.merge_base(target.upstream, head)
+    if upstream_fork and not target.repository.contains(target.commit, upstream_fork):
+        raise Refused(
+            "base_behind",
+            f"{name} holds commits of {target.upstream} that {target.name} lacks, "
+            "and its merge would bring them along.",
+            f"Run `git pull` on {target.name}, and try again.",
+        )
+
+
 def find_base(target: Target, branch: str, head: str) -> str:
     """Return where a branch forked from the target, or refuse to continue the branch."""
     base = target.repository.merge_base(target.commit, head)
@@ -141,14 +153,7 @@ def find_base(target: Target, branch: str, head: str) -> str:
             f"{branch} {problem}.",
             f"Name a branch that was made from {target.name}.",
         )
-    upstream_fork = target.upstream and target.repository.merge_base(target.upstream, head)
-    if upstream_fork and not target.repository.contains(target.commit, upstream_fork):
-        raise Refused(
-            "base_behind",
-            f"{branch} holds commits of {target.upstream} that {target.name} lacks, "
-            "and its merge would bring them along.",
-            f"Run `git pull` on {target.name}, and try again.",
-        )
+    _require_target_current(target, branch, head)
     return base
 
 
@@ -185,12 +190,22 @@ def _resolve_hand_in(target: Target, start: HandInStart) -> str | None:
     """
     repository, branch = target.repository, start["branch"]
     keeping.require_commit(repository, start["head"], start["ref"], branch)
+    _require_target_current(target, branch or "The work", start["head"])
     if target.is_shared:
         keeping.push(target, start["ref"], start["head"])
     if target.deliver != "pr" or not branch or not repository.reaches(target.commit, start["base"]):
         return None
     tip = repository.tip(branch) or fetch_origin_tip(target, branch)
     return branch if tip == start["head"] else None
+
+
+def _needs_base(target: Target, base: str, head: str) -> bool:
+    """Return whether a change conflicts with the target for want of the work under it."""
+    repository = target.repository
+    if (fork := repository.merge_base(target.commit, base)) in (None, base):
+        return False
+    conflicts = repository.cherry_pick_tree(target.commit, base, head)[1]
+    return not {*conflicts}.isdisjoint(repository.changed_paths(fork or base, base))
 
 
 def read_state(target: Target, request: RepoStateRequest) -> RepoState:
@@ -225,9 +240,7 @@ def read_state(target: Target, request: RepoStateRequest) -> RepoState:
         taken=[name for name in names if name.startswith("treadle")],
         absent=copied_files.list_missing(repository.root, target.settings.run.copy),
         warnings=warnings,
-        conflicts_without_base="hand_in" in request
-        and not repository.reaches(target.commit, base)
-        and bool(repository.cherry_pick_tree(target.commit, base, head)[1]),
+        conflicts_without_base="hand_in" in request and _needs_base(target, base, head),
     )
 
 
