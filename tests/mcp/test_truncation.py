@@ -123,7 +123,8 @@ class Reader:
             self.pieces[key].append(piece)
 
     def has(self, key, wanted):
-        return any(wanted in p for p in self.pieces.values()) or wanted in "".join(self.pieces[key])
+        joined = "".join(self.pieces[key] + self.pieces["body"] * (key == "text"))
+        return any(wanted in p for p in self.pieces.values()) or wanted in joined
 
     def is_new(self, *step):
         is_new = repr(step) not in self.done
@@ -147,12 +148,14 @@ class Reader:
             assert not registry.OPERATIONS[name].writes or name == tool == "horizon_reconcile"
             if self.is_new(name, passed):
                 assert "error" not in self.call(name, passed), (tool, advice)
-        commands = re.findall(r"`treadle (--json [^`]*)`", advice)
+        self.run(re.findall(r"`treadle (--json [^`]*)`", advice))
         if "`treadle memory show REF`" in advice:
-            commands += [f"--json memory show {ref}" for key, ref in texts(reply) if key == "ref"]
+            self.run([f"--json memory show {ref}" for ref in self.pieces["ref"]])
+        return reply
+
+    def run(self, commands):
         for command in filter(self.is_new, commands):
             self.keep(self.session.ok(*shlex.split(command)))
-        return reply
 
 
 @pytest.mark.slow
@@ -182,7 +185,8 @@ def test_no_reply_is_too_long_and_its_continuation_hints_fetch_the_rest(shop):
             whole.pop("related", None)  # `who` has the same facts in another form
             for key, wanted in texts(whole):
                 if MARK in wanted or ID.fullmatch(wanted):
-                    assert reader.has(key, wanted), (
+                    parts = re.split(r"\[path withheld\]|…$", wanted)  # as in a claim's memory
+                    assert all(reader.has(key, part) for part in parts), (
                         name,
                         key,
                         reply.get("omitted"),

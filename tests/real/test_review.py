@@ -127,7 +127,7 @@ def project(reachable_engine, unconnected, host, place):
 
 def assert_sent_back(heard):
     assert "operator sent T-0001 back. It is yours again" in heard
-    assert f"«{REASON}»" in heard
+    assert f"to act on: {REASON}" in heard
 
 
 def combinations(*chosen):
@@ -232,7 +232,7 @@ def test_what_is_said_to_a_working_run_follows_its_next_tool_call_and_costs_no_r
     project.start_work(agent, "--until-idle")
     agent.append(CART, "two")
     project.operator(*command.split(), REASON)
-    assert f"«{REASON}»" in agent.read(CART)
+    assert f"to act on: {REASON}" in agent.read(CART)
     agent.append(CART, "three")
     assert json.dumps(agent.request).count(REASON) == 1
     agent.finish()

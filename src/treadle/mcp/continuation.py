@@ -60,7 +60,7 @@ def _task_hints(reply: _TruncatedReply) -> Iterator[str]:
         yield f'Read on with task_show(task="{task}", part="{part}", offset={offset}).'
     if memory := {name for name in reply.without_hint if name.startswith("memory")}:
         reply.without_hint -= memory
-        yield "In a shell, `treadle --json memory list` prints the memory."
+        yield "For the memory, run `treadle --json memory list`, and `treadle memory show REF`."
     if related := {name for name in reply.without_hint if name.startswith("related")}:
         reply.without_hint -= related
         yield "who() lists all that the others hold."
