@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -79,6 +80,7 @@ def test_more_uncommitted_files_than_fit_in_a_request_stop_no_hook_or_command(te
     session, folder = ana.session(), "/".join(["generated" * 25] * 4)
     for turn in range(3):
         session.prompt()
+        time.sleep(1)  # through a hub, a turn's start is known only to within a round trip
         for number in range(450):
             ana.write(f"{folder}/{turn}-{number}", "")
         session.hook("Stop")
