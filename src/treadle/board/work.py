@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from treadle.board.model import task_id
 from treadle.util.text import abbreviate_list, format_change_size
 
 TYPE_CHECKING = False
@@ -41,7 +40,7 @@ class Work:
         self.removed: int = facts["removed"]
         self.includes: list[int] = facts["includes"]
         """The tasks whose commits could not be left out of its change. 0 stands for none's."""
-        self.held_with: list[int] = facts["held_with"]
+        self.held_with: list[str] = facts["held_with"]
         """The other tasks that its author held while it committed this."""
         self.branch = texts.get("branch")
         self.files = texts.get("files", "").splitlines()
@@ -64,5 +63,5 @@ class Work:
             return f"{size}, in place{f' on {self.branch}' if self.branch else ''}"
         where = f"on {self.branch}" if self.branch else f"at {self.tip[:10]}"
         if self.held_with:
-            where += f", done while holding {abbreviate_list([*map(task_id, self.held_with)])} too"
+            where += f", done while holding {abbreviate_list(self.held_with)} too"
         return f"{size}, {where}" + ("" if self.has_commits else ", all uncommitted")

@@ -5,7 +5,7 @@ The answers go on the board, where the rules find them.
 
 from treadle.agents import presence
 from treadle.board import hand_ins, review
-from treadle.board.model import Board, Task
+from treadle.board.model import Board, Task, task_id
 from treadle.board.work import Work
 from treadle.errors import Refused
 from treadle.runs.hand_in import landing, reading, work_request
@@ -32,7 +32,7 @@ def _to_work(board: Board, found: FoundWork, ref: str | None, since: int) -> Wor
         "since": since,
         **dict(zip(("files", "added", "removed"), found["size"], strict=True)),
         "includes": found["includes"],
-        "held_with": found["held_with"],
+        "held_with": [*map(task_id, found["held_with"])],
     }
     texts = {"files": "\n".join(found["paths"]), "uncommitted": "\n".join(found["uncommitted"])}
     texts |= {"branch": found["branch"]} if found["branch"] else {}
