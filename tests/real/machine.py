@@ -195,8 +195,12 @@ class Machine:
         return self.run("cat", f"/proc/{pid}/comm").out.strip().removesuffix(".exe"), shared
 
     def kill_host_of(self, handle):
+        """Kill it, and wait until it has ended: a large process takes a while to."""
         pid, _ = self._recorded_host(handle)
         assert self.run("sh", "-c", f"kill -9 {pid}").status == 0
+        deadline = time.monotonic() + TIMEOUT
+        while (stat := self.run("cat", f"/proc/{pid}/stat").out) and ") Z " not in stat:
+            assert time.monotonic() < deadline, stat
 
     def add_to_codex_config(self, text):
         self.codex_config.write_text(f"{self.codex_config.read_text()}\n{text}\n")
