@@ -135,14 +135,20 @@ def combinations(*chosen):
     return pytest.mark.parametrize(("host", "engine", "place"), chosen, indirect=["engine"])
 
 
-@combinations((Claude, "postgresql", "hub"), (Claude, "sqlite", "local"))
-def test_committed_work_is_handed_in_sent_back_fixed_and_merged(project, host):
+def at_work(project, host):
+    """Return an agent that has claimed a task, and edited a file in a worktree of its own."""
     machine = project.machine
     project.connect(host)
     project.operator("task", "add", "Fill the cart")
     (agent,) = started(host(machine, machine.world.worktree("cart")))
     agent.mcp("claim", task="T-0001")
     agent.append(CART, "two")
+    return agent
+
+
+@combinations((Claude, "postgresql", "hub"), (Claude, "sqlite", "local"))
+def test_committed_work_is_handed_in_sent_back_fixed_and_merged(project, host):
+    machine, agent = project.machine, at_work(project, host)
     agent.shell("git commit --all --message Two")
     released = agent.mcp("release", task="T-0001", done=True, note="It has two lines")
     assert (released["hand_in"]["work"]["files"], released["warnings"]) == ([CART], [])
@@ -164,12 +170,7 @@ def test_committed_work_is_handed_in_sent_back_fixed_and_merged(project, host):
 
 @combinations((Codex, "sqlite", "hub"))
 def test_work_that_codex_cannot_commit_goes_the_same_way(project, host):
-    machine = project.machine
-    project.connect(host)
-    project.operator("task", "add", "Fill the cart")
-    (agent,) = started(host(machine, machine.world.worktree("cart")))
-    agent.mcp("claim", task="T-0001")
-    agent.append(CART, "two")
+    machine, agent = project.machine, at_work(project, host)
     assert "Read-only file system" in agent.shell("git commit --all --message Two")
     released = agent.mcp("release", task="T-0001", done=True)
     assert released["hand_in"]["work"]["uncommitted"] == [CART]

@@ -100,7 +100,7 @@ def _reviews(board: Board, limit: int) -> tuple[list[WaitingItem], int]:
 
     def is_waiting(task: Task) -> bool:
         hand_in = hand_ins.latest(board, task.num)
-        is_authors = hand_in and (task.holder is None or task.holder.id == hand_in.author)
+        is_authors = hand_in and (task.holder is None or hand_in.is_held_by_author(task))
         return bool(hand_in and is_authors and hand_in.is_waiting(task))
 
     status = hand_ins.review_status(board.workflow)

@@ -188,8 +188,7 @@ def _for_new_status(board: Board, task: Task, old_status: str) -> dict[str | Non
         for other in board.held_tasks_among(dependents, board.project, task.num):
             if other.holder and not other.blockers:
                 reasons[other.holder.id] = "unblocked"
-    was_in_review = workflow.is_submitted(old_status) and old_status not in workflow.terminal
-    if was_in_review and (board.is_closed(task) or not workflow.is_submitted(task.status)):
+    if workflow.is_review(old_status) and not workflow.is_review(task.status):
         author = _author(board, task)
         is_returned = task.holder is not None and task.holder.id == author
         reasons[author] = REVISED if is_returned else "judged"

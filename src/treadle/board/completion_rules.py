@@ -36,7 +36,7 @@ def _require_landed(board: Board, task: Task) -> None:
     from treadle.board import hand_ins  # most changes close no task
 
     work = hand_ins.current_work(board, task.num)
-    if work and work.needs_merge and work.commit not in board.landed_commits:
+    if work and hand_ins.lacks_merge(board, work):
         if task.num in board.found_work:
             raise Refused(
                 "not_merged",

@@ -43,6 +43,9 @@ class HandIn:
         self.last_attempt = ends[-1] if ends else None
         """How the last run or claim since then ended, if one has."""
 
+    def is_held_by_author(self, task: Task) -> bool:
+        return task.holder is not None and task.holder.id == self.author
+
     def is_waiting(self, task: Task) -> bool:
         """Return whether it waits for its review."""
         flow = self._workflow
@@ -74,8 +77,7 @@ def is_hand_in(event: journal.Event, workflow: Workflow) -> bool:
 
 def is_in_review(board: Board, task: Task, hand_in: HandIn | None) -> bool:
     """Return whether a task waits for a review, by its status or by its hand-in."""
-    is_submitted = board.workflow.is_submitted(task.status) and not board.is_closed(task)
-    return is_submitted or bool(hand_in and hand_in.is_waiting(task))
+    return board.workflow.is_review(task.status) or bool(hand_in and hand_in.is_waiting(task))
 
 
 def find(events: list[journal.Event], workflow: Workflow) -> HandIn | None:
@@ -96,6 +98,11 @@ def unmerged_work(board: Board, num: int) -> Work | None:
     """Return the code that was handed in for a task, if that still needs a merge."""
     hand_in = latest_open(board, num)
     return hand_in.work if hand_in and hand_in.work and hand_in.work.needs_merge else None
+
+
+def lacks_merge(board: Board, work: Work) -> bool:
+    """Return whether the work needs a merge, and git has not shown it in the target."""
+    return work.needs_merge and work.commit not in board.landed_commits
 
 
 def current_work(board: Board, num: int) -> Work | None:

@@ -21,7 +21,15 @@ def may_hand_in_again(board: Board, task: Task) -> bool:
     return bool(hand_in and hand_in.is_waiting(task) and hand_in.author == board.actor.id)
 
 
-def save_hand_in(board: Board, task: Task, action: str, **texts: str | None) -> None:
+def save_hand_in(
+    board: Board,
+    task: Task,
+    action: str,
+    *,
+    body: str | None = None,
+    why: str | None = None,
+    note: str | None = None,
+) -> None:
     """Save a task's change as a hand-in of the work that was found for it."""
     author, work = author_of(board, task), hand_ins.current_work(board, task.num)
     record: dict[str, object] = {"author": author.id, "handle": author.handle}
@@ -33,7 +41,6 @@ def save_hand_in(board: Board, task: Task, action: str, **texts: str | None) -> 
     names = ("branch", "files", "uncommitted")
     work_texts = {name: text for name in names if work and (text := work.texts.get(name))}
     details = changes.EventDetails({hand_ins.KEY: record}, work_texts)
-    body, why, note = (texts.get(name) for name in ("body", "why", "note"))
     seq = changes.save(
         board, task, action, body=body, why=why, note=note, always=True, details=details
     )
@@ -49,7 +56,7 @@ def save_hand_in(board: Board, task: Task, action: str, **texts: str | None) -> 
 
 def require_not_claimed(board: Board, task: Task, hand_in: HandIn | None, why: str | None) -> None:
     """Refuse to judge a task that anyone but its author has a valid claim on."""
-    if not (hand_in and task.holder and task.holder.id == hand_in.author):
+    if not (hand_in and hand_in.is_held_by_author(task)):
         ownership.require_no_other_holder(board, task, why)
 
 

@@ -56,6 +56,10 @@ class Work:
         """The commit that a review is of: what would be merged, or else all that there is."""
         return self.head if self.has_commits else self.snapshot
 
+    def select_commit(self, *, uncommitted: bool) -> str:
+        """Return `commit`, or with `uncommitted` the one that has those files too."""
+        return self.snapshot if uncommitted else self.commit
+
     def describe(self) -> str:
         """Describe its size and where it is."""
         size = format_change_size(self.file_count, self.added, self.removed)

@@ -85,7 +85,11 @@ class Workflow:
         later = self.statuses[self.statuses.index(self.on_done) :]
         return self.on_done not in self.terminal and status in later
 
+    def is_review(self, status: str) -> bool:
+        """Return whether a task in this status is submitted, and still open."""
+        return self.is_submitted(status) and status not in self.terminal
+
     def enters_review(self, old_status: str, status: str) -> bool:
         """Return whether a move between these statuses hands a task in."""
-        is_review = self.is_submitted(status) and status not in self.terminal
-        return is_review and not self.is_submitted(old_status) and old_status not in self.terminal
+        was_before = not self.is_submitted(old_status) and old_status not in self.terminal
+        return was_before and self.is_review(status)

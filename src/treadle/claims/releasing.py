@@ -67,11 +67,11 @@ def finish(board: Board, task: Task, note: str | None, why: str | None) -> None:
     workflow, earlier = board.workflow, hand_ins.latest(board, task.num)
     waiting = earlier if earlier and earlier.is_waiting(task) else None
     work, author = hand_ins.current_work(board, task.num), review.author_of(board, task)
-    has_code = work or (waiting and waiting.work)
-    if task.holder or not (has_code and review.may_hand_in_again(board, task)):
+    is_repeat = waiting and waiting.author == board.actor.id and (work or waiting.work)
+    if task.holder or not is_repeat:
         _require_holder(board, task, why)
     if not (workflow.is_submitted(task.status) and task.status in workflow.active):
-        is_unmerged = work and work.needs_merge and work.commit not in board.landed_commits
+        is_unmerged = work and hand_ins.lacks_merge(board, work)
         # From a later active status, either would be a step back.
         task.status = hand_ins.review_status(workflow) if is_unmerged else workflow.on_done
     ownership.set_holder(board, task, None)

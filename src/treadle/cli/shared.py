@@ -192,6 +192,7 @@ force_options = combine_parameters(
     click.option("--force", is_flag=True, help="Override another agent's claim; needs --reason."),
     click.option("--reason", type=TEXT, help="Why, in one line. Kept in the history."),
 )
+detach_option = click.option("--detach", is_flag=True, help="Continue in a background worker.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 
 

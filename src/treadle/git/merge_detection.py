@@ -48,10 +48,6 @@ class BranchReflog:
 class ScratchRepository(Repository):
     """A view of a clone for trial merges, whose new objects go to a temporary folder."""
 
-    def contains_change(self, commit: str, old: str, new: str) -> bool:
-        """Return whether applying the change from `old` to `new` to the commit is a no-op."""
-        return self.cherry_pick_tree(commit, old, new) == (self.tree(commit), [])
-
     def is_merge_noop(self, commit: str, other: str) -> bool:
         """Return whether merging `other` into the commit would change nothing."""
         tree, conflicts = self.merge_tree(commit, other)

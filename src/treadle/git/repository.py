@@ -194,6 +194,10 @@ class Repository:
         )
         return self.merge_tree(ours, theirs)
 
+    def contains_change(self, commit: str, old: str, new: str) -> bool:
+        """Return whether applying the change from `old` to `new` to the commit is a no-op."""
+        return self.cherry_pick_tree(commit, old, new) == (self.tree(commit), [])
+
     @cached_property
     def signs_commits(self) -> bool:
         return self.run_text("config", "--type=bool", "commit.gpgsign", allow_exit_1=True) == "true"

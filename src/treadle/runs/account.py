@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from treadle.agents.actors import OPERATOR
 from treadle.approvals import questions
 from treadle.board import hand_ins, handoffs, relations
 from treadle.board.model import Board, Task
@@ -60,7 +61,7 @@ class TaskAccount:
         from treadle.board import history  # slow to load, and most tasks have no note
 
         notes = history.notes(history.from_events(self._events))
-        directions = [n for n in notes if n.by == "operator" or n.action == hand_ins.REVISE]
+        directions = [n for n in notes if n.by == OPERATOR or n.action == hand_ins.REVISE]
         kept = {*map(id, notes[-_MAX_NOTES:] + directions[-_MAX_OPERATOR_NOTES:])}
         return [note for note in notes if id(note) in kept]
 

@@ -44,7 +44,7 @@ def _is_held_by_author(board: Board, task: Task, plan: Plan) -> bool:
     The operator may also have work judged that its author was to revise.
     """
     hand_in = hand_ins.latest_open(board, task.num) if task.holder and plan.gates_only else None
-    is_authors = hand_in and task.holder and task.holder.id == hand_in.author
+    is_authors = hand_in and hand_in.is_held_by_author(task)
     return bool(hand_in and is_authors and (hand_in.is_waiting(task) or board.actor.id == OPERATOR))
 
 
@@ -155,6 +155,7 @@ def mark_passed(board: Board, run: Run, size: Mapping[str, int]) -> None:
 def send_back(board: Board, run: Run, reason: str, findings: list[str]) -> None:
     """Send the work back to the agent with findings, for another round."""
     run.round += 1
+    run.last_round = max(run.last_round, run.round)
     model.record_event(
         board,
         run,

@@ -64,11 +64,6 @@ def _tell(board: Board, run: Run, comment: str) -> None:
     changes.save(board, board.get(run.task), hand_ins.REVISE, note=comment, by_pipeline=True)
 
 
-def _add_round(board: Board, run: Run, comment: str) -> None:
-    lifecycle.send_back(board, run, alerts.REVISED, [comment])
-    run.last_round = max(run.last_round, run.round)
-
-
 def require_revisable(board: Board, run: Run) -> None:
     """Refuse unless the caller may send the run back to its agent now."""
     _require_owner(board, run)
@@ -95,7 +90,7 @@ def revise(board: Board, run: Run, comment: str) -> None:
     if run.is_at_work():
         _tell(board, run, comment)
     else:
-        _add_round(board, run, comment)
+        lifecycle.send_back(board, run, alerts.REVISED, [comment])
         lifecycle.enqueue(board, run, PREPARE)
 
 
@@ -138,7 +133,7 @@ def give_back(board: Board, run: Run, comment: str | None, *, gates_only: bool) 
     if comment and is_in_round:
         _tell(board, run, comment)
     elif comment:
-        _add_round(board, run, comment)
+        lifecycle.send_back(board, run, alerts.REVISED, [comment])
     needs_agent = comment or is_in_round
     needs_agent = needs_agent or (not gates_only and lifecycle.send_back_for_updates(board, run))
     pausing.resume(board, run, PREPARE if needs_agent else GATES)

@@ -86,7 +86,7 @@ def take_for_prompt(board: Board, run: Run, tree: str) -> list[Update]:
     A new comment asks for a change, so the round's is then measured from `tree`, the present one.
     """
     if updates := list_all(board, run):
-        has_comment = any(update.reason == REVISED for update in list_unread(board, run))
+        has_comment = any(update.reason == REVISED for update in _unread(board, run, updates))
         run.baseline = tree if has_comment else run.baseline
         model.record_event(board, run, PROMPT, {"round": run.round, "has_comment": has_comment})
         key: dict[str, object] = {"actor": run.actor, "project": board.project}
@@ -101,9 +101,13 @@ def is_decision(event: journal.Event) -> bool:
     return event.actor == OPERATOR and (is_to_gates or event.kind in (model.APPROVE_KIND, RECHECK))
 
 
-def list_unread(board: Board, run: Run) -> list[Update]:
-    """Return the updates that the run's agent must still be given."""
-    due = [update for update in list_all(board, run) if update.reason] if run.plan.lane else []
+def _unread(board: Board, run: Run, updates: list[Update]) -> list[Update]:
+    due = [update for update in updates if update.reason]
     events = model.list_events(board, run) if due else []
     since = max((e.seq for e in events if e.kind == PROMPT or is_decision(e)), default=0)
     return [update for update in due if update.seq > since]
+
+
+def list_unread(board: Board, run: Run) -> list[Update]:
+    """Return the updates that the run's agent must still be given."""
+    return _unread(board, run, list_all(board, run)) if run.plan.lane else []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from treadle.cli import terminal
-from treadle.cli.shared import TEXT, call, command, show
+from treadle.cli.shared import TEXT, call, command, detach_option, show
 from treadle.cli.terminal import print_line
 from treadle.cli.views import review_views, task_views
 from treadle.util.text import abbreviate_list, escape_controls
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from treadle.operations.core.declare import Operation
     from treadle.operations.runs.review import ReviewResult, TaskDiff
 
-_detach_option = click.option("--detach", is_flag=True, help="Continue in a background worker.")
 _uncommitted_option = click.option(
     "--uncommitted", is_flag=True, help="Include the files that its author left uncommitted."
 )
@@ -91,7 +90,7 @@ def _judge(operation: Operation[..., ReviewResult], verb: str, arguments: dict[s
 @_uncommitted_option
 @click.option("--force", is_flag=True, help="Override gates that block it; needs --reason.")
 @click.option("--reason", type=TEXT, help="Why, in one line. Kept in the journal.")
-@_detach_option
+@detach_option
 def accept(**arguments: Any) -> None:
     """Check and merge a task's work, and close the task. Operator only.
 
@@ -106,7 +105,7 @@ def accept(**arguments: Any) -> None:
 @command
 @click.argument("task")
 @click.argument("comment", type=TEXT)
-@_detach_option
+@detach_option
 def revise(**arguments: Any) -> None:
     """Send a task's work back to its author or its run, with the reason.
 

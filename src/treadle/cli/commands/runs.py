@@ -16,6 +16,7 @@ from treadle.cli.shared import (
     call,
     combine_parameters,
     command,
+    detach_option,
     global_options,
     paging_options,
     show,
@@ -29,8 +30,6 @@ from treadle.platform import system
 
 SUCCESS_STATES = ("merged", "completed", "passed")
 _ANSI_COLOUR_PATTERN = r"\x1b\[[0-9;]*m"
-
-_detach_option = click.option("--detach", is_flag=True, help="Continue in a background worker.")
 
 
 @click.group(cls=Group)
@@ -103,7 +102,7 @@ def _run_and_wait(
 
 @run.command()
 @_plan_options
-@_detach_option
+@detach_option
 def start(**arguments: Any) -> None:
     """Stage and fire a run, and wait until it ends or needs you.
 
@@ -226,7 +225,7 @@ def diff(**arguments: Any) -> None:
 @run.command()
 @click.argument("run")
 @click.argument("comment", type=TEXT)
-@_detach_option
+@detach_option
 def revise(**arguments: Any) -> None:
     """Give a run's agent a comment: while it works, or for one more round.
 
@@ -256,7 +255,7 @@ def take(**arguments: Any) -> None:
 @click.argument("run")
 @click.argument("comment", type=TEXT, required=False)
 @click.option("--gates-only", is_flag=True, help="The work is finished: start no agent.")
-@_detach_option
+@detach_option
 def resume(**arguments: Any) -> None:
     """Give back a run's checkout, with your changes, committed or not.
 
@@ -282,7 +281,7 @@ def dismiss(**arguments: Any) -> None:
 
 @run.command()
 @click.argument("run")
-@_detach_option
+@detach_option
 def recheck(**arguments: Any) -> None:
     """Run the gates that a run's branch still has to pass.
 
@@ -326,7 +325,7 @@ def lanes(resume: str | None) -> None:
 @click.option("--head", metavar="HEX", help="Refuse unless the run's commit has this prefix.")
 @click.option("--force", is_flag=True, help="Override gates that block it; needs --reason.")
 @click.option("--reason", type=TEXT, help="Why, in one line. Kept in the journal.")
-@_detach_option
+@detach_option
 def merge(**arguments: Any) -> None:
     """Merge a passed run, if the merged result passes the checks too.
 

@@ -25,7 +25,7 @@ def _print_warnings(warnings: list[str]) -> None:
 def print_summary(verb: str, entry: EntryResponse) -> None:
     """Print the line that confirms a write to an entry, and any warning."""
     print_line(f"{verb} ", (entry["ref"], "cyan"), (f" ({entry['file']})", "dim"))
-    if entry.get("pinned"):  # an older hub has no pins
+    if entry["pinned"]:
         is_for_all = entry["header"].get("all_projects") in ("true", "yes")
         where = "all projects" if is_for_all else entry["project"]
         print_line(f"It is pinned for every session and run of {where}.")
@@ -35,7 +35,7 @@ def print_summary(verb: str, entry: EntryResponse) -> None:
 
 def _print_title(entry: EntryResponse, indent: int = 0) -> None:
     kind, age = entry.get("kind") or entry["type"], f"{format_age(entry['at'])} ago"
-    pinned = "pinned" if entry.get("pinned") else None
+    pinned = "pinned" if entry["pinned"] else None
     details = ", ".join(filter(None, (pinned, kind, age, entry["project"])))
     print_line(" " * indent, (entry["ref"], "cyan"), (f"  {details}", "dim"))
     print_block(entry["summary"], indent + 2, "bold")

@@ -113,7 +113,7 @@ def columns(board: Board) -> list[DashboardColumn]:
             **column,
             "initial": column["status"] == workflow.initial,
             "failure": column["status"] in workflow.failures,
-            "in_review": workflow.is_submitted(column["status"]) and not column["terminal"],
+            "in_review": workflow.is_review(column["status"]),
             "accepts": column["status"] == workflow.on_merge,
             "exits": workflow.next_statuses(column["status"]),
         }

@@ -10,6 +10,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
+from treadle.operations.runs import run_responses
 from treadle.platform import system
 from treadle.runs import summary
 from treadle.runs.digest import odd_rules, task_work
@@ -142,13 +143,7 @@ def _totals(works: list[TaskWork], waiting: int, odd: int) -> DigestTotals:
 
 
 def _session_response(session: WorkerSession) -> responses.WorkerSessionResponse:
-    return {
-        "began": iso_timestamp(session.began),
-        "stopped": iso_timestamp(session.stopped) if session.stopped else None,
-        "reason": session.reason,
-        "detail": _line(session.detail),
-        "spent_usd": session.spent,
-    }
+    return {**run_responses.build_worker_session(session), "detail": _line(session.detail)}
 
 
 def _list_waiting(executor: Executor) -> responses.Page[WaitingItemResponse]:

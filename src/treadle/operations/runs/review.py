@@ -100,7 +100,7 @@ def task_diff(
         return cast(TaskDiff, result | {k: v for k, v in shown.items() if k in result})
     result["hand_in"] = hand_in_responses.build(hand_in, record)
     if work := _find_work(board, record, hand_in):
-        head = work.snapshot if uncommitted else work.commit
+        head = work.select_commit(uncommitted=uncommitted)
         result["base"], result["head"], client = work.base, head, board.context.client
         result["files"], result["diff"], result["cut"], result["warnings"] = client.call(
             showing.read_diff,
@@ -218,7 +218,7 @@ def task_accept(
         accepting.require_in_review(board, record, hand_in, why)
         work = _find_work(board, record, hand_in)
         if head:
-            commit = (work.snapshot if uncommitted else work.commit) if work else None
+            commit = work.select_commit(uncommitted=uncommitted) if work else None
             accepting.require_head(record, commit, head.lower())
         has_rest = uncommitted and work and work.snapshot != work.commit
         if (

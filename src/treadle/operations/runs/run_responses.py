@@ -5,6 +5,7 @@ from treadle.board.model import Board, task_id
 from treadle.operations.core import responses
 from treadle.operations.core.responses import RunsOverview, UsageResponse, WorkerSessionResponse
 from treadle.runs import model, spending, summary, updates
+from treadle.runs.worker.worker_sessions import WorkerSession
 from treadle.util.text import iso_timestamp
 
 
@@ -79,24 +80,24 @@ def build_run(board: Board, run: model.Run) -> RunResponse:
     }
 
 
+def build_worker_session(session: WorkerSession) -> WorkerSessionResponse:
+    return {
+        "began": iso_timestamp(session.began),
+        "stopped": iso_timestamp(session.stopped) if session.stopped else None,
+        "reason": session.reason,
+        "detail": session.detail,
+        "spent_usd": session.spent,
+    }
+
+
 def build_overview(board: Board) -> RunsOverview:
     """Build the summary of recent runs and of the latest worker session."""
     recent = summary.RunsSummary(board)
-    work: WorkerSessionResponse | None = None
-    if session := recent.worker_session:
-        stopped = iso_timestamp(session.stopped) if session.stopped else None
-        work = {
-            "began": iso_timestamp(session.began),
-            "stopped": stopped,
-            "reason": session.reason,
-            "detail": session.detail,
-            "spent_usd": session.spent,
-        }
     return {
         "since": iso_timestamp(recent.since),
         "states": dict(recent.states),
         "reasons": dict(recent.reasons),
         "disk_bytes": summary.disk_usage(board),
-        "work": work,
+        "work": build_worker_session(recent.worker_session) if recent.worker_session else None,
         **build_usage(recent.usage),
     }

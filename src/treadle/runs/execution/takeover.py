@@ -49,8 +49,9 @@ def save_by_hand(board: Board, run: Run) -> None:
 
 def prepare(board: Board, run: Run, *, is_in_round: bool) -> None:
     """Stop the processes of a run that was just taken over, and bring its worktree up to date."""
-    supervision.terminate_leftovers(Workspace(board, run.id).process_record)
     if is_in_round:
         cleanup.save_leftovers(board, run)
+    else:
+        supervision.terminate_leftovers(Workspace(board, run.id).process_record)
     cleanup.save_manual_fix(board, model.get(board, run.num))
     _follow_branch(board, model.get(board, run.num))

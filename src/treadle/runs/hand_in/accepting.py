@@ -37,7 +37,6 @@ def has_change_to_merge(run: Run) -> bool:
 
 def require_in_review(board: Board, task: Task, hand_in: HandIn | None, why: str | None) -> None:
     """Refuse a task that does not wait for a review. `why` overrides a send-back and a claim."""
-    ownership.require_open(board, task)
     if not (hand_ins.is_in_review(board, task, hand_in) or (why and hand_in and hand_in.is_open)):
         was_returned = hand_in and hand_in.is_open
         raise Refused(

@@ -156,10 +156,7 @@ class Describer:
         if others:
             count = plural(len(others), "commit")
             self._warn_left_out(f"{count} from before the claim, or for another task", branch)
-        owners |= others
-        change = own_commits.separate(
-            repository, fork, chain, lambda c: owners.get(c.id, task), task
-        )
+        change = own_commits.separate(repository, fork, chain, owners | others, task)
         shared = {num for id, tasks in held.items() if id not in others for num in tasks}
         return replace(change, held_with=tuple(sorted(shared - {task})))
 

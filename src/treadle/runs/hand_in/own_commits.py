@@ -1,6 +1,6 @@
 """Separate a task's commits from the others on its branch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple, TypedDict
@@ -46,7 +46,6 @@ class Commit(NamedTuple):
     id: str
     parent: str
     at: int
-    is_merge: bool
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def list_chain(repository: Repository, fork: str, tip: str) -> list[Commit]:
     """Return the commits from `fork` to `tip` along first parents, oldest first."""
     listed = repository.log(fork, tip, "--first-parent", "--reverse", "--format=%ct %H %P")
     rows = (line.split() for line in listed.splitlines())
-    return [Commit(row[1], row[2], int(row[0]) * 1000, len(row) > 3) for row in rows if row[2:]]
+    return [Commit(row[1], row[2], int(row[0]) * 1000) for row in rows if row[2:]]
 
 
 def _show(repository: Repository, commits: Iterable[str], *options: str) -> bytes:
@@ -126,7 +125,7 @@ def separate(
     repository: Repository,
     fork: str,
     chain: list[Commit],
-    owner_of: Callable[[Commit], int],
+    owners: dict[str, int],
     task: int,
 ) -> OwnChange:
     """Return the task's part of a branch that left the target at `fork`.
@@ -134,7 +133,8 @@ def separate(
     Where others' commits lie between the task's own, the base is a new commit with their changes.
     """
     tip = chain[-1].id
-    segments = [(owner, [*commits]) for owner, commits in groupby(chain, owner_of)]
+    by_owner = groupby(chain, lambda commit: owners.get(commit.id, task))
+    segments = [(owner, [*commits]) for owner, commits in by_owner]
     own = [commit for owner, commits in segments if owner == task for commit in commits]
     others = [segment for segment in segments if segment[0] != task]
     if not own:
@@ -172,12 +172,9 @@ def add_copied_work(
     tasks: list[int] = []
     for work in (work for work in unmerged if paths.issuperset(work["paths"])):
         ends = work["base"], work["commit"]
-        if not all(map(repository.has_commit, ends)):
-            continue
-        whole = repository.tree(head)
-        if repository.cherry_pick_tree(head, *ends) == (whole, []):
+        if all(map(repository.has_commit, ends)) and repository.contains_change(head, *ends):
             tree, conflicts = repository.cherry_pick_tree(base, *ends)
-            if not conflicts and tree not in (whole, repository.tree(base)):
+            if not conflicts and tree not in (repository.tree(head), repository.tree(base)):
                 base = snapshots.commit(repository, tree, base, _OTHER_WORK)
                 tasks.append(work["task"])
     return base, tasks

@@ -2,7 +2,7 @@
 
 from treadle.agents.actors import OPERATOR
 from treadle.approvals import operator_requests
-from treadle.board import relations
+from treadle.board import hand_ins, relations
 from treadle.board.model import Board, task_id
 from treadle.runs import account
 from treadle.runs.account import TaskAccount
@@ -29,7 +29,7 @@ def _note_items(known: TaskAccount) -> Items:
     """Label the notes, newest first, so that the size limit drops the oldest."""
     return [
         (
-            f"Sent back by {n.by}" if n.action == "revise" else f"By {n.by}",
+            f"Sent back by {n.by}" if n.action == hand_ins.REVISE else f"By {n.by}",
             OperatorText(n.note or "") if n.by == OPERATOR else n.note or "",
         )
         for n in known.notes[::-1]

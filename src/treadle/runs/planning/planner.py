@@ -148,13 +148,12 @@ def _find_hand_in_start(
     if work.repository != board.location.repository:
         message = f"The work on {task.id} was handed in from the repository {work.repository}."
         raise Refused("wrong_clone", message, "Run this in a clone of that.")
-    head = work.snapshot if options.uncommitted else work.commit
     return {
         "ref": work.ref,
         "branch": work.branch,
         "tip": work.tip,
         "base": work.base,
-        "head": head,
+        "head": work.select_commit(uncommitted=options.uncommitted),
     }
 
 

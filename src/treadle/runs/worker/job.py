@@ -365,7 +365,6 @@ class Job:
         with self.write() as run:
             run.incoming = incoming or run.incoming
             lifecycle.send_back(self.board, run, reason, list(verdict.findings))
-            run.last_round = max(run.last_round, run.round)
         self.notify(f"sent back ({reason}): {summary[:_MAX_DETAIL_CHARS]}")
 
     def adopt_manual_commits(self) -> bool:
