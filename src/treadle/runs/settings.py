@@ -24,6 +24,7 @@ NonBlank = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]
 Count = Annotated[int, Meta(ge=1, le=1000)]
 Deliver = Literal["local", "push", "pr"]
 SandboxMode = Literal["auto", "required", "off"]
+TestChanges = Literal["operator", "reviewer"]
 
 
 class Lane(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -61,6 +62,8 @@ class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
     sandbox_read: tuple[NonBlank, ...] = ()
     sandbox_write: tuple[NonBlank, ...] = ()
     merge: Literal["auto", "manual"] = "manual"
+    test_files: tuple[NonBlank, ...] = ()
+    test_changes: TestChanges = "operator"
     rounds: Count = 2
     deadline: NonBlank = "60m"
     ci_grace: NonBlank = "1m"

@@ -5,7 +5,7 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from treadle.runs.settings import CheckSettings, Lane
+from treadle.runs.settings import CheckSettings, Lane, TestChanges
 from treadle.util.text import MINUTE
 
 
@@ -55,6 +55,16 @@ class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
     """The event of the task's hand-in, if it has one that is not merged."""
     hand_in_ref: str | None = None
     """The ref that keeps `head`, if the run starts from the commits that were handed in."""
+    task_checks: tuple[str, ...] = ()
+    """The task's own check commands, which its agent is shown."""
+    hidden_checks: tuple[str, ...] = ()
+    """The task's check commands that only the operator may see."""
+    reverts: int | None = None
+    """The number of the run whose merge this one undoes."""
+    test_files: tuple[str, ...] = ()
+    """Globs for the tests and runner settings that no convention covers."""
+    test_changes: TestChanges = "operator"
+    """Who may pass a change that weakens or rewrites tests."""
 
     def judges_hand_in(self) -> bool:
         """Return whether a failed gate sends the task back to the author of its hand-in."""

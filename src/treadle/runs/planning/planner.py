@@ -248,6 +248,8 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
         target=state.target,
         deliver=state.deliver,
         merge=choose_merge_mode(settings, is_operator=is_operator),
+        test_files=settings.run.test_files,
+        test_changes=settings.run.test_changes,
         rounds=settings.run.rounds,
         ci_grace=settings.ci_grace(),
         review_bytes=settings.run.review_bytes,

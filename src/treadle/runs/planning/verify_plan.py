@@ -36,7 +36,7 @@ def _differing_settings(run: Run, target: Target) -> list[str]:
         "ci_grace": (plan.ci_grace, settings.ci_grace()),
         **{
             name: (getattr(plan, name), getattr(settings.run, name))
-            for name in ("rounds", "review_bytes", "attempts")
+            for name in ("rounds", "review_bytes", "attempts", "test_files", "test_changes")
         },
         "plan_gate": (plan.needs_plan, settings.plan_gate.required),
     }
