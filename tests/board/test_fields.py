@@ -120,8 +120,10 @@ def test_every_field_survives_an_export_and_an_import(filled, format):
     path = filled.client().board_export(str(filled.root / "out"), format=format)["path"]
     copy = filled.client(folder=filled.make_repo("elsewhere/shop"), home=filled.root / "other")
     copy.init()
-    assert copy.board_import(path)["created"] == 2
-    assert values(copy.task_show("1")) == {field.name: example(field) for field in fields.FIELDS}
+    assert copy.board_import(path, with_checks=True)["created"] == 2
+    expected = {field.name: example(field) for field in fields.FIELDS}
+    left_out = {"hidden_checks": []} if format == "kanban" else {}
+    assert values(copy.task_show("1")) == expected | left_out
     assert values(copy.task_show("2")) == fields.empty_values()
     assert copy.audit()["problems"] == []
     assert copy.board_import(path)["unchanged"] == 2

@@ -71,7 +71,7 @@ def test_every_parameter_that_takes_an_id_has_completion():
         *("key", "token", "name", "owner", "id", "customer", "type", "tags", "handoff", "ignored"),
         *("since", "stale", "ttl", "deadline", "digest", "head", "expect_sha256", "source"),
         *("url", "public_urls", "bind", "branch", "criteria", "target", "options"),
-        *("expires", "max_idle", "statuses"),
+        *("expires", "max_idle", "statuses", "checks", "hidden_checks"),
         *("ref", "refs", "revises", "review_of", "closes"),  # finding these would write the index
     }
 

@@ -101,6 +101,8 @@ def fill_hand_in(world):
     tree = world.worktree("vouchers")
     author = world.client("author", tree)
     task = author.task_add("Take vouchers", criteria=["A used voucher is refused"])["id"]
+    checks = {"checks": ["test -f vouchers.py"], "hidden_checks": ["grep -q used vouchers.py"]}
+    world.client().task_update(task, **checks)
     author.claim(task)
     world.write("vouchers.py", "used = set()\n", tree)
     world.commit(tree)

@@ -16,6 +16,8 @@ FACTS = (
 def test_claims_prompts_and_reviewers_know_the_same(engine, shop):
     operator, bob = shop.operator, shop.world.client("bob")
     shop.configure(reviewers=["judge"])
+    verdict = {"verdict": "pass", "criteria": [{"number": 1, "ruling": "met"}]}
+    shop.script("review", f"echo '{json.dumps(verdict)}'")
     parent = operator.task_add("Payments", body="the parent's goal")["id"]
     before = operator.task_add("Schema")["id"]
     operator.task_note(before, "table is refunds", handoff="schema")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -14,6 +15,8 @@ from treadle.platform import system
 from treadle.store import journal
 from treadle.store.database import Database
 
+SALT = "salt"
+"""The key of an event's data that keeps its hash from confirming a guess at a hidden check."""
 _WITH_DEPENDENTS = (
     "num IN (SELECT CAST(? AS BIGINT)"
     " UNION ALL SELECT task FROM dependencies WHERE project = ? AND blocker = ?)"
@@ -175,6 +178,8 @@ def save(
     }
     if task.stored and "status" in changed:
         data["from"] = task.stored["status"]
+    if changed.get(fields.HIDDEN_CHECKS.name):
+        data[SALT] = os.urandom(12).hex()
     if evidence:
         data["evidence"] = evidence
     if details:

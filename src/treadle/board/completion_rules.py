@@ -1,12 +1,14 @@
-"""Rules for tasks that cannot simply be finished: those with unmerged code, and tracks."""
+"""Rules for tasks that cannot simply be finished: tracks, and those with code or checks."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 
 from treadle.agents.actors import OPERATOR, RUN, Actor
+from treadle.board import fields
 from treadle.board.model import Board, Task
 from treadle.errors import Refused
+from treadle.store import journal
 
 CLOSE, RECONCILE = "close", "reconcile"
 """The actions by which anyone may close a track, given an approval or a merge."""
@@ -53,6 +55,39 @@ def _require_landed(board: Board, task: Task) -> None:
         )
 
 
+def owes_checks(board: Board, task: Task) -> bool:
+    """Return whether a task has checks of its own, and no merge since it last needed work."""
+    if not task.has_checks() or task.stored.get("status") in board.workflow.successes:
+        return False
+    for event in journal.task_events(board.db, board.project, task.num)[::-1]:
+        changed = event.data["set"]
+        is_reopened = "status" in changed and board.workflow.is_unfinished(changed["status"])
+        if is_reopened or any(field.name in changed for field in fields.COMMANDS):
+            break
+        if event.kind == "task.merge":
+            return False
+    return True
+
+
+def _require_checked(board: Board, task: Task, action: str) -> None:
+    if not owes_checks(board, task):
+        return
+    if action == "accept":
+        raise Refused(
+            "checks_owed",
+            f"The checks of {task.id} could not be run: it has no commit left to merge.",
+            f"Run them yourself (`treadle task show {task.id}` lists them), and close it with "
+            f"`treadle task accept {task.id} --force --reason TEXT`.",
+        )
+    raise Refused(
+        "checks_owed",
+        f"{task.id} has checks of its own, so only a merge that passes them can finish it.",
+        f"Commit the work on a branch, and hand it in with `treadle release {task.id} --done`. "
+        "The operator can close it unchecked with --force --reason TEXT.",
+        "Commit the work on a branch, and release it as done, for the user to accept.",
+    )
+
+
 def _check_success(board: Board, task: Task, action: str, why: str | None) -> None:
     is_overridden = why and board.actor.kind == OPERATOR
     run = gating_run(board, task.num)
@@ -67,6 +102,8 @@ def _check_success(board: Board, task: Task, action: str, why: str | None) -> No
         )
     if not (is_overridden or action == RECONCILE):
         _require_landed(board, task)
+    if not is_overridden:
+        _require_checked(board, task, action)
     clear_required_merge(board, task.num)
 
 
@@ -112,6 +149,13 @@ def check(board: Board, task: Task, action: str, changed: Collection[str], why: 
         raise board.new_work_refusal
     if "assignee" in changed and _is_run(task.holder):
         raise Refused("not_an_agent", "A run cannot be given a task.", "Use `treadle run start`.")
+    if _is_run(task.stored_holder) and any(field.name in changed for field in fields.COMMANDS):
+        raise Refused(
+            "run_open",
+            f"{task.id} is held by a run, whose checks were fixed when it was planned.",
+            "Cancel it with `treadle run cancel RUN`, change the checks, and continue its work "
+            f"with `treadle run start {task.id} --branch B`.",
+        )
     if action not in (CLOSE, RECONCILE):
         _check_track(board, task, changed)
     if "status" in changed and task.status in board.workflow.successes:

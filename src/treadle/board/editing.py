@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from treadle.agents.actors import OPERATOR
 from treadle.board import changes, fields, hand_ins, ownership, relations, review
 from treadle.board.model import Board, Task
-from treadle.errors import BadInput
+from treadle.errors import BadInput, Refused
 
 
 class TaskEdit:
@@ -54,6 +54,13 @@ def _set_fields(task: Task, edit: TaskEdit, *, links: bool) -> None:
 
 
 def _apply_details(board: Board, task: Task, edit: TaskEdit) -> None:
+    # Also if nothing would change, or the answer would confirm a guess at a hidden check.
+    if board.actor.id != OPERATOR and any(field in edit.values for field in fields.COMMANDS):
+        raise Refused(
+            "operator_only",
+            "Only the operator can set or clear a task's checks, which are run as commands.",
+            "Leave them out, and propose the command in a note on the task.",
+        )
     task.title = edit.title or task.title
     if edit.priority is not None:
         task.priority = edit.priority

@@ -25,8 +25,11 @@ MAX_DEPENDENCIES = 200
 MAX_SOURCE = 600
 MAX_BRANCH = 255
 MAX_CRITERION = 500
+MAX_COMMAND = 10_000
 MAX_LIST_ITEMS = 200
 BANDS = ("now", "next", "later")
+HIDDEN = "(hidden)"
+"""What anyone but the operator is shown in place of each hidden check."""
 
 
 class Field:
@@ -110,6 +113,16 @@ class TextListField(TextField):
         return value
 
 
+class CommandListField(TextListField):
+    """A list of shell commands, each of one or more lines. Only the operator may set it."""
+
+    def __init__(self, name: str, caption: str) -> None:
+        super().__init__(name, caption, MAX_COMMAND, pattern=f"(?s).{{1,{MAX_COMMAND}}}")
+
+    def normalize(self, value: Any) -> list[str]:
+        return [item for item in value or () if item.strip()]
+
+
 BAND = ChoiceField("band", "Track", BANDS)
 """A track's band. Other tasks have none."""
 SOURCE = TextField("source", "Source", MAX_SOURCE)
@@ -117,8 +130,11 @@ PR = NumberField("pr", "Pull request", is_link=True)
 BRANCH = TextField("branch", "Branch", MAX_BRANCH, pattern=r"[^\s-]\S{0,199}", is_link=True)
 
 CRITERIA = TextListField("criteria", "Acceptance criteria", MAX_CRITERION)
+CHECKS = CommandListField("checks", "Checks")
+HIDDEN_CHECKS = CommandListField("hidden_checks", "Hidden checks")
+"""Its text is for the operator alone. Pass it through `conceal` for anyone else."""
 
-FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH, CRITERIA)
+FIELDS: tuple[Field, ...] = (BAND, SOURCE, PR, BRANCH, CRITERIA, CHECKS, HIDDEN_CHECKS)
 """All the fields. Add only at the end: an import's record stores digests by position."""
 
 
@@ -130,6 +146,8 @@ class FieldAttributes:
     pr: int | None
     branch: str | None
     criteria: list[str]
+    checks: list[str]
+    hidden_checks: list[str]
 
 
 BY_NAME = {field.name: field for field in FIELDS}
@@ -137,6 +155,12 @@ SCALARS = tuple(field for field in FIELDS if not isinstance(field, TextListField
 LISTS = tuple(field for field in FIELDS if isinstance(field, TextListField))
 TEXTS = tuple(field for field in FIELDS if isinstance(field, TextField))
 """The text fields, including the lists."""
+COMMANDS = (CHECKS, HIDDEN_CHECKS)
+
+
+def conceal(hidden_checks: list[str]) -> list[str]:
+    """Return what an agent may know of a task's hidden checks: how many there are."""
+    return [HIDDEN] * len(hidden_checks)
 
 
 def empty_values() -> dict[str, object]:

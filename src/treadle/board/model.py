@@ -107,6 +107,9 @@ class Task(fields.FieldAttributes):
         state["after"] = sorted(self.after) if self.after else []
         return state
 
+    def has_checks(self) -> bool:
+        return bool(self.checks or self.hidden_checks)
+
     def is_blocked(self) -> bool:
         return bool(self.blockers or self.questions)
 

@@ -201,6 +201,8 @@ def _find_obstacle(board: Board, task: Task) -> tuple[str, str] | None:
     if run := completion_rules.gating_run(board, task.num):
         name = completion_rules.run_id(run)
         return GATE_OWED, f"It was given to {name}, which has not merged it."
+    if completion_rules.owes_checks(board, task):
+        return GATE_OWED, "It is merged, but not by Treadle, so its own checks never ran."
     if holder := task.other_holder(board.actor):
         return HELD, f"It is merged, but {holder.handle} still holds it."
     if task.questions:

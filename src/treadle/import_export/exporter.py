@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from treadle.agents.actors import LAPSED, RUN
+from treadle.agents.actors import LAPSED, OPERATOR, RUN
 from treadle.approvals import operator_requests, questions
 from treadle.board import aliases, fields, history
 from treadle.board.model import Board, Task, task_id
@@ -57,6 +57,7 @@ def _task_line(board: Board, task: Task) -> ExportLine:
         "after": [task_id(num) for num in task.after],
         "parent": task_id(task.parent) if task.parent else None,
         **{name: getattr(task, name) for name in ("labels", *fields.BY_NAME)},
+        fields.HIDDEN_CHECKS.name: task.hidden_checks if board.actor.id == OPERATOR else [],
         "created": task.created_at,
         "updated": task.updated_at,
         "aliases": aliases.for_task(board.db, board.project, task.num),

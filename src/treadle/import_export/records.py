@@ -58,6 +58,8 @@ class TaskRecord(Struct, gc=False):
     pr: Count | None = None
     branch: str | None = None
     criteria: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    hidden_checks: tuple[str, ...] = ()
     claim: ClaimRecord | None = None
 
     @property
@@ -118,3 +120,5 @@ class ParsedBoard(Struct):
     missing: Literal["cancel", "keep"] | None = None
     """What the user chose for the tasks that a later file of the source lacks."""
     allows_secrets: bool = False
+    with_checks: bool = False
+    """Whether the operator consents to the commands in the records' checks."""

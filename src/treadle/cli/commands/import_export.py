@@ -14,6 +14,8 @@ from treadle.util.text import plural
 _FORMAT_NAMES = {"backlog": "Backlog.md", "taskmaster": "Task Master", "treadle": "an export"}
 _MAX_EXAMPLES = 3
 _CODES_LISTED_IN_FULL = ("credential_withheld", "deleted")
+_CODES_SHOWN_IN_FULL = ("checks_left_out",)
+"""The operator consents to these commands after reading them, so none may be skipped."""
 
 
 def _print_issues(title: str, issues: list[import_export_store.ImportIssueResponse]) -> None:
@@ -22,14 +24,15 @@ def _print_issues(title: str, issues: list[import_export_store.ImportIssueRespon
     for code, grouped in groupby(ordered, lambda issue: issue["code"]):
         same_code = list(grouped)
         print_line((f"{title}: {code}", "yellow"), f" ({len(same_code):,})")
-        for issue in same_code[:_MAX_EXAMPLES]:
+        shown = len(same_code) if code in _CODES_SHOWN_IN_FULL else _MAX_EXAMPLES
+        for issue in same_code[:shown]:
             name = issue["id"] or issue["where"]
             terminal.print_block(f"{name}: {issue['reason']}" if name else issue["reason"], 2)
         if code in _CODES_LISTED_IN_FULL and title == "warning" and same_code[_MAX_EXAMPLES:]:
             terminal.print_block(
                 f"and {', '.join(str(rest['id']) for rest in same_code[_MAX_EXAMPLES:])}", 2
             )
-        elif more := len(same_code[_MAX_EXAMPLES:]):
+        elif more := len(same_code[shown:]):
             print_line((f"  and {more:,} more, which --json lists", "dim"))
 
 
@@ -64,6 +67,9 @@ def _print_import_result(result: import_export_store.ImportResult) -> None:
     "--missing",
     type=click.Choice(get_args(import_export.MissingPolicy)),
     help="What to do with tasks missing on a re-import.  [default: cancel, unless most are]",
+)
+@click.option(
+    "--with-checks", is_flag=True, help="Also take the tasks' check commands. Operator only."
 )
 def import_(**arguments: Any) -> None:
     """Import a kanban, beads, Backlog.md or Task Master board.

@@ -37,6 +37,20 @@ _field_options = combine_parameters(
         metavar="TEXT",
         help="An acceptance criterion. Repeatable; an edit replaces all.",
     ),
+    click.option(
+        "--check",
+        "checks",
+        multiple=True,
+        metavar="COMMAND",
+        help="A command that must pass on the result. Operator only; repeatable, like --accept.",
+    ),
+    click.option(
+        "--hidden-check",
+        "hidden_checks",
+        multiple=True,
+        metavar="COMMAND",
+        help="The same, for a command that no agent is shown.",
+    ),
 )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from treadle.cli.terminal import format_age, print_block, print_heading
-from treadle.util.text import abbreviate_list
+from treadle.util.text import abbreviate_list, plural
 
 if TYPE_CHECKING:
     from treadle.operations.tasks.claims import ClaimResult
@@ -36,6 +36,13 @@ def print_goals(claim: ClaimResult) -> None:
         print_heading("Acceptance criteria")
     for criterion in claim["task"]["criteria"]:
         print_block(f"- {criterion}", 2)
+    checks, hidden = claim["task"]["checks"], len(claim["task"]["hidden_checks"])
+    if checks or hidden:
+        print_heading("Checks that the result must pass")
+    for command in checks:
+        print_block(command, 2)
+    if hidden:
+        print_block(f"{plural(hidden, 'hidden check')}, which no agent is shown", 2, "dim")
     for goal in claim["parents"]:
         print_heading(f"Part of {goal['task']}")
         print_block(f"{goal['title']}\n{goal['body']}".strip(), 2)

@@ -124,8 +124,11 @@ def _format_prose(text: str) -> str:
 
 
 def _header_value(task: Task, field: fields.Field, mask: Callable[[str], str]) -> object:
-    """Return an optional field's value, with any credentials in it masked."""
-    value = getattr(task, field.name)
+    """Return an optional field's value, with any credentials in it masked.
+
+    Hidden checks are left out, since the folder is for a repository, which agents read.
+    """
+    value = None if field is fields.HIDDEN_CHECKS else getattr(task, field.name)
     return map_strings(value, mask) if value and isinstance(field, fields.TextField) else value
 
 

@@ -7,7 +7,7 @@ from treadle.agents.actors import RUN
 from treadle.board import readiness_index
 from treadle.board.model import Board, task_number
 from treadle.errors import Refused
-from treadle.import_export.importer import bulk_insert, import_messages, relations
+from treadle.import_export.importer import bulk_insert, commands, import_messages, relations
 from treadle.import_export.importer.deletions import Deletions
 from treadle.import_export.importer.ledger import Ledger, LedgerEntry
 from treadle.import_export.importer.merge import OLDER_ISSUE, TaskMerge
@@ -65,6 +65,8 @@ class _Importer:
         )
         self.counts = ImportCounts(statuses=statuses.save_workflow(board))
         self.matched = self.ledger.matched
+        if not parsed.with_checks:
+            commands.leave_out(board, parsed, self.matched)
         self.new_records = [record for record in parsed.records if record.id not in self.matched]
         numbers = self.ledger.earlier_numbers | {
             id.lower(): e.task for id, e in self.matched.items()
@@ -119,6 +121,7 @@ class _Importer:
             updated = max(old_entry.updated, new_entry.updated)
             saved = max(old_entry.saved, new_entry.saved)
             return replace(old_entry, updated=updated, saved=saved, source=new_entry.source)
+        new_entry = new_entry.with_digests_of(old_entry, commands.unstated_fields(record))
         merge = TaskMerge(
             self.board, record, theirs, old_entry, new_entry, self.parsed.allows_secrets
         )

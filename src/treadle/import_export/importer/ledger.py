@@ -70,6 +70,11 @@ class LedgerEntry(msgspec.Struct, gc=False):
         fields = self.digests() | {name: current[name] for name in STATE_FIELDS}
         return msgspec.structs.replace(self, fields=_trim_digests("".join(fields.values())))
 
+    def with_digests_of(self, other: "LedgerEntry", names: list[str]) -> "LedgerEntry":
+        """Return a copy with another entry's digests of these fields, if it has any."""
+        fields = self.digests() | {name: other.digest(name) for name in names if other.fields}
+        return msgspec.structs.replace(self, fields=_trim_digests("".join(fields.values())))
+
 
 def digest_value(value: object) -> str:
     return f"{zlib.crc32(_encode(value)):08x}"

@@ -6,7 +6,7 @@ from treadle.board import changes, history, relations
 from treadle.board.history import TaskHistoryEntry
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import BadInput, Refused
-from treadle.import_export.importer import ledger
+from treadle.import_export.importer import commands, ledger
 from treadle.import_export.importer.ledger import STATE_FIELDS, TRACKED_FIELDS, LedgerEntry
 from treadle.import_export.importer.task_builder import TaskBuilder
 from treadle.import_export.parsing import masking, normalization
@@ -62,6 +62,7 @@ class TaskMerge:
         }
         texts = {"title": (self.task.title, record.title), "body": (body, record.body)}
         self.changed -= {name for name in texts if self._is_same_text(*texts[name])}
+        self.changed -= {*commands.unstated_fields(record)}
         self.issues: list[ImportIssue] = []
 
     def _is_same_text(self, ours: str, theirs: str) -> bool:

@@ -98,6 +98,14 @@ class _RecordNormalizer:
         setattr(self.record, field.name, tuple(kept))
         return excess
 
+    def limit_commands(self, field: fields.CommandListField) -> None:
+        """Keep the commands whole, or else none of them. The body is no place for a hidden one."""
+        commands = field.normalize([*map(clean_text, getattr(self.record, field.name))])
+        if len(commands) > fields.MAX_LIST_ITEMS or any(len(c) > field.limit for c in commands):
+            self.warn("checks_too_long", f"Its `{field.name}` are past our limits, and left out.")
+            commands = []
+        setattr(self.record, field.name, tuple(commands))
+
     def normalize(self) -> None:
         record = self.record
         title, body = clean_text(record.title).strip(), clean_text(record.body)
@@ -113,7 +121,11 @@ class _RecordNormalizer:
             body = f"{body}\n\nMore labels: {', '.join(excess)}".strip()
             self.warn("labels_moved", "Labels past our limits are at the end of its body.")
         for field in fields.LISTS:
-            if excess := self.limit_list(field):
+            if not getattr(record, field.name):
+                continue
+            if isinstance(field, fields.CommandListField):
+                self.limit_commands(field)
+            elif excess := self.limit_list(field):
                 body = "\n".join([f"{body}\n\nMore of {field.name}:", *excess]).strip()
                 self.warn("items_moved", f"Some of `{field.name}` is at the end of its body.")
         record.body, entries = body[: fields.MAX_BODY], list(record.history)

@@ -5,7 +5,8 @@ from contextlib import ExitStack, closing
 from typing import Annotated, TypedDict
 
 from treadle import store
-from treadle.board import readiness_index
+from treadle.agents.actors import OPERATOR
+from treadle.board import fields, readiness_index
 from treadle.errors import BadInput, Refused
 from treadle.operations.core import arguments as a
 from treadle.operations.core.declare import operation
@@ -15,6 +16,7 @@ from treadle.store import backup as backups
 from treadle.store.database import VERSION, Database
 
 FilePath = Annotated[str, a.Text(4096)]
+_FIRST_VERSION_WITH_CHECKS = 10
 
 
 class CopyResult(TypedDict):
@@ -53,6 +55,18 @@ def _build_copy_result(
     return {"path": path, "store": location, "projects": projects, "files": files}
 
 
+def _require_operator_for(executor: Executor, db: Database, field: fields.Field, act: str) -> None:
+    """Refuse an agent if a task in this store or backup has commands in this field."""
+    sql = f"SELECT 1 FROM tasks WHERE {field.column} IS NOT NULL LIMIT 1"
+    has_commands = db.version >= _FIRST_VERSION_WITH_CHECKS and db.value(sql)
+    if has_commands and executor.identify().kind != OPERATOR:
+        raise Refused(
+            "operator_only",
+            f"Only the operator can {act} tasks that have {field.caption.lower()}.",
+            "Ask the user to run it in a terminal of their own.",
+        )
+
+
 @operation("custom", reach="machine", who="anyone", needs_project=False)
 def backup(executor: Executor, path: FilePath) -> BackupResult:
     """Copy the store, memory, personal settings and runs' logs to a new file, while agents work."""
@@ -69,6 +83,8 @@ def backup(executor: Executor, path: FilePath) -> BackupResult:
         db = db if db and db.version else None
         if db is None and not any(FileCollector(executor.home, None)):
             raise no_store_error()
+        if db:
+            _require_operator_for(executor, db, fields.HIDDEN_CHECKS, "back up")
         if os.path.isdir(path):
             path = os.path.join(path, backups.dated_name(db.version if db else VERSION))
         if os.path.lexists(path):
@@ -100,6 +116,8 @@ def restore(
     path = executor.resolve_path(path)
     with closing(backups.open_backup(path)) as source, ExitStack() as stack:
         backup_files.require_valid_names(backups.file_names(source))
+        for field in () if files_only else fields.COMMANDS:
+            _require_operator_for(executor, source, field, "restore")
         if target := None if files_only else store.connect(executor.home, create=True):
             stack.callback(target.close)
             backups.require_empty(target)

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any, TypedDict
 
+from treadle.agents.actors import OPERATOR
+from treadle.board import allowed_secrets, changes, fields
 from treadle.board.model import Board, task_id
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
@@ -22,6 +24,22 @@ class EventResponse(TypedDict):
     data: dict[str, Any]
     texts: dict[str, str]
     hash: str
+
+
+def _visible_data(board: Board, event: journal.Event) -> dict[str, Any]:
+    """Return an event's data, with hidden checks concealed from all but the operator."""
+    name, changed = fields.HIDDEN_CHECKS.name, event.data["set"] if event.task else {}
+    if board.actor.id == OPERATOR or not changed.get(name):
+        return event.data
+    data = {key: value for key, value in event.data.items() if key != changes.SALT}
+    return data | {"set": changed | {name: fields.conceal(changed[name])}}
+
+
+def _visible_texts(board: Board, event: journal.Event) -> dict[str, str]:
+    """Return an event's texts. A value that the operator allowed may be part of a hidden check."""
+    if event.kind == allowed_secrets.EVENT_KIND and board.actor.id != OPERATOR:
+        return dict.fromkeys(event.texts, fields.HIDDEN)
+    return event.texts
 
 
 @operation("read", "all")
@@ -50,8 +68,8 @@ def log(
             "token": event.token,
             "kind": event.kind,
             "task": task_id(event.task) if event.task else None,
-            "data": map_strings(event.data, responses.mask),
-            "texts": {name: responses.mask(text) for name, text in event.texts.items()},
+            "data": map_strings(_visible_data(board, event), responses.mask),
+            "texts": map_strings(_visible_texts(board, event), responses.mask),
             "hash": event.hash,
         }
         for event in events

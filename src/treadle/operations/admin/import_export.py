@@ -38,7 +38,13 @@ def _long_timeout_client(executor: Executor) -> "HubClient | None":
     return hub_client and hub_client.with_timeout(_HUB_TIMEOUT)
 
 
-@operation("custom", reach="machine", writes=True, is_preview=is_dry_run)
+@operation(
+    "custom",
+    reach="machine",
+    writes=True,
+    is_preview=is_dry_run,
+    operator_arguments=("with_checks",),
+)
 def board_import(
     executor: Executor,
     path: Annotated[str, a.Text(4096), "a board's file or folder, or a repository that has one"],
@@ -50,6 +56,7 @@ def board_import(
         "each NAME=MEANING: waiting, parked, active, review, done or cancelled",
     ] = (),
     missing: Annotated[MissingPolicy | None, "for tasks that a later file lacks"] = None,
+    with_checks: Annotated[bool, "for the operator: also take the tasks' check commands"] = False,
     allow_secrets: a.AllowSecrets = False,
     key: a.Key = None,
 ) -> ImportResult:
@@ -58,7 +65,7 @@ def board_import(
 
     full = os.path.normpath(executor.resolve_path(path))
     parsed = detection.parse_board(full, progress_callback(executor), statuses, allow_secrets)
-    parsed.missing = missing
+    parsed.missing, parsed.with_checks = missing, with_checks
     if hub_client := _long_timeout_client(executor):
         from treadle.operations.admin import import_export_hub
 
@@ -66,7 +73,7 @@ def board_import(
             return import_export_hub.import_through_hub(executor, hub_client, parsed, dry_run, key)
     arguments: dict[str, Any] = {"path": full, "dry_run": dry_run, "key": key}
     arguments |= {"statuses": statuses, "missing": missing, "allow_secrets": allow_secrets}
-    return import_parsed(executor, parsed, arguments)
+    return import_parsed(executor, parsed, arguments | {"with_checks": with_checks})
 
 
 @operation("custom", reach="machine")

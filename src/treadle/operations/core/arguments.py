@@ -222,6 +222,18 @@ Source = Annotated[
 Criteria = Annotated[
     Sequence[str], SharedText(fields.MAX_CRITERION, blank=True, flag="--accept"), "of acceptance"
 ]
+Checks = Annotated[
+    Sequence[str],
+    SharedText(fields.MAX_COMMAND, lines=True, blank=True, flag="--check"),
+    NOT_FOR_TOOLS,
+    "for the operator: commands that must pass on the result",
+]
+HiddenChecks = Annotated[
+    Sequence[str],
+    SharedText(fields.MAX_COMMAND, lines=True, blank=True, flag="--hidden-check"),
+    NOT_FOR_TOOLS,
+    "for the operator: more such commands, which no agent is shown",
+]
 Branch = Annotated[str | None, SharedText(fields.MAX_BRANCH, blank=True)]
 Note = Annotated[str | None, NOTE]
 Reason = Annotated[str | None, Prose(200), "why, with force"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Generic, NotRequired, TypedDict, TypeVar
 
+from treadle.agents.actors import OPERATOR
 from treadle.board import fields, model
 from treadle.board.alerts import Alert
 from treadle.board.model import Board, task_id
@@ -52,6 +53,8 @@ class TaskResponse(TypedDict):
     pr: int | None
     branch: str | None
     criteria: list[str]
+    checks: list[str]
+    hidden_checks: list[str]
     claim: ClaimResponse | None
     created: str
     updated: str
@@ -170,6 +173,8 @@ def task_response(board: Board, task: model.Task) -> TaskResponse:
             "touches": task.touches,
             "exclusive": task.exclusive,
         }
+    is_operator = board.actor.id == OPERATOR
+    hidden_checks = task.hidden_checks if is_operator else fields.conceal(task.hidden_checks)
     return {
         "id": task.id,
         "title": mask(task.title),
@@ -188,6 +193,8 @@ def task_response(board: Board, task: model.Task) -> TaskResponse:
         "pr": task.pr,
         "branch": task.branch and mask(task.branch),
         "criteria": [mask(criterion) for criterion in task.criteria],
+        "checks": [mask(command) for command in task.checks],
+        "hidden_checks": [mask(command) for command in hidden_checks],
         "claim": claim,
         "created": iso_timestamp(task.created_at),
         "updated": iso_timestamp(task.updated_at),

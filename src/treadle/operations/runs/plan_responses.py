@@ -53,6 +53,8 @@ class PlanResponse(LaneResponse):
     copy: list[str]
     sandbox: sandboxing.SandboxStatus
     checks: dict[str, str]
+    task_checks: list[str]
+    hidden_check_count: int
     reviewers: list[LaneResponse]
     gates: list[str]
     limits: Limits
@@ -153,6 +155,8 @@ def build_plan(plan: plans.Plan, digest: str, context: RequestContext) -> PlanRe
         "checks": {
             name: responses.mask(command) for name, command in check_settings.checks.items()
         },
+        "task_checks": [responses.mask(command) for command in plan.task_checks],
+        "hidden_check_count": len(plan.hidden_checks),
         "reviewers": [
             build_lane(lane, "review", context, check_settings) for lane in plan.reviewers
         ],

@@ -63,6 +63,8 @@ def task_add(
     labels: a.Labels = (),
     source: a.Source = None,
     criteria: a.Criteria = (),
+    checks: a.Checks = (),
+    hidden_checks: a.HiddenChecks = (),
     key: a.Key = None,
 ) -> responses.TaskResponse:
     """Add a task to the shared board."""
@@ -74,6 +76,8 @@ def task_add(
         labels=labels,
         source=source,
         criteria=criteria,
+        checks=checks,
+        hidden_checks=hidden_checks,
     )
     return responses.task_response(board, editing.add(board, title, edit))
 
@@ -194,6 +198,8 @@ def task_update(
     pr: Annotated[int | None, a.Between(0, 2**31)] = None,
     branch: a.Branch = None,
     criteria: a.Criteria = (),
+    checks: a.Checks = (),
+    hidden_checks: a.HiddenChecks = (),
     expected_rev: a.Revision = None,
     force: bool = False,
     reason: a.Reason = None,
@@ -218,6 +224,8 @@ def task_update(
         pr=pr,
         branch=branch,
         criteria=criteria,
+        checks=checks,
+        hidden_checks=hidden_checks,
     )
     was_held = target.is_held_by(board.actor)
     editing.update(board, target, edit, why)

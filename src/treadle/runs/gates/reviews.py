@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from treadle.git import patches
@@ -12,6 +12,7 @@ from treadle.runs.execution import metered_launch, provisioning
 from treadle.runs.execution.command_runner import CommandRunner, PreparedCheckout
 from treadle.runs.execution.launcher import LaunchOutcome
 from treadle.runs.gates import verdicts
+from treadle.runs.gates.rulings import Rulings
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Verdict
 from treadle.runs.planning import prompts
 from treadle.runs.settings import Lane
@@ -51,10 +52,11 @@ def _contains_pass(text: str) -> bool:
     return bool(re.search(r"(?i)verdict\W+pass\b(?!\|)", plain))
 
 
-def parse_verdict(text: str, key: str, reviewed: str) -> Verdict:
+def parse_verdict(text: str, key: str, reviewed: str, criteria: Sequence[str] = ()) -> Verdict:
     """Parse a reviewer's answer into a verdict.
 
     A pass could be quoted from `reviewed`. If that text contains one, the answer needs the key.
+    A pass also needs each of the `criteria` ruled met. The rulings are added to the findings.
     """
     answer = _parse_final_object(text) or {}
     outcome, findings = answer.get("verdict"), answer.get("findings", [])
@@ -72,9 +74,15 @@ def parse_verdict(text: str, key: str, reviewed: str) -> Verdict:
             "which may be one that was planted in what it read."
         )
     findings = [text[:_MAX_FINDING_CHARS] for text in findings[:_MAX_FINDINGS] if text.strip()]
-    if outcome == PASS:
-        return Verdict(PASS, findings)
-    return Verdict(str(outcome), findings or ["It gave no findings."], "review_blocked")
+    rulings = Rulings(answer.get("criteria"), criteria)
+    if outcome == PASS and not rulings.unmet:
+        if rulings.unruled:
+            numbers = abbreviate_list(rulings.unruled)
+            return _unavailable(f"said pass, but gave no ruling on acceptance criterion {numbers}.")
+        return Verdict(PASS, [*findings, *rulings.met])
+    objections = [*rulings.unmet, *findings] or ["It gave no findings."]
+    outcome = REVISE if outcome == PASS else outcome
+    return Verdict(str(outcome), [*objections, *rulings.met], "review_blocked")
 
 
 def run_reviewer(
@@ -84,6 +92,7 @@ def run_reviewer(
     reviewed: str,
     launch: Callable[[PreparedCheckout, str], LaunchOutcome],
     base: str | None = None,
+    criteria: Sequence[str] = (),
 ) -> Verdict:
     """Run one reviewer in a disposable checkout of a commit, and return its verdict.
 
@@ -106,7 +115,7 @@ def run_reviewer(
     if outcome.reason:
         reason = "budget" if outcome.reason == "budget" else "review_unavailable"
         return _unavailable(f"{name} {outcome.failure}", reason)
-    verdict = parse_verdict(outcome.text, key, reviewed)
+    verdict = parse_verdict(outcome.text, key, reviewed, criteria)
     if verdict.outcome == UNAVAILABLE:
         return _unavailable(f"{name} {verdict.findings[0]}")
     if edited and verdict.outcome == PASS:
@@ -116,8 +125,11 @@ def run_reviewer(
     return Verdict(verdict.outcome, [*map(runner.sanitize, verdict.findings)], verdict.reason)
 
 
-def review_run(job: Job, reviewers: list[Lane]) -> Verdict:
-    """Run the first remaining reviewer on the run's diff, and return its verdict."""
+def review_run(job: Job, reviewers: list[Lane], evidence: str = "") -> Verdict:
+    """Run the first remaining reviewer on the run's diff, and return its verdict.
+
+    `evidence` is a formatted section for its prompt.
+    """
     run, limit, name = job.run, job.plan.review_bytes, reviewers[0].name
     diff, size = patches.readable_patch(job.repository, run.base, run.head, limit)
     if size > limit:
@@ -131,6 +143,7 @@ def review_run(job: Job, reviewers: list[Lane]) -> Verdict:
         verdicts.list_findings(board, run),
         updates.list_all(board, run),
         lifecycle.latest_report(board, run),
+        evidence,
     )
 
     def launch(checkout: PreparedCheckout, key: str) -> LaunchOutcome:
@@ -138,4 +151,5 @@ def review_run(job: Job, reviewers: list[Lane]) -> Verdict:
         return metered_launch.run_lane(job, reviewers, "review", lambda: prompt, checkout)
 
     job.notify(f"{name} is reviewing")
-    return run_reviewer(job.runner, run.head, reviewers[0], f"{known}\n{diff}", launch, run.base)
+    reviewed, criteria = f"{known}\n{diff}", job.plan.criteria.splitlines()
+    return run_reviewer(job.runner, run.head, reviewers[0], reviewed, launch, run.base, criteria)

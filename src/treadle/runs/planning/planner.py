@@ -226,6 +226,12 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
             "A read-only run has no gates to go through.",
             "Choose one of the two.",
         )
+    if read_only and task.has_checks() and board.workflow.on_done in board.workflow.successes:
+        raise Refused(
+            "checks_owed",
+            f"A read-only run would close {task.id}, and its checks would never run.",
+            f"Start a run that may write. If it has the label {_READ_ONLY_LABEL}, remove that.",
+        )
     # Finished work that fails a gate goes back to its author, unless a lane was named.
     lane = None if gates_only and not options.lane else choose_lane(task, settings, options.lane)
     touches, exclusive = choose_paths(board, task, options)
@@ -238,6 +244,8 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
         title=_mask_credentials(board, task.title),
         body=_mask_credentials(board, known.body),
         criteria=_mask_credentials(board, "\n".join(task.criteria)),
+        task_checks=() if read_only else tuple(task.checks),
+        hidden_checks=() if read_only else tuple(task.hidden_checks),
         context=context.build(board, known) if lane or reviewers else "",
         rev=task.rev,
         hand_in=hand_in.seq if hand_in and not read_only else None,

@@ -26,6 +26,9 @@ WITHOUT ROWID -- sqlite
 
 -- What must be true for the task to count as done: a JSON list of texts.
 ALTER TABLE tasks ADD COLUMN criteria TEXT;
+-- The commands that must pass on its result, as JSON lists. Only the operator sees the hidden ones.
+ALTER TABLE tasks ADD COLUMN checks TEXT;
+ALTER TABLE tasks ADD COLUMN hidden_checks TEXT;
 
 -- Finds the hand-ins that have code. Each one's event has the rest of its record.
 CREATE TABLE hand_ins (
