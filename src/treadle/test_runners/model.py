@@ -8,6 +8,8 @@ from msgspec import Struct
 
 Outcome = Literal["passed", "failed", "skipped"]
 """An expected failure and a test that is still to do count as skipped."""
+MAX_REPORT_BYTES = 200_000_000
+"""How much of one report file is read."""
 
 
 class Result(Struct, frozen=True, array_like=True):
