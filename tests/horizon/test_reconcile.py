@@ -379,6 +379,13 @@ def test_a_merge_by_hand_does_not_go_round_a_runs_gates(shop):
     assert (found["merged"], found["items"][1]["outcome"]) == ([], "gate_owed")
 
 
+def test_a_merge_by_hand_does_not_go_round_a_tasks_checks(history):
+    history.operator.task_update(TASK, hidden_checks=["false"])
+    history.play("merge")
+    found = history.operator.horizon_reconcile(apply=True)
+    assert (found["merged"], found["items"][1]["outcome"]) == ([], "gate_owed")
+
+
 def test_reconciling_at_session_start_is_opt_in(engine, history):
     world = history.world
     history.play("merge")

@@ -86,6 +86,7 @@ def busy(team, ana, monkeypatch):
     operator, builder, session = ana.client(), ana.client("builder"), ana.session()
     first = operator.task_add("Repair the checkout", body="Zoë's café", labels=["pay"])["id"]
     second = operator.task_add("Announce it", after=[first], key="once")["id"]
+    operator.task_update(second, checks=["make news"], hidden_checks=["make links"])
     session.ok("claim", first, "--touch", "src/cart.py")
     assert session.edit("src/cart.py")[0]
     builder.ask("Which bank?", options=["A", "B"], blocks=[second])
