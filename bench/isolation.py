@@ -23,7 +23,7 @@ from measure import TREADLE, git, missed, print_summary, scratch_repository
 from treadle import Client
 from treadle.operations.core.executor import Executor
 from treadle.runs.execution import sandboxing
-from treadle.runs.gates import checks
+from treadle.runs.gates import target_checks
 from treadle.runs.gates.verdicts import PASS
 from treadle.runs.planning.target import Target
 
@@ -108,7 +108,7 @@ def added_seconds(repository: Path, command: str, times: int) -> float | None:
             return None
 
         def isolated() -> None:
-            verdict, log = checks.try_check(board, target, settings, "test", command)
+            verdict, log = target_checks.try_check(board, target, settings, "test", command)
             if verdict.outcome != PASS or ": yours" not in log:
                 raise SystemExit(f"the check did not pass with the user's environment: {log}")
 

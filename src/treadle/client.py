@@ -82,6 +82,7 @@ from treadle.operations.rotation.successor_launch import rotation_start
 from treadle.operations.runs.check_proposal import run_init
 from treadle.operations.runs.details import run_show
 from treadle.operations.runs.digest import digest
+from treadle.operations.runs.flakes import run_flakes
 from treadle.operations.runs.listing import lane_resume, run_diff, run_lanes, run_list, run_logs
 from treadle.operations.runs.review import task_accept, task_diff, task_revise
 from treadle.operations.runs.steer import (
@@ -249,6 +250,7 @@ class Client:
     run_list = _method(run_list)
     run_logs = _method(run_logs)
     run_diff = _method(run_diff)
+    run_flakes = _method(run_flakes)
     run_lanes = _method(run_lanes)
     lane_resume = _method(lane_resume)
     task_diff = _method(task_diff)

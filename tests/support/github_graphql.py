@@ -161,6 +161,10 @@ class Root:
             info, input, lambda: {"pullRequest": self._pull(self._state.open(*fields))}
         )
 
+    def addComment(self, info, input):
+        self._by_id(input["subjectId"])
+        return self._mutate(info, input, dict)
+
     def mergePullRequest(self, info, input):
         pull, method = self._by_id(input["pullRequestId"]), input["mergeMethod"].lower()
         rest = input.get("expectedHeadOid"), input.get("commitHeadline"), input.get("commitBody")

@@ -30,9 +30,11 @@ class WaitingItem:
         command: str,
         options: Sequence[str] = (),
         blocks: Sequence[int] = (),
+        edits: str = "",
     ) -> None:
         self.kind, self.id, self.at, self.by, self.text = kind, id, at, by, text
         self.command, self.options, self.blocks = command, list(options), list(blocks)
+        self.edits = edits
 
 
 def blocking_items(board: Board) -> Iterator[WaitingItem]:

@@ -11,7 +11,7 @@ from treadle.runs.model import FAILED, GATES, PREPARE, Run
 from treadle.store import journal
 from treadle.util.text import plural
 
-LAUNCH, RECHECK = "run.launch", "run.recheck"
+LAUNCH = "run.launch"
 QUOTA, OUTAGE, BUDGET, BROKEN = "quota", "outage", "budget", "broken"
 """A launch's `excuse`: why the lane could not work. It then counts as no failed attempt."""
 _MAX_OUTAGES = 3
@@ -104,6 +104,6 @@ def find_deferred_rejection(board: Board, run: Run, tree: str) -> str | None:
 
     This is for an agent that asked for a recheck where the branch could not be read.
     """
-    recheck = model.latest_event(board, run, RECHECK)
+    recheck = model.latest_event(board, run, model.RECHECK_KIND)
     is_deferred = recheck and recheck.actor != OPERATOR and recheck.data.get("unseen") == run.round
     return _find_rejection(board, tree) if is_deferred else None

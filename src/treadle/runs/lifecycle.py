@@ -4,6 +4,7 @@ Call these inside a transaction.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from treadle.agents import run_actors
 from treadle.agents.actors import OPERATOR
@@ -12,6 +13,7 @@ from treadle.board.model import Board, Task, task_id
 from treadle.errors import Refused
 from treadle.platform import system
 from treadle.runs import model, spending, task_claim, updates
+from treadle.runs.evidence import model as evidence
 from treadle.runs.gates import verdicts
 from treadle.runs.model import CANCELLED, MERGE, PASSED, PREPARE, QUEUED, RUNNING, Run
 from treadle.runs.planning.plan import Plan
@@ -203,15 +205,18 @@ def end(
     run.state, run.reason, run.detail, run.step = state, reason, detail, None
     run.ended_at = now = system.now()
     usage = spending.UsageTotals(spending.list_launches(board, [run.num]))
+    measured = evidence.load(board, run)
     receipt = {
         **{name: getattr(run, name) for name in _RECEIPT_FIELDS},
         **(size or _size_at_pass(board, run)),
+        **({"evidence": asdict(measured.counts)} if measured else {}),
         "seconds": (now - (run.fired_at or now)) // 1000,
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
         "cost_usd": usage.usd,
     }
-    model.record_event(board, run, RECEIPT, receipt, {"detail": detail})
+    texts = {"detail": detail} | ({"evidence": " ".join(measured.summary)} if measured else {})
+    model.record_event(board, run, RECEIPT, receipt, texts)
     if findings and run.plan.judges_hand_in():
         task_claim.return_to_author(board, run, findings)
     task_claim.release(board, run, latest_report(board, run) or "", paths or [])

@@ -31,6 +31,7 @@ GATES, PUBLISH, MERGE = "gates", "publish", "merge"
 COMMIT_KIND, APPROVE_KIND = "run.commit", "run.approve"
 """The events that give a run a new head, and that request the merge of its head."""
 PAUSE_KIND, RESUME_KIND, DISMISS_KIND = "run.pause", "run.resume", "run.dismiss"
+OVERRIDE_KIND, RECHECK_KIND = "run.override", "run.recheck"
 QUESTION, TAKEN_OVER = "question", "taken_over"
 """The reasons for which a run is waiting."""
 

@@ -57,7 +57,7 @@ def _overwrite(path: str, text: str, spans: list[tuple[int, int]]) -> None:
 
 def redact_logs(board: Board, redactor: Redactor, dry_run: bool) -> Iterator[str]:
     """Redact the logs on this machine, and yield the id of each run whose log changes."""
-    for path in sorted(glob(os.path.join(escape(workspaces.project_folder(board)), "*", "log"))):
+    for path in sorted(glob(os.path.join(escape(workspaces.project_folder(board)), "*", "*log"))):
         with open(path, "rb") as file:
             text = file.read().decode(errors="surrogateescape")
         if spans := redactor.spans(text):

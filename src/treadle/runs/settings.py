@@ -18,6 +18,8 @@ from treadle.util.text import DAY, abbreviate_list
 CONFIG_PATH = ".treadle/config.toml"
 HOW_TO_ADD_CHECKS = f"Run `treadle run init` to find some, and commit {CONFIG_PATH}."
 TABLES = ("checks", "lanes", "run", "plan_gate")
+TASK_CHECK, HIDDEN_CHECK = "task#", "hidden#"
+"""How the names of a task's own checks begin. No check in the settings can have such a name."""
 _FIX_HINT = "Correct it, and commit it if it is the project's."
 
 NonBlank = Annotated[str, Meta(pattern=r"^[^\0]*[^\s\0][^\0]*$")]

@@ -9,6 +9,7 @@ from treadle.board.model import Board, task_id
 from treadle.errors import Refused
 from treadle.platform import system
 from treadle.runs import attempts, lane_pauses, lifecycle, model, pausing
+from treadle.runs.evidence import model as evidence
 from treadle.runs.gates import required
 from treadle.runs.model import (
     AGENT,
@@ -161,10 +162,10 @@ def recheck(board: Board, run: Run, tip: str, tree: str | None) -> None:
     _require_change(run, tip)
     if tree:
         attempts.require_not_rejected(board, tree)
-    rechecks = sum(event.kind == attempts.RECHECK for event in model.list_events(board, run))
+    rechecks = sum(event.kind == model.RECHECK_KIND for event in model.list_events(board, run))
     attempts.require_below_limit(board, rechecks, run.plan.rounds * run.plan.attempts, "recheck")
     unseen: dict[str, object] = {} if tree else {"unseen": run.round}
-    model.record_event(board, run, attempts.RECHECK, {"commit": tip} | unseen)
+    model.record_event(board, run, model.RECHECK_KIND, {"commit": tip} | unseen)
     run.head = tip
     lifecycle.enqueue(board, run, GATES)
 
@@ -186,7 +187,10 @@ def approve(board: Board, run: Run, why: str | None) -> None:
     run.approved, run.in_line_since = run.head, system.now()
     if why is not None:
         required.override(board, run, why)
-    model.record_event(board, run, model.APPROVE_KIND, {"commit": run.head, "base": run.base})
+    facts: dict[str, object] = {"commit": run.head, "base": run.base}
+    if keys := evidence.list_keys(board, run):
+        facts[evidence.ACCEPTED_FINDINGS] = keys
+    model.record_event(board, run, model.APPROVE_KIND, facts)
 
 
 def merge(board: Board, run: Run, tip: str, why: str | None) -> None:

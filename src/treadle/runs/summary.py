@@ -9,6 +9,7 @@ from treadle.approvals.waiting_items import WaitingItem
 from treadle.board.model import Board
 from treadle.platform import system
 from treadle.runs import model, spending
+from treadle.runs.evidence import model as evidence
 from treadle.runs.execution import workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import FAILED, PASSED, WAITING, Run
@@ -80,7 +81,9 @@ def _build_waiting_item(board: Board, run: Run) -> WaitingItem:
         kind, why = "run", run.detail or "It has no worker."
         command = f"treadle work --run {run.id}"
     text = "\n".join(filter(None, [board.get(run.task).title, why]))
-    return WaitingItem(kind, run.id, run.updated_at, None, text, command, blocks=[run.task])
+    measured = evidence.load(board, run) if run.reason == evidence.TESTS_CHANGED else None
+    edits = measured.abridge_edits() if measured else ""
+    return WaitingItem(kind, run.id, run.updated_at, None, text, command, (), [run.task], edits)
 
 
 def list_waiting_items(board: Board) -> list[WaitingItem]:

@@ -14,7 +14,6 @@ from treadle.board.alerts import NOTED, REVISED
 from treadle.board.model import Board
 from treadle.mail import messages
 from treadle.runs import model
-from treadle.runs.attempts import RECHECK
 from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.util.text import OperatorText
@@ -98,7 +97,9 @@ def take_for_prompt(board: Board, run: Run, tree: str) -> list[Update]:
 def is_decision(event: journal.Event) -> bool:
     """Return whether the operator had the work judged as it is, whatever had been said before."""
     is_to_gates = event.kind == model.RESUME_KIND and event.data["step"] == model.GATES
-    return event.actor == OPERATOR and (is_to_gates or event.kind in (model.APPROVE_KIND, RECHECK))
+    return event.actor == OPERATOR and (
+        is_to_gates or event.kind in (model.APPROVE_KIND, model.RECHECK_KIND)
+    )
 
 
 def _unread(board: Board, run: Run, updates: list[Update]) -> list[Update]:

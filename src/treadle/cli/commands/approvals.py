@@ -76,6 +76,8 @@ def _print_waiting_item(item: operator_decisions.WaitingItemResponse) -> None:
         (f"  {format_age(item['at'])} ago", "dim"),
     )
     print_block(item["text"], 4)
+    if item["edits"]:
+        print_block(item["edits"], 6, "dim")
     for number, option in enumerate(item["options"], 1):
         print_block(f"{number}. {option}", 6)
     blocks = f"Blocks {abbreviate_list(item['blocks'])}. " if item["blocks"] else ""

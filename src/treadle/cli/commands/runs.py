@@ -25,7 +25,15 @@ from treadle.cli.views import run_views, worker_views
 from treadle.errors import TreadleError
 from treadle.operations.core.declare import Operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import details, listing, run_responses, steer, submission, takeover
+from treadle.operations.runs import (
+    details,
+    flakes,
+    listing,
+    run_responses,
+    steer,
+    submission,
+    takeover,
+)
 from treadle.platform import system
 
 SUCCESS_STATES = ("merged", "completed", "passed")
@@ -178,13 +186,14 @@ def show_(**arguments: Any) -> None:
 @run.command()
 @click.argument("run")
 @click.option("--follow", "-f", is_flag=True, help="Keep printing until it ends or waits.")
-def logs(run: str, follow: bool) -> None:
+@click.option("--hidden", is_flag=True, help="The log of its hidden checks. Operator only.")
+def logs(run: str, follow: bool, hidden: bool) -> None:
     """Print the output of a run's agent, checks and reviewers, with secrets masked.
 
     \b
     treadle run logs R-0001 --follow
     """
-    page, text, was_live = call(listing.run_logs, run=run), "", False
+    page, text, was_live = call(listing.run_logs, run=run, hidden=hidden), "", False
     if follow and page["live"] and not page["text"]:
         terminal.print_line(f"{page['run']} is queued, and waits for a worker.", stream=sys.stderr)
     skipped = 0
@@ -204,7 +213,7 @@ def logs(run: str, follow: bool) -> None:
             break
         was_live = page["live"]  # a run's last line is written just after the run ends
         time.sleep(0 if page["more"] else 0.2)
-        page = call(listing.run_logs, run=page["run"], offset=page["offset"])
+        page = call(listing.run_logs, run=page["run"], offset=page["offset"], hidden=hidden)
     if global_options().json and not follow:
         terminal.print_json({**page, "text": text, "skipped": skipped})
 
@@ -309,6 +318,14 @@ def cancel(**arguments: Any) -> None:
 def clean(**arguments: Any) -> None:
     """Remove the worktrees and branches of merged runs. Unmerged work stays."""
     show(call(steer.run_clean, **arguments), run_views.print_clean_result)
+
+
+@run.command("flakes")
+@paging_options
+def list_flakes(**arguments: Any) -> None:
+    """List the tests that have both failed and passed on the same files, with counts."""
+    page = call(flakes.run_flakes, **arguments)
+    show(page, lambda result: run_views.print_flakes(result, arguments["offset"]))
 
 
 @run.command()

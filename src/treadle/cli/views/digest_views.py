@@ -9,7 +9,7 @@ from treadle.util.text import format_change_size, format_duration, plural
 
 _HEADER = ("task", "outcome", "files, lines", "rounds", "time", "cost")
 _STYLES = run_views.STYLES | {"accepted": "green", "done": "green", "sent_back": "yellow"}
-_INDENT = 4
+_INDENT, _MAX_EDIT_LINES = 4, 4
 _WIDE = 120
 """The width from which a title and a report fit beside the figures."""
 _MAX_LINES = 50
@@ -28,6 +28,15 @@ def _print_waiting(item: WaitingItemResponse, prefix: str) -> None:
     text = f"{prefix}{item['kind']}" + (f": {item['text']}" if item["text"] else "")
     room = max(terminal.width() - len(item["next"]) - 4, len(prefix) + len(item["kind"]) + 3)
     print_line((truncate(text, room), "yellow"), f"  `{item['next']}`")
+
+
+def _print_held(task: DigestTask, item: WaitingItemResponse) -> None:
+    """Print why a run is held: the tests, a few edits, and where to read on."""
+    for finding in task["findings"]:
+        terminal.print_block(finding, _INDENT, "yellow")
+    for line in item["edits"].splitlines()[:_MAX_EDIT_LINES]:
+        print_line(" " * (_INDENT + 2), (truncate(line, terminal.width() - _INDENT - 2), "dim"))
+    print_line(" " * _INDENT, f"`treadle run show {item['id']}`, then `{item['next']}`")
 
 
 class _Table:
@@ -63,7 +72,10 @@ class _Table:
             findings = "; ".join(each["text"] for each in task["odd"])
             terminal.print_block(f"odd: {findings}", _INDENT, "yellow")
         for item in task["waiting"]:
-            _print_waiting(item, " " * _INDENT)
+            if task["findings"] and item["kind"] == "merge":
+                _print_held(task, item)
+            else:
+                _print_waiting(item, " " * _INDENT)
 
 
 def _print_left_out(result: Digest, shown: int) -> None:

@@ -21,6 +21,8 @@ from treadle.util.text import format_duration, plural
 if TYPE_CHECKING:
     from treadle.operations.core import responses
     from treadle.operations.runs import details, listing, plan_responses, run_responses
+    from treadle.operations.runs.evidence_responses import EvidenceResponse
+    from treadle.operations.runs.flakes import FlakyTest
     from treadle.operations.runs.steer import CleanResult
 
 STYLES = dict.fromkeys(("merged", "completed", "passed", "pass"), "green")
@@ -217,6 +219,19 @@ def print_finding(text: str) -> None:
     print_block("\n".join([first, *rest]), 6)
 
 
+def _print_evidence(evidence: EvidenceResponse) -> None:
+    if evidence["summary"] or evidence["findings"]:
+        print_heading("Evidence")
+    for sentence in evidence["summary"]:
+        print_block(sentence, 2)
+    for finding in evidence["findings"]:
+        print_line("  ", (finding["kind"], "yellow"))
+        print_finding(finding["text"])
+    if evidence["edits"]:
+        print_heading("Its edits to those tests")
+        terminal.print_verbatim(evidence["edits"])
+
+
 def print_detail(run: details.RunDetail) -> None:
     """Print a run with its gates, launches, report, plan and history."""
     print_summary(run)
@@ -234,6 +249,8 @@ def print_detail(run: details.RunDetail) -> None:
             for finding in gate["findings"]:
                 print_finding(finding)
         print_line(f"  Still owed: {', '.join(run['owed']) or 'nothing'}.")
+    if run["evidence"]:
+        _print_evidence(run["evidence"])
     if len(run["launches"]) > 1:
         print_heading("Launches")
         for launch in run["launches"]:
@@ -305,6 +322,16 @@ def print_clean_result(result: CleanResult) -> None:
     )
     for kept in result["kept"]:
         print_line(f"Kept {kept['run']}: {kept['why']}.")
+
+
+def print_flakes(page: responses.Page[FlakyTest], offset: int | None) -> None:
+    for item in page["items"]:
+        counts = f"{plural(item['count'], 'flake')}, {item['on_target']:,} on the target"
+        print_line(item["test"] or f"the check {item['check']}, as a whole")
+        print_line((f"  {counts}; last {format_age(item['last'])} ago, in {item['check']}", "dim"))
+    if not page["total"]:
+        print_line("No check has flaked in the last 30 days.")
+    terminal.print_paging_hint(page, offset)
 
 
 def print_lanes(page: responses.Page[listing.LaneState]) -> None:

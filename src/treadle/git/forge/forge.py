@@ -53,6 +53,11 @@ query Pulls(
 }
 """
 _LIST_QUERY += pull_request.FRAGMENT
+_COMMENT_MUTATION = """
+mutation Comment($id: ID!, $body: String!) {
+  addComment(input: {subjectId: $id, body: $body}) { clientMutationId }
+}
+"""
 
 
 class _LastCommit(msgspec.Struct):
@@ -189,6 +194,10 @@ class Forge:
             "`gh pr create` named no pull request, and none is open",
             "Check that `gh` on the PATH is GitHub's CLI, then try again.",
         )
+
+    def comment(self, pull: PullRequest, body: str) -> None:
+        text = truncate(escape_surrogates(body), _MAX_BODY)
+        self.client.graphql(_COMMENT_MUTATION, object, id=pull.node_id, body=text)
 
     def merge(self, pull: PullRequest, subject: str, body: str) -> PullRequest:
         """Merge or queue exactly this head, and return the pull request's new state.

@@ -26,7 +26,10 @@ _TEXT = a.Prose(4_000, lines=True)
 
 
 class WaitingItemResponse(TypedDict):
-    """An item that waits for the operator, with the command that resolves it."""
+    """An item that waits for the operator, with the command that resolves it.
+
+    For a run that is held, `edits` has the first lines that it changes in the tests.
+    """
 
     kind: str
     id: str
@@ -36,6 +39,7 @@ class WaitingItemResponse(TypedDict):
     options: list[str]
     blocks: list[str]
     next: str
+    edits: str
 
 
 class WaitingResult(responses.Page[WaitingItemResponse]):
@@ -164,6 +168,7 @@ def waiting(executor: Executor, *, limit: a.Limit = 50, offset: a.Offset = 0) ->
             "options": [responses.mask(option) for option in item.options],
             "blocks": responses.task_ids(item.blocks),
             "next": item.command,
+            "edits": responses.mask(item.edits),
         }
         for item in pending[offset:]
     ]

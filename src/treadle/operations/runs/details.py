@@ -11,7 +11,7 @@ from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
-from treadle.operations.runs import plan_responses, run_responses
+from treadle.operations.runs import evidence_responses, plan_responses, run_responses
 from treadle.runs import lifecycle, model, spending
 from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.execution import cleanup, workspaces
@@ -54,6 +54,7 @@ class RunDetail(run_responses.RunResponse):
 
     owed: list[str]
     gates: list[GateResponse]
+    evidence: evidence_responses.EvidenceResponse | None
     report: str | None
     launches: list[LaunchResponse]
     worktree: str | None
@@ -132,6 +133,9 @@ def run_show(
         "changed_since_approval": record.approved not in (None, tip),
         "owed": [gate["name"] for gate in gates if gate["outcome"] not in required.SATISFIED],
         "gates": gates,
+        "evidence": evidence_responses.build_evidence(board, record)
+        if tip == record.head
+        else None,
         "report": report and responses.mask(report),
         "launches": [_launch_response(row) for row in spending.list_launches(board, [record.num])],
         "worktree": worktree if os.path.isdir(worktree) else None,

@@ -49,6 +49,7 @@ class DigestTask(TypedDict):
     cost_usd: float | None
     known_cost_usd: float
     report: str | None
+    findings: list[str]
     waiting: list[WaitingItemResponse]
     odd: list[OddFinding]
 
@@ -121,6 +122,7 @@ def _task_response(
         "cost_usd": work.cost_usd,
         "known_cost_usd": work.usage.known_usd,
         "report": _line(work.report) if work.report else None,
+        "findings": [responses.mask(text) for text in work.list_findings()],
         "waiting": _cut(waiting, title),
         "odd": _findings(odd),
     }

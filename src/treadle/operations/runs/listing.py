@@ -1,10 +1,12 @@
 """The operations that list runs and lanes, read a run's log and diff, and resume a lane."""
 
+import os
 from contextlib import suppress
 from typing import Annotated, Literal, TypedDict
 
+from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
-from treadle.errors import Refused, TreadleError
+from treadle.errors import NotFound, Refused, TreadleError
 from treadle.hosts.headless import LANES
 from treadle.operations.core import arguments as a
 from treadle.operations.core import responses
@@ -104,20 +106,35 @@ def _read_log_file(path: str, offset: int) -> tuple[bytes, bool]:
     return data[: data.rfind(b"\n") + 1] or (data if is_full else b""), is_full
 
 
+def _find_hidden_log(board: Board, run: Run) -> str:
+    if board.actor.kind != OPERATOR:
+        raise Refused("operator_only", "Only the operator may read hidden checks.", "Ask the user.")
+    if not os.path.exists(path := Workspace(board, run.id).hidden_log):
+        message = f"No hidden check of {run.id} has run on this machine."
+        raise NotFound("no_log", message, "If one ran on a worker, run this command there.")
+    return path
+
+
 @operation("custom", "all", reach="both", in_run="broker")
 def run_logs(
-    executor: Executor, run: a.RunId, *, offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0
+    executor: Executor,
+    run: a.RunId,
+    *,
+    offset: Annotated[int, a.Between(0, 2**53), "in bytes"] = 0,
+    hidden: Annotated[bool, "the log of its hidden checks; operator only"] = False,
 ) -> LogPage:
     """Read up to 1 MB of a run's log. Continue from the `offset` that comes back."""
     if queue_and_wait.has_only_hub(executor):
-        return executor.forward(run_logs, {"run": run, "offset": offset})
+        return executor.forward(run_logs, executor.arguments)
     board = executor.board
     record = model.get(board, run)
     is_live = record.step is not None and (
         record.state == model.QUEUED or model.has_worker(board, record)
     )
     stored, skipped, more = log_and_diff_upload.StoredLog(board, record), 0, False
-    if workspaces.is_on_this_machine(executor.home, record) and stored.is_one_file():
+    if hidden:
+        data, more = _read_log_file(_find_hidden_log(board, record), offset)
+    elif workspaces.is_on_this_machine(executor.home, record) and stored.is_one_file():
         data, more = _read_log_file(Workspace(board, record.id).log, offset)
     else:
         data, skipped = stored.read(offset)

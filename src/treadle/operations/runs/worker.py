@@ -14,7 +14,7 @@ from treadle.operations.notify.work_watch import WorkWatch
 from treadle.operations.runs import plan_responses, queue_and_wait, run_responses
 from treadle.runs import model
 from treadle.runs.execution import sandboxing
-from treadle.runs.gates import checks
+from treadle.runs.gates import target_checks
 from treadle.runs.owners import OwnerFilter, takeover_command
 from treadle.runs.planning import planner, submit
 from treadle.runs.planning.target import Target
@@ -226,7 +226,7 @@ def work(
         with queue_and_wait.local_worker(executor, board, owner_filter, budget) as (worker, tick):
             dispatcher = Dispatcher(worker, options, target)
             executor.reporter.begin(preview := _describe_work(executor, worker, target, options))
-            checks.require_configured(target)
+            target_checks.require_configured(target)
             if not dry_run:
                 sandboxing.require(target.settings.check_settings())
                 facts: dict[str, object] = {

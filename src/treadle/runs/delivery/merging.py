@@ -6,6 +6,8 @@ from treadle.git import branches
 from treadle.git.repository import Repository
 from treadle.runs import lifecycle, model
 from treadle.runs.delivery import conflicts, journal_anchors, origin_sync, rebasing
+from treadle.runs.evidence import evidence_step
+from treadle.runs.evidence import model as evidence
 from treadle.runs.execution import cleanup, diffs, ignored_files
 from treadle.runs.gates import builtin, checks, gate_step, required, verdicts
 from treadle.runs.gates.required import DIFF
@@ -74,7 +76,7 @@ def confirm_passed(job: Job) -> bool:
     if job.adopt_manual_commits():
         return False
     is_committed = job.run.intent or lifecycle.is_in_github_queue(job.board, job.run)
-    if required.is_merge_requested(job.run) and not is_committed and job.interrupt():
+    if required.is_merge_requested(job.board, job.run) and not is_committed and job.interrupt():
         return False
     if not required.owed_gates(job.board, job.run, job.run.head):
         return True
@@ -87,13 +89,13 @@ def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
     """Check the merged tree with the plan's checks, and any that the target has gained."""
     repository, run = job.repository, job.run
     waived = required.waived_gates(job.board, run, run.head)
-    planned = required.gates_for_checks(job.plan.check_settings)
+    planned = required.gates_for_checks(job.plan.all_check_settings())
     settings = target.settings_at(repository, job.board.context, job.plan.target, tip)
     current = settings.check_settings()
     added = [gate for gate in required.gates_for_checks(current) if gate not in planned]
     if tree == repository.tree(run.head):
         planned = [gate for gate in planned if not checks.find_reusable_pass(job.board, gate, tree)]
-    batches = [(job.runner, planned)] if planned else []
+    batches = [(job.check_runner, planned)] if planned else []
     batches += [(job.runner_for(current), added)] if added else []
     warnings: list[str] = []
     for runner, gates in batches:
@@ -103,6 +105,7 @@ def _check_merge_result(job: Job, tip: str, tree: str) -> Verdict:
         if verdict.outcome != PASS:
             return verdict
         warnings += verdict.findings
+        evidence_step.measure_merge(job, runner, tip, trial, to_run)
     return Verdict(PASS, warnings)
 
 
@@ -145,6 +148,9 @@ def verified_merge_tree(job: Job, tip: str) -> str | None:
     if verdict.outcome != PASS:
         findings = [f"It passes alone, but not once merged with {name}.", *verdict.findings]
         job.reject(Verdict(verdict.outcome, findings, verdict.reason), incoming=tip)
+        return None
+    if evidence.list_holding(job.board, run):
+        gate_step.queue_or_await_approval(job)
         return None
     if verdict.findings and run.approved != run.head:
         why = verdicts.summarize(verdict.findings[:1])
@@ -230,8 +236,8 @@ def merge_step(job: Job) -> None:
         return
     elif repository.contains(tip, job.run.head):
         finish(job, tip, f"Someone else had merged it into {name}.")
-    elif not required.is_merge_requested(job.run):  # queued for a manual merge that was undone
-        gate_step.queue_or_await_approval(job)
+    elif not required.is_merge_requested(job.board, job.run):
+        gate_step.queue_or_await_approval(job)  # it was queued for a manual merge, since undone
     elif tree := verified_merge_tree(job, tip):
         origin_sync.fetch_others_commits(job)
         if confirm_passed(job):

@@ -10,7 +10,7 @@ from treadle.board.model import Board
 from treadle.projects.resolve import unused_name
 from treadle.runs import detection
 from treadle.runs.detection.model import Suite
-from treadle.runs.gates import checks
+from treadle.runs.gates import target_checks
 from treadle.runs.gates.verdicts import BLOCK, PASS
 from treadle.runs.planning.target import Target
 from treadle.runs.settings import CheckSettings
@@ -83,7 +83,7 @@ def _try_suite(
     for command in map(suite.from_root, suite.commands):
         notify(f"trying `{command}` on {target.name}")
         began = time.monotonic()
-        verdict, log = checks.try_check(board, target, settings, name, command)
+        verdict, log = target_checks.try_check(board, target, settings, name, command)
         outcome: TrialOutcome = "passed" if verdict.outcome == PASS else "failed"
         detail = "\n".join(verdict.findings) or None
         if outcome == "passed" and ran_no_tests(log):

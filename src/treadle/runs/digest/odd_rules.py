@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from treadle.runs.digest import task_work
 from treadle.runs.digest.task_work import TaskWork
-from treadle.runs.gates.required import NO_CI, OVERRIDE_KIND, RESERVATIONS
-from treadle.runs.model import COMPLETED, MERGED, PASSED
+from treadle.runs.gates.required import NO_CI, RESERVATIONS
+from treadle.runs.model import COMPLETED, MERGED, OVERRIDE_KIND, PASSED
 from treadle.runs.worker.worker_sessions import WorkerSession
 from treadle.util.text import MINUTE, abbreviate_list, format_duration, plural
 
@@ -58,6 +58,12 @@ def _no_checks(work: TaskWork) -> str | None:
     return "merged with no checks" if is_unchecked else None
 
 
+def _tests_changed(work: TaskWork) -> str | None:
+    is_unseen = work.run and work.run.state == MERGED and work.run.approved is None
+    findings = work.list_findings() if is_unseen else []
+    return f"merged without your approval, though {findings[0]}" if findings else None
+
+
 def _changed_since_approval(work: TaskWork) -> str | None:
     run = work.run
     if run and (run.is_open() or run.state == MERGED) and run.has_changed_since_approval():
@@ -95,6 +101,7 @@ def _worker_lost(work: TaskWork) -> str | None:
 _RULES: dict[str, Callable[[TaskWork], str | None]] = {
     "overridden": _overridden,
     "no_checks": _no_checks,
+    "tests_changed": _tests_changed,
     "changed_since_approval": _changed_since_approval,
     "unfinished": _unfinished,
     "mostly_deletions": _mostly_deletions,

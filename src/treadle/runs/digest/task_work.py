@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from treadle.board import hand_ins
@@ -10,6 +11,8 @@ from treadle.board.model import Board, Task
 from treadle.board.workflow import Workflow
 from treadle.platform import system
 from treadle.runs import attempts, model, spending
+from treadle.runs.evidence import model as evidence
+from treadle.runs.evidence.model import Evidence
 from treadle.runs.gates.verdicts import VERDICT_KIND
 from treadle.runs.lifecycle import PASS_KIND, RECEIPT, REPORT, SIZE_FACTS
 from treadle.runs.model import DISMISS_KIND, MERGED, Run
@@ -95,6 +98,15 @@ class TaskWork:
 
     def events_of(self, run: Run) -> list[Event]:
         return [event for event in self.run_events if event.data["run"] == run.num]
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        """The evidence on the latest run's head."""
+        return evidence.from_events(self.run, self.events_of(self.run)) if self.run else None
+
+    def list_findings(self) -> list[str]:
+        """Return the first line of each of that evidence's findings."""
+        return [finding.headline for finding in self.evidence.findings] if self.evidence else []
 
     def _find_outcome(self, board: Board, task_events: list[Event]) -> str:
         run, hand_in, flow = self.run, self.hand_in, board.workflow

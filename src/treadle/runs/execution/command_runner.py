@@ -6,7 +6,7 @@ import random
 import socket
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from treadle.environments.model import PreparedEnvironment
@@ -16,13 +16,15 @@ from treadle.privacy import paths
 from treadle.processes import os_support, supervision
 from treadle.processes.log import Log
 from treadle.processes.supervision import ProcessResult
-from treadle.runs.execution import env_vars, sandboxing, workspaces
+from treadle.runs.execution import env_vars, sandboxing, script_search, workspaces
 from treadle.runs.execution.secrets import RunSecrets
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.gates.verdicts import PASS, REVISE, UNAVAILABLE, Verdict
-from treadle.runs.settings import CheckSettings
+from treadle.runs.settings import HIDDEN_CHECK, CheckSettings
 from treadle.sandbox.detection import Sandbox
 from treadle.sandbox.policy import Policy
+from treadle.test_runners import collection
+from treadle.test_runners.model import ReportRequest
 from treadle.util.text import format_duration
 
 _PORTS = range(20_000, 30_000)
@@ -61,6 +63,15 @@ class PreparedCheckout:
     environment: PreparedEnvironment = field(default_factory=PreparedEnvironment)
     temp_dir: str = ""
     """The programs' TMPDIR."""
+    files: Sequence[str] = ()
+    """Its tracked paths, once it has its dependencies."""
+
+
+@dataclass(frozen=True)
+class Measuring:
+    """How to run a check for its report, and not for a verdict: on past a failure, and on what."""
+
+    only_files: Collection[str] | None = None
 
 
 class CommandRunner:
@@ -167,10 +178,12 @@ class CommandRunner:
             return Verdict(UNAVAILABLE, [finding], "timeout")
         return Verdict(REVISE, [finding], reason)
 
-    def _run_shell(self, name: str, line: str, checkout: PreparedCheckout, reason: str) -> Verdict:
+    def _run_shell(
+        self, name: str, line: str, checkout: PreparedCheckout, reason: str, **variables: str
+    ) -> Verdict:
         line = checkout.environment.rewritten_command(line)
         self.log.write(f"$ {line}")
-        env = self.variables_for(checkout) | self.variables
+        env = self.variables_for(checkout) | self.variables | variables
         result = self.execute(
             os_support.shell_arguments(line), checkout.root, env, self.policy(checkout)
         )
@@ -193,7 +206,36 @@ class CommandRunner:
             return Verdict(PASS)
         return self._run_shell("Setup", self.settings.setup, checkout, "setup_failed")
 
-    def run_check(self, name: str, checkout: PreparedCheckout) -> Verdict:
-        return self._run_shell(
-            f"The check {name}", self.settings.checks[name], checkout, "checks_failed"
+    def _run_with_report(
+        self, name: str, checkout: PreparedCheckout, measuring: Measuring | None
+    ) -> Verdict:
+        line = self.settings.checks[name]
+        request = ReportRequest(
+            checkout=checkout.root,
+            files=checkout.files,
+            temp_dir=checkout.temp_dir,
+            command=line,
+            scripts=script_search.find_scripts([line], checkout.root, checkout.files),
+            variables=self.variables_for(checkout) | self.variables,
+            only_files=measuring.only_files if measuring else None,
+            keep_going=measuring is not None,
         )
+        with collection.collecting(request) as collector:
+            title = f"The check {name}"
+            verdict = self._run_shell(title, line, checkout, "checks_failed", **collector.variables)
+            return replace(verdict, report=collector.read(), has_run=True)
+
+    def run_check(
+        self, name: str, checkout: PreparedCheckout, measuring: Measuring | None = None
+    ) -> Verdict:
+        """Run a check, and read its runners' report. A hidden one's output goes to its own log."""
+        if not name.startswith(HIDDEN_CHECK):
+            return self._run_with_report(name, checkout, measuring)
+        private = copy.copy(self)
+        private.log = Log(self.workspace.hidden_log, self.secrets.masked)
+        verdict = private._run_with_report(name, checkout, measuring)
+        finding = (
+            f"The check {name} did not pass. It is one of the task's own, and only the operator "
+            "sees its command and output. Do all that the task asks, for any input."
+        )
+        return replace(verdict, findings=[finding] if verdict.findings else [])

@@ -61,7 +61,7 @@ def rewrite_script_paths(
         is_users_only = is_users_only and not runner.repository.run_text("ls-files", "--", inside)
         return match[0] if is_users_only else _unquoted_root(checkout) + match[1]
 
-    scripts = script_search.find_scripts(commands, checkout.root, worktree.tracked_files())
+    scripts = script_search.find_scripts(commands, checkout.root, checkout.files)
     for path, text in scripts.items():
         if (changed := re.sub(pattern, rewrite, text)) != text:
             with open(os.path.join(checkout.root, path), "wb") as rewritten:
@@ -138,6 +138,7 @@ def add_dependencies(
         update = ("submodule", "update", "--init", "--recursive", "--depth=1", "--", *empty)
         runner.install(checkout, ["git", *update], checkout.root, variables)
         worktree.mark_submodules_fetched()
+    checkout.files = worktree.tracked_files()
     scratch = workspaces.environment_folder(checkout.root)
     workspace.home.create(scratch, workspace.caches, workspace.environments)
     request = EnvironmentRequest(
@@ -148,7 +149,7 @@ def add_dependencies(
         package_cache=workspace.caches,
         install_cache=workspace.environments,
         variables=variables,
-        files=worktree.tracked_files(),
+        files=checkout.files,
         changed=changed,
         may_overlay=may_overlay and runner.sandbox is not None and runner.sandbox.has_overlays,
         has_setup=runner.settings.setup is not None,

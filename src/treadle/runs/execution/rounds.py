@@ -95,7 +95,9 @@ def _prepare_worktree(job: Job) -> WorktreeState | None:
         setup = runner.run_setup(checkout)
     if setup.outcome != PASS:
         gates = required.gates_for_checks(job.plan.check_settings)
-        setup = checks.diagnose_failure(job.board, runner, run.base, gates, job.notify) or setup
+        setup = (
+            checks.Checker(job.board, runner, job.notify).diagnose_failure(run.base, gates) or setup
+        )
         job.fail(setup.reason or "", setup.findings[0])
         return None
     with job.locked():

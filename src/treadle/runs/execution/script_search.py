@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
@@ -34,8 +34,20 @@ def _read_script(file: str) -> str:
     return ""
 
 
+def is_recipe_file(name: str, tools: Iterable[str] = _RECIPE_FILES) -> bool:
+    """Return whether one of these tools, such as `make`, reads recipes from a file of this name."""
+    return any(fnmatchcase(name, each) for tool in tools for each in _RECIPE_FILES.get(tool, ()))
+
+
 def find_scripts(commands: Iterable[str], root: str, tracked: Iterable[str]) -> dict[str, str]:
-    """Return the scripts that these commands run, directly or not, as texts by path."""
+    """Return the scripts in a checkout that these commands run, as texts by path."""
+    return search(commands, lambda path: _read_script(os.path.join(root, path)), tracked)
+
+
+def search(
+    commands: Iterable[str], read: Callable[[str], str], tracked: Iterable[str]
+) -> dict[str, str]:
+    """Return the scripts that these commands run, directly or not. `read` gives a path's text."""
     by_name: dict[str, list[str]] = {}
     for path in tracked:
         by_name.setdefault(posixpath.basename(path), []).append(path)
@@ -49,7 +61,7 @@ def find_scripts(commands: Iterable[str], root: str, tracked: Iterable[str]) -> 
         invoked.update(name for each in patterns for name in by_name if fnmatchcase(name, each))
         for name in (words | invoked).intersection(by_name):
             for path in by_name[name]:
-                script = "" if path in scripts else _read_script(os.path.join(root, path))
+                script = "" if path in scripts else read(path)
                 if script and (name in invoked or name.endswith(".sh") or script.startswith("#!")):
                     scripts[path] = script
                     texts.append(script)

@@ -162,6 +162,8 @@ class Workspace:
         self.checkout = os.path.join(self.folder, f"{name}-gate")
         self.scratch = os.path.join(self.folder, "scratch")
         self.log = os.path.join(self.folder, "log")
+        self.hidden_log = os.path.join(self.folder, "hidden.log")
+        """The commands and output of hidden checks, which only the operator may read."""
         self.process_record = os.path.join(self.folder, "process")
         self.env_fingerprint = os.path.join(self.folder, "env")
         self.worker_errors = os.path.join(self.folder, "worker.err")

@@ -1,29 +1,22 @@
-"""Run the configured checks on a run's commit, or on the unchanged target.
+"""Run checks on a commit, and record their verdicts, their reports and any flakes.
 
-A tree that has passed is not checked again. The target is checked before `treadle work` pays any
-agent, and for `run init`.
+A tree that has passed is not checked again, and one that fails gets a second try.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-
-import msgspec
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from treadle.board.model import Board
-from treadle.errors import Refused
-from treadle.processes import supervision
+from treadle.platform import system
+from treadle.runs.evidence import comparison, flakes, reports
+from treadle.runs.evidence.suite_change import Change
 from treadle.runs.execution import provisioning, sandboxing
-from treadle.runs.execution.command_runner import CommandRunner, find_free_port
-from treadle.runs.execution.secrets import RunSecrets
-from treadle.runs.execution.workspaces import Workspace
+from treadle.runs.execution.command_runner import CommandRunner, Measuring
 from treadle.runs.gates import verdicts
 from treadle.runs.gates.required import gates_for_checks
 from treadle.runs.gates.verdicts import BLOCK, PASS, REVISE, UNAVAILABLE, Gate, Verdict
 from treadle.runs.model import Run
-from treadle.runs.planning.target import Target
-from treadle.runs.settings import HOW_TO_ADD_CHECKS, CheckSettings
 from treadle.store.journal import Event
 
 RecordVerdict = Callable[[Gate, Verdict, dict[str, object]], None]
@@ -46,41 +39,10 @@ def find_reusable_pass(board: Board, gate: Gate, tree: str) -> Event | None:
 def has_unverified_pass(board: Board, run: Run) -> bool:
     """Return whether a check passed the head with other dependencies than it declares."""
     latest = (
-        verdicts.latest(board, gate, run.head) for gate in gates_for_checks(run.plan.check_settings)
+        verdicts.latest(board, gate, run.head)
+        for gate in gates_for_checks(run.plan.all_check_settings())
     )
     return any(event and DEPENDENCIES_UNVERIFIED in event.data for event in latest)
-
-
-def _run_in_checkout(
-    runner: CommandRunner,
-    commit: str,
-    base: str,
-    gates: list[Gate],
-    notify: Callable[[str], None],
-    *,
-    may_overlay: bool = True,
-) -> dict[str, Verdict]:
-    """Run checks in a disposable checkout, and return each gate's verdict.
-
-    A pass has a finding only if the dependencies are not the commit's.
-    """
-    by_gate = {}
-    with provisioning.disposable_checkout(runner, commit) as (checkout, worktree):
-        changed = [] if base == commit else runner.repository.changed_paths(base, commit)
-        provisioning.populate(runner, checkout, worktree, changed, may_overlay=may_overlay)
-        provisioning.rewrite_script_paths(runner, checkout, worktree)
-        warnings = [*map(runner.sanitize, filter(None, [checkout.environment.unverified]))]
-        setup = runner.run_setup(checkout)
-        for gate in gates:
-            assert gate.check is not None
-            notify(f"checking {gate.check}")
-            verdict = runner.run_check(gate.check, checkout) if setup.outcome == PASS else setup
-            by_gate[gate.name] = replace(verdict, findings=[*verdict.findings, *warnings])
-    output = "\n".join(text for verdict in by_gate.values() for text in verdict.findings)
-    if checkout.environment.overlays and re.search(_OVERLAY_ERRORS, output):
-        # An overlay's own folder cannot be removed, nor a folder in it renamed.
-        return _run_in_checkout(runner, commit, base, gates, notify, may_overlay=False)
-    return by_gate
 
 
 def _worst_verdict(results: Iterable[Verdict]) -> Verdict:
@@ -89,148 +51,172 @@ def _worst_verdict(results: Iterable[Verdict]) -> Verdict:
     return replace(ordered[0], findings=list(findings)) if ordered else Verdict(PASS)
 
 
-def _diagnose_sandbox(
-    runner: CommandRunner,
-    target: str,
-    gates: list[Gate],
-    inside: Verdict,
-    notify: Callable[[str], None],
-) -> Verdict | None:
-    """Return a verdict with advice if the sandbox makes the target fail these gates."""
-    if runner.sandbox is None or inside.outcome != REVISE:
-        return None
-    if path := sandboxing.find_protected_write("\n".join(inside.findings), runner.repository.root):
-        cause = f"The target's checks write to your own {path}, which no run may change."
-        return Verdict(BLOCK, [f"{cause}\n{inside.findings[0]}"], inside.reason)
-    advice = sandboxing.suggest_setting(
-        "\n".join(inside.findings), runner.base_policy.paths("hidden")
-    )
-    if runner.settings.sandbox == "required":  # so nothing may run outside it
-        return replace(inside, findings=[*inside.findings, f"If the sandbox is why: {advice}"])
-    outside = _run_in_checkout(
-        runner.without_sandbox(), target, target, gates, lambda text: notify(f"{text}, unsandboxed")
-    )
-    if _worst_verdict(outside.values()).outcome != PASS:
-        return None
-    cause = f"The target passes its checks outside the sandbox, and fails them inside. {advice}"
-    return Verdict(BLOCK, [f"{cause}\n{inside.findings[0]}", *inside.findings[1:]], inside.reason)
+def _list_failed(by_gate: Mapping[Gate, Verdict]) -> list[Gate]:
+    """Return the project's checks that failed. A task's own are meant to fail on the target."""
+    return [g for g, verdict in by_gate.items() if verdict.outcome == REVISE and not g.is_tasks_own]
 
 
-def diagnose_failure(
-    board: Board, runner: CommandRunner, base: str, gates: list[Gate], notify: Callable[[str], None]
-) -> Verdict | None:
-    """Return a verdict if the sandbox, and not the change, made these gates fail."""
-    if not gates or runner.sandbox is None or runner.settings.sandbox == "required":
-        return None
-    tree = runner.repository.tree(base)
-    passes = (find_reusable_pass(board, gate, tree) for gate in gates)
-    gates = [g for g, e in zip(gates, passes, strict=True) if not (e and e.data[_SANDBOX_FACT])]
-    if not gates:
-        return None
-    by_gate = _run_in_checkout(
-        runner, base, base, gates, lambda text: notify(f"{text} on the base")
-    )
-    with board.db.write(board.project, durable=False):
+@dataclass(frozen=True)
+class Subject:
+    """A commit to check. With no more than that, it is the target's own."""
+
+    commit: str
+    base: str | None = None
+    """The target's commit that it changes."""
+    task: int | None = None
+    record: RecordVerdict | None = None
+    is_operators_retry: bool = True
+    """Whether the operator is behind a further try, and so may have repaired what checks need."""
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Runs checks with one runner. `place` follows a check's name in reports of progress."""
+
+    board: Board
+    runner: CommandRunner
+    notify: Callable[[str], None]
+    place: str = ""
+
+    def at(self, place: str) -> "Checker":
+        return replace(self, place=f" {place}")
+
+    def run(
+        self,
+        commit: str,
+        base: str,
+        gates: list[Gate],
+        measuring: Measuring | None = None,
+        *,
+        may_overlay: bool = True,
+    ) -> dict[Gate, Verdict]:
+        """Run checks once in a disposable checkout, and return each gate's verdict.
+
+        A pass has a finding only if the dependencies are not the commit's.
+        """
+        runner, by_gate = self.runner, {}
+        with provisioning.disposable_checkout(runner, commit) as (checkout, worktree):
+            changed = [] if base == commit else runner.repository.changed_paths(base, commit)
+            provisioning.populate(runner, checkout, worktree, changed, may_overlay=may_overlay)
+            provisioning.rewrite_script_paths(runner, checkout, worktree)
+            warnings = [*map(runner.sanitize, filter(None, [checkout.environment.unverified]))]
+            verdict = setup = runner.run_setup(checkout)
+            for gate in gates:
+                assert gate.check is not None
+                self.notify(f"checking {gate.check}{self.place}")
+                if setup.outcome == PASS:
+                    verdict = runner.run_check(gate.check, checkout, measuring)
+                by_gate[gate] = replace(verdict, findings=[*verdict.findings, *warnings])
+        output = "\n".join(text for verdict in by_gate.values() for text in verdict.findings)
+        if checkout.environment.overlays and re.search(_OVERLAY_ERRORS, output):
+            # An overlay's own folder cannot be removed, nor a folder in it renamed.
+            return self.run(commit, base, gates, measuring, may_overlay=False)
+        return by_gate
+
+    def _store(
+        self, subject: Subject, gate: Gate, verdict: Verdict, facts: dict[str, object]
+    ) -> None:
+        if subject.record:
+            subject.record(gate, verdict, facts)
+        elif "tree" in facts:
+            with self.board.db.write(self.board.project):
+                verdicts.record(self.board, None, gate, verdict, subject.commit, **facts)
+
+    def _record(self, subject: Subject, tree: str, gate: Gate, verdict: Verdict) -> None:
+        """Record a verdict with its report, and a flake if it is a pass after a failure."""
+        board, sandbox = self.board, self.runner.sandbox and self.runner.sandbox.name
+        facts: dict[str, object] = {"tree": tree, _SANDBOX_FACT: sandbox}
+        if verdict.outcome == PASS:
+            facts |= {DEPENDENCIES_UNVERIFIED: True} if verdict.findings else {}
+            failures = flakes.list_last_failures(board, gate, tree)
+            failures = [event for event in failures if event.data[_SANDBOX_FACT] == sandbox]
+            is_repaired = len(failures) > 1 and subject.is_operators_retry
+            if failures and not is_repaired:
+                flakes.record(board, gate, tree, subject.task, flakes.list_failed_tests(failures))
+        elif verdict.has_run:
+            facts[flakes.HAS_RUN] = True
+            tests = flakes.name_failed_tests(gate, verdict.report, self.runner.sanitize)
+            verdict = replace(verdict, texts=flakes.to_texts(tests))
+        if verdict.has_run:
+            result = reports.CheckResult(verdict.outcome == PASS, verdict.report, system.now())
+            reports.save(board, gate, tree, result)
+        self._store(subject, gate, verdict, facts)
+
+    def _has_second_try(self, subject: Subject, gate: Gate, verdict: Verdict) -> bool:
+        """Return whether a check runs once more. A test that the change added gets no retry."""
+        if verdict.outcome != REVISE:
+            return verdict.outcome == UNAVAILABLE
+        if subject.base is None:
+            return verdict.has_run and not gate.is_tasks_own
+        failed = reports.list_failed(verdict.report)
+        if not failed:
+            return verdict.has_run
+        change = Change(self.runner.repository, subject.base, subject.commit)
+        return all(comparison.is_written_on_base(change, result) for result in failed)
+
+    def judge(
+        self, subject: Subject, gates: list[Gate], *, may_reuse: bool = True
+    ) -> dict[Gate, Verdict]:
+        """Run and record the checks that this tree has not passed, and return their verdicts.
+
+        All of them run, so that an agent learns of every failure at once.
+        """
+        tree, pending = self.runner.repository.tree(subject.commit), []
         for gate in gates:
-            facts = {"tree": tree, _SANDBOX_FACT: runner.sandbox.name}
-            verdicts.record(board, None, gate, by_gate[gate.name], base, **facts)
-    failed = [gate for gate in gates if by_gate[gate.name].outcome != PASS]
-    return _diagnose_sandbox(runner, base, failed, _worst_verdict(by_gate.values()), notify)
+            if earlier := may_reuse and find_reusable_pass(self.board, gate, tree):
+                self._store(subject, gate, Verdict(PASS), {"same_tree_as": earlier.data["commit"]})
+            else:
+                pending.append(gate)
+        by_gate: dict[Gate, Verdict] = {}
+        for checker in (self, replace(self, place=f"{self.place} once more")):
+            if pending:
+                by_gate |= checker.run(subject.commit, subject.base or subject.commit, pending)
+            for gate in pending:
+                self._record(subject, tree, gate, by_gate[gate])
+            if checker is self:
+                pending = [g for g in pending if self._has_second_try(subject, g, by_gate[g])]
+        return by_gate
 
+    def _diagnose_sandbox(self, target: str, by_gate: Mapping[Gate, Verdict]) -> Verdict | None:
+        """Return a verdict with advice if the sandbox is why the target fails these gates."""
+        runner, inside = self.runner, _worst_verdict(by_gate.values())
+        if runner.sandbox is None or inside.outcome != REVISE:
+            return None
+        output = "\n".join(inside.findings)
+        if path := sandboxing.find_protected_write(output, runner.repository.root):
+            cause = f"The target's checks write to your own {path}, which no run may change."
+            return Verdict(BLOCK, [f"{cause}\n{inside.findings[0]}"], inside.reason)
+        advice = sandboxing.suggest_setting(output, runner.base_policy.paths("hidden"))
+        if runner.settings.sandbox == "required":  # so nothing may run outside it
+            return replace(inside, findings=[*inside.findings, f"If the sandbox is why: {advice}"])
+        outside = replace(self, runner=runner.without_sandbox(), place=f"{self.place}, unsandboxed")
+        if (
+            _worst_verdict(outside.run(target, target, _list_failed(by_gate)).values()).outcome
+            != PASS
+        ):
+            return None
+        cause = f"The target passes its checks outside the sandbox, and fails them inside. {advice}"
+        findings = [f"{cause}\n{inside.findings[0]}", *inside.findings[1:]]
+        return Verdict(BLOCK, findings, inside.reason)
 
-def run_checks(
-    board: Board,
-    runner: CommandRunner,
-    commit: str,
-    gates: list[Gate],
-    record: RecordVerdict,
-    notify: Callable[[str], None],
-    base: str | None = None,
-) -> Verdict:
-    """Run the checks, and return the worst verdict.
+    def conclude_on_target(self, target: str, by_gate: Mapping[Gate, Verdict]) -> Verdict:
+        """Return the worst of the target's verdicts, with advice if the sandbox is its cause."""
+        return self._diagnose_sandbox(target, by_gate) or _worst_verdict(by_gate.values())
 
-    All of them run, so that an agent learns of every failure at once. `base` is the target's commit
-    that `commit` changes, or None if it is the target's own.
-    """
-    tree, pending = runner.repository.tree(commit), []
-    for gate in gates:
-        if earlier := find_reusable_pass(board, gate, tree):
-            record(gate, Verdict(PASS), {"same_tree_as": earlier.data["commit"]})
-        else:
-            pending.append(gate)
-    by_gate: dict[str, Verdict] = {}
-    for _ in range(2):  # one retry for checks that gave no verdict
-        if not pending:
-            break
-        by_gate |= _run_in_checkout(runner, commit, base or commit, pending, notify)
-        for gate in pending:
-            verdict = by_gate[gate.name]
-            facts: dict[str, object] = {
-                "tree": tree,
-                _SANDBOX_FACT: runner.sandbox and runner.sandbox.name,
-            }
-            is_unverified = verdict.outcome == PASS and verdict.findings
-            record(
-                gate, verdict, facts | ({DEPENDENCIES_UNVERIFIED: True} if is_unverified else {})
-            )
-        pending = [gate for gate in pending if by_gate[gate.name].outcome == UNAVAILABLE]
-    worst = _worst_verdict(by_gate.values())
-    failed = [
-        gate for gate in gates if gate.name in by_gate and by_gate[gate.name].outcome == REVISE
-    ]
-    if base is None:
-        return _diagnose_sandbox(runner, commit, failed, worst, notify) or worst
-    return diagnose_failure(board, runner, base, failed, notify) or worst
+    def diagnose_failure(self, base: str, gates: list[Gate]) -> Verdict | None:
+        """Return a verdict if the sandbox, and not the change, made these gates fail."""
+        runner = self.runner
+        if not gates or runner.sandbox is None or runner.settings.sandbox == "required":
+            return None
+        tree = runner.repository.tree(base)
+        passes = (find_reusable_pass(self.board, gate, tree) for gate in gates)
+        gates = [g for g, e in zip(gates, passes, strict=True) if not (e and e.data[_SANDBOX_FACT])]
+        on_base = self.at("on the base")
+        return on_base._diagnose_sandbox(base, on_base.judge(Subject(base), gates, may_reuse=False))
 
-
-def require_configured(target: Target) -> None:
-    """Refuse a target that has no checks."""
-    if not target.settings.checks:
-        message = f"{target.name} has no checks, so nothing could prove unattended work done."
-        raise Refused("no_checks", message, HOW_TO_ADD_CHECKS)
-
-
-@contextmanager
-def _target_runner(
-    board: Board, target: Target, settings: CheckSettings, should_stop: Callable[[], bool]
-) -> Iterator[CommandRunner]:
-    """Lock the project's one workspace for the target, and yield a runner with a new log."""
-    workspace = Workspace(board, "base")
-    target.home.create(workspace.folder)
-    with workspace.locked(timeout=settings.deadline / 1000):
-        supervision.terminate_leftovers(workspace.process_record)
-        open(workspace.log, "w").close()
-        variables = dict.fromkeys(("PORT", "TREADLE_PORT"), str(find_free_port(()) or ""))
-        secrets = RunSecrets(target.repository.root, settings)
-        yield CommandRunner(target.repository, workspace, settings, variables, secrets, should_stop)
-
-
-def check_target(
-    board: Board, target: Target, should_stop: Callable[[], bool], notify: Callable[[str], None]
-) -> Verdict:
-    """Run the target's checks on its tip, and record their verdicts."""
-    settings = target.settings.check_settings()
-
-    def record(gate: Gate, verdict: Verdict, facts: dict[str, object]) -> None:
-        if "tree" in facts:
-            with board.db.write(board.project):
-                verdicts.record(board, None, gate, verdict, target.commit, **facts)
-
-    def notify_on_target(text: str) -> None:
-        notify(f"{text} on the untouched {target.name}")
-
-    with _target_runner(board, target, settings, should_stop) as runner:
-        gates = gates_for_checks(settings)
-        return run_checks(board, runner, target.commit, gates, record, notify_on_target)
-
-
-def try_check(
-    board: Board, target: Target, settings: CheckSettings, name: str, command: str
-) -> tuple[Verdict, str]:
-    """Run one command as a check on the target's tip, unrecorded. Returns its log too."""
-    settings = msgspec.structs.replace(settings, checks={name: command})
-    gates = gates_for_checks(settings)
-    with _target_runner(board, target, settings, lambda: False) as runner:
-        verdict = run_checks(board, runner, target.commit, gates, lambda *_: None, lambda _: None)
-        with open(runner.workspace.log, encoding="utf-8", errors="replace") as log:
-            return verdict, log.read()
+    def check_change(self, subject: Subject, gates: list[Gate]) -> Verdict:
+        """Judge a change to the target, and return the worst verdict."""
+        assert subject.base is not None
+        by_gate = self.judge(subject, gates)
+        diagnosis = self.diagnose_failure(subject.base, _list_failed(by_gate))
+        return diagnosis or _worst_verdict(by_gate.values())

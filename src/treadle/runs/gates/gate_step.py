@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+from treadle.agents.actors import OPERATOR
 from treadle.platform import system
-from treadle.runs import attempts, lifecycle
+from treadle.runs import attempts, lifecycle, model
 from treadle.runs.delivery import rebasing
+from treadle.runs.evidence import describing, evidence_step
+from treadle.runs.evidence import model as evidence
 from treadle.runs.execution.command_runner import CommandRunner
 from treadle.runs.gates import builtin, checks, required, reviews
 from treadle.runs.gates.required import CREDENTIALS, DIFF, SETTINGS
@@ -27,7 +30,10 @@ def run_checks(
     def record(gate: Gate, verdict: Verdict, extra_facts: dict[str, object]) -> None:
         job.record_verdict(gate, verdict, commit, **facts, **extra_facts)
 
-    return checks.run_checks(job.board, runner, commit, gates, record, job.notify, base)
+    recheck = model.latest_event(job.board, job.run, model.RECHECK_KIND)
+    is_operators = bool(recheck and recheck.actor == OPERATOR) or job.plan.judges_hand_in()
+    subject = checks.Subject(commit, base, job.run.task, record, is_operators)
+    return checks.Checker(job.board, runner, job.notify).check_change(subject, gates)
 
 
 def _run_review(job: Job, owed: list[Gate]) -> Verdict:
@@ -38,8 +44,9 @@ def _run_review(job: Job, owed: list[Gate]) -> Verdict:
         return Verdict(BLOCK, [rejection], "review_blocked")
     names = [gate.reviewer for gate in owed]
     reviewers = [lane for lane in job.plan.reviewers if lane.name in names]
+    measured = describing.format_for_review(evidence.load(job.board, job.run))
     for _ in range(2):
-        verdict = reviews.review_run(job, reviewers)
+        verdict = reviews.review_run(job, reviewers, measured)
         job.record_verdict(owed[0], verdict, job.run.head, tree=tree)
         if verdict.outcome != UNAVAILABLE:
             break
@@ -49,19 +56,21 @@ def _run_review(job: Job, owed: list[Gate]) -> Verdict:
 def queue_or_await_approval(job: Job) -> None:
     """Put a passed run in the merge queue if its merge is wanted, or else wait for that."""
     run = job.run
-    if required.is_merge_requested(run):
+    if required.is_merge_requested(job.board, run):
         with job.write() as run:
             run.step, run.in_line_since = MERGE, system.now()
     else:
-        notes = ""
-        if run.approved:
+        held = evidence.list_holding(job.board, run)
+        notes = describing.describe_hold(held)
+        if run.has_changed_since_approval():
             command = f"`treadle run diff {run.id} --since-approval`"
-            notes = f"It has changed since {run.approved[:10]} was approved: see {command}. "
+            notes += f"It has changed since {str(run.approved)[:10]} was approved: see {command}. "
         if checks.has_unverified_pass(job.board, run):
             notes += f"{checks.UNVERIFIED_MESSAGE} "
         hint = f"{notes}Merge it with `treadle merge {run.id}`"
         job.wait_for_person(
-            None, f"{hint}, or merge #{run.pr} on GitHub." if run.pr else f"{hint}."
+            evidence.name_reason(held),
+            f"{hint}, or merge #{run.pr} on GitHub." if run.pr else f"{hint}.",
         )
 
 
@@ -95,13 +104,15 @@ def run_gates(job: Job) -> None:
             job.wait_for_person(verdict.reason, verdict.findings[0], GATES)
             return
         job.record_verdict(owed.pop(0), verdict, job.run.head)
+    if verdict.outcome == PASS and not (owed and owed[0].check):
+        evidence_step.measure_once(job)
     if verdict.outcome == PASS and not owed:
         _pass(job)
         return
     if verdict.outcome == PASS and owed[0].check:
         job.set_state(CHECKING)
         due = [gate for gate in owed if gate.check]
-        verdict = run_checks(job, job.runner, job.run.head, job.run.base, due)
+        verdict = run_checks(job, job.check_runner, job.run.head, job.run.base, due)
     elif verdict.outcome == PASS:
         verdict = _run_review(job, owed)
     if verdict.outcome != PASS:

@@ -4,11 +4,12 @@ import msgspec
 
 from treadle.board.model import Board
 from treadle.runs import model
+from treadle.runs.evidence import model as evidence
 from treadle.runs.gates import verdicts
 from treadle.runs.gates.verdicts import PASS, Gate
-from treadle.runs.model import Run
+from treadle.runs.model import OVERRIDE_KIND, Run
 from treadle.runs.planning.plan import Plan
-from treadle.runs.settings import CheckSettings
+from treadle.runs.settings import HIDDEN_CHECK, TASK_CHECK, CheckSettings
 
 CREDENTIALS, DIFF, SETTINGS = "credentials", "diff", "settings"
 CHECK_PREFIX, REVIEW_PREFIX = "check:", "review:"
@@ -18,14 +19,19 @@ RESERVATIONS = "reservations"
 """The waiver that lets a run merge despite a reservation. Every override has it."""
 OWED, OVERRIDDEN = "owed", "overridden"
 SATISFIED = (PASS, OVERRIDDEN)
-OVERRIDE_KIND = "run.override"
 
 
 def gates_for_checks(settings: CheckSettings) -> list[Gate]:
     """Return a gate for each configured check."""
     shared = settings.setup, settings.copy, settings.env
     return [
-        Gate(CHECK_PREFIX + name, [command, *shared], check=name)
+        Gate(
+            CHECK_PREFIX + name,
+            [command, *shared],
+            check=name,
+            is_tasks_own=name.startswith((TASK_CHECK, HIDDEN_CHECK)),
+            is_hidden=name.startswith(HIDDEN_CHECK),
+        )
         for name, command in settings.checks.items()
     ]
 
@@ -38,7 +44,7 @@ def gates_for_run(plan: Plan, base: str) -> list[Gate]:
     return [
         Gate(CREDENTIALS, [base, plan.check_settings.copy]),
         Gate(DIFF, [base, plan.exclusive and plan.touches]),
-        *gates_for_checks(plan.check_settings),
+        *gates_for_checks(plan.all_check_settings()),
         Gate(SETTINGS, [base, plan.reviewers_arguments()]),
         *(
             Gate(
@@ -75,9 +81,10 @@ def owed_gates(board: Board, run: Run, head: str) -> list[Gate]:
     ]
 
 
-def is_merge_requested(run: Run) -> bool:
-    """Return whether the settings or the operator want exactly this head merged."""
-    return run.plan.merge == "auto" or run.approved == run.head
+def is_merge_requested(board: Board, run: Run) -> bool:
+    """Return whether the settings or the operator want this head merged, whatever was found."""
+    is_wanted = run.plan.merge == "auto" or run.approved == run.head
+    return is_wanted and not evidence.list_holding(board, run)
 
 
 def override(board: Board, run: Run, why: str) -> None:

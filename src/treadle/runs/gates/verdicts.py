@@ -3,9 +3,12 @@
 A verdict holds only for the commit, tree or plan that it is recorded on.
 """
 
+from __future__ import annotations
+
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from treadle.agents.actors import OPERATOR
 from treadle.board.model import Board
@@ -14,6 +17,9 @@ from treadle.runs.model import Run
 from treadle.store import journal
 from treadle.store.journal import Event
 from treadle.util.text import OperatorText
+
+if TYPE_CHECKING:
+    from treadle.test_runners.model import Report
 
 PASS, REVISE, BLOCK, UNAVAILABLE = "pass", "revise", "block", "unavailable"
 VERDICT_KIND = "gate.verdict"
@@ -27,6 +33,11 @@ class Verdict:
     findings: Sequence[str] = ()
     reason: str | None = None
     """The failure reason of a run that ends on this verdict."""
+    has_run: bool = False
+    """For a check, whether its command ran, which it does not after a failed setup."""
+    report: Report | None = None
+    texts: Mapping[str, str] | None = None
+    """Further texts to store with it."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +45,16 @@ class Gate:
     """A named condition that a commit or a plan must pass."""
 
     name: str
-    terms: Sequence[object] = ()
+    terms: Sequence[object] = field(default=(), hash=False)
     """Everything that decides its verdict, apart from the subject that it judges."""
     check: str | None = None
     """For a check, its name under `[checks]`."""
     reviewer: str | None = None
     """For a review, the name of its lane."""
+
+    is_tasks_own: bool = False
+    """Whether it is a check that belongs to the task, and not to the project."""
+    is_hidden: bool = False
 
     @property
     def digest(self) -> str:
@@ -73,7 +88,8 @@ def list_findings(board: Board, run: Run) -> list[tuple[str, str]]:
     return [(label, text) for text, label in labels.items()]
 
 
-def _index(board: Board, gate: Gate, subject: object, seq: int) -> None:
+def index(board: Board, gate: Gate, subject: object, seq: int) -> None:
+    """Make an event of this gate findable by a subject."""
     board.db.insert("verdicts", project=board.project, subject=subject, recipe=gate.digest, seq=seq)
 
 
@@ -81,14 +97,14 @@ def record(
     board: Board, run: Run | None, gate: Gate, verdict: Verdict, commit: str, **facts: object
 ) -> None:
     """Record a verdict on a commit. A `tree` among the facts indexes it by that too."""
-    texts = findings_to_texts(verdict.findings)
+    texts = {**findings_to_texts(verdict.findings), **(verdict.texts or {})}
     data = {"gate": gate.name, "commit": commit, "outcome": verdict.outcome, **facts}
     if run:
         seq = model.record_event(board, run, VERDICT_KIND, {"round": run.round, **data}, texts)
     else:
         seq = journal.append(board.db, board.project, board.author, VERDICT_KIND, data, texts)
     for subject in filter(None, (commit, facts.get("tree"))):
-        _index(board, gate, subject, seq)
+        index(board, gate, subject, seq)
 
 
 def record_on_plan(
@@ -98,7 +114,7 @@ def record_on_plan(
     data = {"gate": gate.name, "plan": digest, "outcome": verdict.outcome, **facts}
     texts = findings_to_texts(verdict.findings)
     seq = journal.append(board.db, board.project, board.author, VERDICT_KIND, data, texts)
-    _index(board, gate, digest, seq)
+    index(board, gate, digest, seq)
     (event,) = journal.select(board.db, board.project, "seq = ?", seq)
     return event
 
@@ -117,7 +133,8 @@ def latest_pass(board: Board, gate: Gate, subject: str) -> Event | None:
     return event if event and event.data["outcome"] == PASS else None
 
 
-def list_for_subject(board: Board, subject: str) -> list[Event]:
-    """Return every gate's verdicts on a subject, oldest first."""
-    clause = "seq IN (SELECT seq FROM verdicts WHERE project = ? AND subject = ?) ORDER BY seq"
-    return journal.select(board.db, board.project, clause, board.project, subject)
+def list_for_subject(board: Board, subject: str, gate: Gate | None = None) -> list[Event]:
+    """Return one gate's verdicts on a subject, or every gate's, oldest first."""
+    found = "SELECT seq FROM verdicts WHERE project = ? AND subject = ? AND recipe LIKE ?"
+    parameters = board.project, subject, gate.digest if gate else "%"
+    return journal.select(board.db, board.project, f"seq IN ({found}) ORDER BY seq", *parameters)

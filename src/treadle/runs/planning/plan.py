@@ -5,7 +5,7 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from treadle.runs.settings import CheckSettings, Lane, TestChanges
+from treadle.runs.settings import HIDDEN_CHECK, TASK_CHECK, CheckSettings, Lane, TestChanges
 from treadle.util.text import MINUTE
 
 
@@ -69,6 +69,16 @@ class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
     def judges_hand_in(self) -> bool:
         """Return whether a failed gate sends the task back to the author of its hand-in."""
         return self.hand_in is not None and self.lane is None
+
+    def all_check_settings(self) -> CheckSettings:
+        """Return the check settings with the task's own checks. The hidden ones run last."""
+        kinds = {TASK_CHECK: self.task_checks, HIDDEN_CHECK: self.hidden_checks}
+        own = {
+            f"{kind}{number}": command
+            for kind, commands in kinds.items()
+            for number, command in enumerate(commands, 1)
+        }
+        return msgspec.structs.replace(self.check_settings, checks=self.check_settings.checks | own)
 
     def lanes(self) -> list[Lane]:
         """Return the lanes that one round launches: the agent's and the reviewers'."""

@@ -14,7 +14,7 @@ from treadle.runs.delivery import merging
 from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.execution import cleanup
 from treadle.runs.execution.command_runner import Stopped
-from treadle.runs.gates import checks
+from treadle.runs.gates import target_checks
 from treadle.runs.model import MERGE, PASSED, PREPARE, Run
 from treadle.runs.planning import planner, submit, track_requirements
 from treadle.runs.planning.planner import RunOptions
@@ -172,7 +172,7 @@ class Dispatcher:
         old_warnings, self.target = self.target.warnings, Target.load(board)
         for warning in (each for each in self.target.warnings if each not in old_warnings):
             self.worker.notify(None, f"warning: {warning}")
-        checks.require_configured(self.target)
+        target_checks.require_configured(self.target)
         if not self._limits.allow_base(self.target):
             return
         earlier = interrupted_runs.find_resumable(self.worker, self.target, task)

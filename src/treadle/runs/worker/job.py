@@ -120,6 +120,12 @@ class Job:
         self._epoch_files.create()
         return self.runner_for(self.plan.check_settings)
 
+    @cached_property
+    def check_runner(self) -> CommandRunner:
+        """The command runner for the checks, which also knows the task's own."""
+        runner, settings = self.runner, self.plan.all_check_settings()
+        return runner if settings == runner.settings else self.runner_for(settings)
+
     def runner_for(self, settings: CheckSettings) -> CommandRunner:
         """Build a command runner for this run with the given settings."""
         run, port = self.run, str(self.run.port or "")

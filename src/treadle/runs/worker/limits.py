@@ -5,7 +5,7 @@ from functools import partial
 from treadle.board.model import Task
 from treadle.claims import globs, path_claims
 from treadle.runs import lane_pauses
-from treadle.runs.gates import checks
+from treadle.runs.gates import target_checks
 from treadle.runs.planning import planner
 from treadle.runs.planning.planner import RunOptions
 from treadle.runs.planning.target import Target
@@ -81,7 +81,7 @@ class WorkLimits:
         """
         if self._base[0] != target.commit:
             worker, notify = self.worker, partial(self.worker.notify, None)
-            verdict = checks.check_target(
+            verdict = target_checks.check_target(
                 worker.board, target, worker.state.stopping.is_set, notify
             )
             self._base = target.commit, next(iter(verdict.findings), None)

@@ -162,7 +162,7 @@ def merge(job: Job) -> None:
     if ci == "red":
         github_queue.dequeue(job, forge, pull)
         _reject_for_ci(job, forge, pull.ci)
-    elif not required.is_merge_requested(job.run):
+    elif not required.is_merge_requested(job.board, job.run):
         gate_step.queue_or_await_approval(job)
     elif pull.is_queued:
         _wait_in_queue(job)

@@ -2,11 +2,14 @@
 
 from treadle import privacy
 from treadle.board.model import task_id
+from treadle.errors import TreadleError
 from treadle.git.forge.forge import Forge
 from treadle.git.forge.pull_request import PullRequest
 from treadle.runs import lifecycle, model
 from treadle.runs.delivery import merging
 from treadle.runs.delivery.pulls import github_queue, head_sync, state_sync
+from treadle.runs.evidence import describing
+from treadle.runs.evidence import model as evidence
 from treadle.runs.execution import commits
 from treadle.runs.gates import gate_step, required
 from treadle.runs.planning.prompts import fence_text
@@ -23,6 +26,7 @@ def _description(job: Job) -> str:
         f"{task_id(run.task)}, by the Treadle run {run.id}. Its gates on {run.head[:10]}:",
         "\n".join(f"- `{gate}`: {outcome}" for gate, outcome in outcomes.items()),
     ]
+    parts += filter(None, [describing.format_section(evidence.load(job.board, run))])
     if report and (text := privacy.sanitize(report)[:_MAX_REPORT_CHARS]):
         parts.append(f"The agent's own report (not verified):\n{fence_text(text)}")
     return "\n\n".join(parts)
@@ -45,6 +49,19 @@ def _find_existing_pull(job: Job, forge: Forge) -> PullRequest | None:
     return pull
 
 
+def _comment_on_findings(job: Job, forge: Forge, pull: PullRequest) -> None:
+    """Describe a new head in a comment, if it has findings or an earlier one had.
+
+    The description may be a person's, so it is not rewritten.
+    """
+    events = model.list_events(job.board, job.run)
+    if any(event.kind == evidence.EVIDENCE_KIND and event.data["findings"] for event in events):
+        try:
+            forge.comment(pull, _description(job))
+        except TreadleError as error:
+            job.notify(f"its evidence could not be added to #{pull.number}: {error.message}")
+
+
 def publish(job: Job) -> None:
     """Push the run's head, and open a pull request unless it has one."""
     if not merging.confirm_passed(job):
@@ -59,6 +76,8 @@ def publish(job: Job) -> None:
     elif pull:
         github_queue.record_for_job(job, is_queued=pull.is_queued)
     repository.push(head, pull.branch if pull else branch)
+    if pull and not head_sync.find_head_push(job.board, job.run):
+        _comment_on_findings(job, forge, pull)
     pull = pull or forge.create(branch, job.plan.target, job.plan.title, _description(job))
     # The merge step reads the run's work from the local branch, which may lag under --pr.
     branch = commits.move_branch(repository, job.run, head, head)

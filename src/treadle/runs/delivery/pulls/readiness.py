@@ -4,7 +4,7 @@ from treadle.board.model import Board
 from treadle.git.forge.ci_status import CiState
 from treadle.git.forge.pull_request import PullRequestWithCi
 from treadle.platform import system
-from treadle.runs import attempts, model
+from treadle.runs import model
 from treadle.runs.delivery.pulls import head_sync
 from treadle.runs.gates import required
 from treadle.runs.model import Run
@@ -13,7 +13,7 @@ from treadle.store.journal import Event
 from treadle.util.backoff import Backoff
 from treadle.util.text import HOUR, MINUTE, abbreviate_list, escape_controls
 
-_MERGE_REQUEST_KINDS = (head_sync.PUSH_KIND, attempts.RECHECK, model.APPROVE_KIND)
+_MERGE_REQUEST_KINDS = (head_sync.PUSH_KIND, model.RECHECK_KIND, model.APPROVE_KIND)
 APPROVAL, RETARGETED = "approval", "pr_retargeted"
 CI_PENDING, CI_UNREADABLE = "ci_pending", "ci_unreadable"
 WAIT_REASONS = (APPROVAL, RETARGETED, CI_PENDING, CI_UNREADABLE)

@@ -76,7 +76,8 @@ def _reason_to_requeue(board: Board, run: Run, pull: PullRequestWithCi) -> str |
     """Return why a run with an open pull request needs a worker again, if it does."""
     if run.step or pull.base != run.plan.target:
         return None
-    ci, is_requested = readiness.ci_state(board, run, pull), required.is_merge_requested(run)
+    ci = readiness.ci_state(board, run, pull)
+    is_requested = required.is_merge_requested(board, run)
     # A run that waits for the operator's merge is requeued only to be fixed.
     if (ci == "red" or pull.has_conflict) and (is_requested or run.round < run.last_round):
         return "has failed its CI" if ci == "red" else f"conflicts with {run.plan.target}"

@@ -1,0 +1,93 @@
+"""Recognise tests, runner settings and code by their paths, as each ecosystem names them."""
+
+import re
+from collections.abc import Iterable
+
+from treadle.claims import globs
+
+_JS = r"[cm]?[jt]sx?"
+_TEST_MODULE = re.compile(
+    r"(^|/)(test_[^/]*\.\w+|[^/]*_(test|spec)\.\w+|[^/]*\.(test|spec|test-d|cy)\.\w+|tests\.py"
+    rf"|(test|test-[^/]*|[^/]*-test)\.({_JS}|sh|py)|[^/]*\.(bats|t)"
+    r"|[^/]*(Tests?|Spec|IT)\.(java|kt|scala|groovy|cs|swift|php))$"
+)
+_TEST_SUPPORT = re.compile(
+    r"(^|/)(tests?|__tests__|spec|e2e|cypress|test-d|test[-_]?(data|utils|helpers|support)"
+    r"|(unit|integration|functional|acceptance)[-_]?tests?|[^/]+\.Tests"
+    r"|__snapshots__|__mocks__|__fixtures__)/"
+    r"|^(testing|fixtures|snapshots)/|\.(snap|golden|ambr)$"
+)
+_RUNNER_SETTINGS = re.compile(
+    r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc"
+    r"|(site|user)customize\.py|[^/]*\.pth"
+    r"|(jest|vitest|vite|ava|karma|playwright|cypress|babel|node)[.-]([\w-]+\.)*"
+    r"(config|conf|setup|workspace|projects|preset)\.[\w.-]+"
+    rf"|(setup[-_.]?([Tt]ests?|[Vv]itest|[Jj]est)|tests?[-_.]?[Ss]etup)\.{_JS}"
+    r"|\.(mocha|nyc|c8|tap|babel|npm|yarn)rc(\.\w+)?|bunfig\.toml|\.env\.test(ing)?"
+    r"|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml|\.cargo/config(\.toml)?)$"
+    r"|^(pytest|unittest)(\.py$|/)"  # which `python -m` would run instead of the runner
+)
+_RUNNER_SCRIPT = re.compile(
+    r"(?i)(^|[^a-z])(run|ci|unit|e2e|all)([^a-z]|$)"
+    r"|test|spec|check|verify|validate|smoke|suite|integration|coverage"
+)
+_CODE = re.compile(
+    rf"\.({_JS}|pyx?|go|rs|java|kt|scala|rb|php|cs|swift|c|cc|cpp|h|hpp|exs?|vue|svelte|sh|pl|pm)$"
+)
+_DEPENDENCIES = re.compile(
+    r"(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.(txt|in)|package\.json"
+    r"|[^/]*\.lock|[^/]*-lock\.(json|yaml)|pnpm-workspace\.yaml|go\.(mod|sum)|Cargo\.toml)$"
+    r"|(^|/)requirements/"
+)
+_LINT_COMMAND = re.compile(
+    r"^(cd \S+|(\S+ run |npx |\S+ exec |python3? -m |\S*/)?"
+    r"(ruff|mypy|pyright|flake8|pylint|black|isort|eslint|biome|prettier|oxlint|tsc|shellcheck"
+    r"|gofmt|go vet|golangci-lint|cargo (fmt|clippy))( [^|`$]*)?"
+    r"|(make|just|npm|pnpm|yarn|bun)( run)? (lint|typecheck|format|fmt)[\w:-]*)$"
+)
+
+
+def is_test_module(path: str) -> bool:
+    """Return whether a file is named as one that defines tests."""
+    return bool(_TEST_MODULE.search(path))
+
+
+def _matches(pattern: str, path: str) -> bool:
+    """Match as `.gitignore` does: a folder with all in it, and a bare name at any depth."""
+    pattern = pattern.replace("\\", "/").rstrip("/")
+    glob = pattern.removeprefix("./").lstrip("/") if "/" in pattern else f"**/{pattern}"
+    return globs.matches(glob, path) or globs.matches(f"{glob}/**", path)
+
+
+def is_test_file(path: str, configured: Iterable[str]) -> bool:
+    """Return whether a file holds tests, their data or their runner's settings.
+
+    `configured` are the globs of the setting `test_files`.
+    """
+    is_conventional = _TEST_SUPPORT.search(path) or _RUNNER_SETTINGS.search(path)
+    return bool(
+        is_conventional or is_test_module(path) or any(_matches(g, path) for g in configured)
+    )
+
+
+def is_named_as_runner(name: str) -> bool:
+    """Return whether a script's name says that it runs tests, unlike a program under test."""
+    return bool(_RUNNER_SCRIPT.search(name))
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))
+
+
+def declares_dependencies(path: str) -> bool:
+    return bool(_DEPENDENCIES.search(path))
+
+
+def split_commands(line: str) -> list[str]:
+    """Split a shell line into the commands that it runs in turn."""
+    return [part.strip() for part in re.split(r"&&|;|\n", line) if part.strip()]
+
+
+def only_lints(line: str) -> bool:
+    """Return whether a check runs nothing but linters, formatters and type checkers."""
+    return all(_LINT_COMMAND.match(command) for command in split_commands(line))

@@ -1,0 +1,210 @@
+"""Gather the evidence on a run that has passed its checks, and on its merge with the target."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from treadle.runs.evidence import comparison, describing, flakes, flaky_passes, model, reports
+from treadle.runs.evidence.comparison import Difference
+from treadle.runs.evidence.measuring import Measurement
+from treadle.runs.evidence.model import Counts, Evidence, Finding
+from treadle.runs.evidence.suite_change import Change, SuiteChange
+from treadle.runs.execution import diffs
+from treadle.runs.execution.command_runner import CommandRunner
+from treadle.runs.gates import required, verdicts
+from treadle.runs.gates.checks import Checker
+from treadle.runs.gates.verdicts import PASS, Gate
+from treadle.runs.model import CHECKING
+from treadle.runs.worker.job import Job
+from treadle.test_runners.model import Result
+from treadle.util.text import abbreviate_list, escape_surrogates
+
+_MAX_EDITS_BYTES = 6_000
+
+
+def _about_tests(kind: str, gate: Gate, results: Iterable[Result]) -> Iterator[Finding]:
+    if tests := sorted({result.id for result in results}):
+        yield describing.about_tests(kind, gate, tests)
+
+
+def _find_lost(gate: Gate, difference: Difference) -> Iterator[Finding]:
+    """Yield the findings on tests that no longer run. What failed on the base gives none."""
+    for kind, results in ((model.REMOVED, difference.removed), (model.SKIPPED, difference.skipped)):
+        counted = (r for r in results if r.outcome == "passed" or gate.is_tasks_own)
+        yield from _about_tests(kind, gate, counted)
+
+
+def _find_flaky(job: Job, checker: Checker, change: Change, gate: Gate) -> Iterator[Finding]:
+    tests = flaky_passes.find_unexplained(
+        checker, gate, job.run.task, change.base, change.head_tree
+    )
+    if flakes.WHOLE_CHECK in tests:
+        yield describing.about_flaky_check(gate)
+    elif tests:
+        yield describing.about_tests(model.FLAKY, gate, sorted(tests))
+
+
+def _find_failing(job: Job, measured: Measurement) -> Iterator[Finding]:
+    """Yield the finding on the base's tests, unless only untouched, flaky ones failed."""
+    gate, change, failure = measured.gate, measured.change, measured.failure
+    if failure and failure.tests:
+        known = flakes.list_known(
+            flakes.list_recent(job.board), gate, job.run.task, change.head_tree
+        )
+        is_restored = set(measured.suite.paths) - {
+            r.file for r in reports.list_results(measured.report)
+        }
+        failing = (
+            result
+            for result in failure.tests
+            if is_restored
+            or result.file in change.paths
+            or flakes.name_test(result, job.runner.sanitize) not in known
+        )
+        yield from _about_tests(model.FAILS, gate, failing)
+    elif failure:
+        paths = [*map(escape_surrogates, measured.suite.paths)]
+        yield describing.about_failed_check(gate, paths, "\n".join(failure.verdict.findings))
+
+
+def _count_failing_on_base(shown: list[Measurement]) -> int | None:
+    """Run the new tests on the base's code, and count those that fail. None if none could run."""
+    tried: set[str] = set()
+    failing: set[str] = set()
+    for measured in shown:
+        added = (
+            [r for r in measured.difference.added if r.id not in tried]
+            if measured.difference
+            else []
+        )
+        if not (added and measured.suite.paths):
+            continue
+        verdict = measured.run_new_tests(added)
+        if verdict and verdict.report:
+            failed = {result.id for result in reports.list_failed(verdict.report)}
+            failing |= {
+                r.id for r in added if r.id in failed or r.file in verdict.report.broken_files
+            }
+        if verdict is None or verdict.report:
+            tried |= {result.id for result in added}
+    return len(failing) if tried else None
+
+
+def _count(shown: list[Measurement], suites: list[SuiteChange]) -> Counts:
+    """Count the tests of all the checks together. One that several run counts once."""
+    differences = [measured.difference for measured in shown if measured.difference]
+    edited = {path for suite in suites for path in suite.files}
+    changes_code = all(suite.changes_code() for suite in suites)
+    if not differences:
+        return Counts(is_untested=changes_code and not edited)
+    added, removed, skipped = (
+        len({result.id for difference in differences for result in getattr(difference, name)})
+        for name in ("added", "removed", "skipped")
+    )
+    is_untested = changes_code and not (added or edited)
+    return Counts(added, removed, skipped, _count_failing_on_base(shown), is_untested)
+
+
+def _describe_checks(measurements: list[Measurement], counts: Counts) -> Iterator[str]:
+    """Say which measurements were possible, and what the checks leave unproven."""
+    for measured in measurements:
+        name, base, difference = measured.gate.check, measured.base, measured.difference
+        if measured.gate.is_tasks_own and base and base.has_passed:
+            yield f"The check {name} already passes on the base, so it does not show the task done."
+        elif difference and not measured.gate.is_tasks_own:
+            lost = (r for r in difference.removed + difference.skipped if r.outcome == "failed")
+            if names := describing.name_tests({result.id for result in lost}):
+                yield f"Failed on the base, and no longer run: {names}."
+    blind = [m for m in measurements if not (m.difference or m.gate.is_tasks_own or m.only_lints)]
+    if blind:
+        names = abbreviate_list([str(measured.gate.check) for measured in blind], 5)
+        rerun = any(measured.suite.paths for measured in blind)
+        how = "the base's tests were run on the new code" if rerun else "no test file changed"
+        yield f"No report of the tests that ran from the check {names}; {how}."
+    if counts.added == 0 and not counts.is_untested and any(m.suite.files for m in measurements):
+        yield "It edits test files, and adds no test."
+    untried = next((m for m in blind if m.suite.files and m.suite.changes_code()), None)
+    if untried and counts.added is None and (verdict := untried.run_new_tests(())):
+        result = "passes" if verdict.outcome == PASS else "fails"
+        yield f"With the new tests on the base's code, the check {untried.gate.check} {result}."
+
+
+def _read_edits(job: Job, change: Change, measurements: list[Measurement]) -> str:
+    """Return the start of a diff of what was restored, without test modules that lost nothing."""
+    paths = set()
+    for measured in measurements:
+        difference, failure = measured.difference, measured.failure
+        results = [*difference.removed, *difference.skipped] if difference else []
+        named = {result.file for result in results + (failure.tests if failure else [])}
+        modules = {result.file for result in reports.list_results(measured.report)}
+        if results or failure:
+            edited = set(measured.suite.paths)
+            paths |= edited if measured.gate.is_hidden else edited - (modules - named) or edited
+    if not paths:
+        return ""
+    without, limit = change.tree_without(paths), _MAX_EDITS_BYTES
+    diff = diffs.read_between(
+        job.repository, job.runner.secrets, without, change.head, stat=False, max_bytes=limit
+    )
+    return diff.text + "[The rest is in `treadle run diff`.]\n" * diff.is_cut
+
+
+def _measure(job: Job) -> Evidence:
+    run, plan = job.run, job.plan
+    change = Change(job.repository, run.base, run.head)
+    checker = Checker(job.board, job.check_runner, job.notify)
+    gates = required.gates_for_checks(plan.all_check_settings())
+    passed = [gate for gate in gates if verdicts.latest_pass(job.board, gate, run.head)]
+    findings = [each for gate in passed for each in _find_flaky(job, checker, change, gate)]
+    if plan.reverts:
+        return Evidence(Counts(), ["A revert takes its tests with it, unmeasured."], findings)
+    measurements = [Measurement(checker, change, gate, plan.test_files) for gate in passed]
+    for measured in measurements:
+        findings += _find_lost(measured.gate, measured.difference) if measured.difference else []
+        findings += _find_failing(job, measured)
+    shown = [measured for measured in measurements if not measured.gate.is_hidden]
+    suites = [each.suite for each in shown] or [SuiteChange(change, "", plan.test_files, ())]
+    counts = _count(shown, suites)
+    summary = [*describing.summarize_counts(counts), *_describe_checks(measurements, counts)]
+    summary += [] if passed else ["No check has passed it, so its tests were not measured."]
+    counts = replace(
+        counts,
+        check_runs=sum(measured.check_runs for measured in measurements),
+        base_runs=sum(measured.base_runs for measured in measurements),
+    )
+    is_held = any(finding.kind != model.FLAKY for finding in findings)
+    return Evidence(
+        counts, summary, findings, _read_edits(job, change, measurements) if is_held else ""
+    )
+
+
+def _record(job: Job, evidence: Evidence) -> None:
+    sanitize = job.runner.sanitize
+    findings = [replace(finding, text=sanitize(finding.text)) for finding in evidence.findings]
+    summary, edits = [*map(sanitize, evidence.summary)], sanitize(evidence.edits)
+    with job.write(durable=False) as run:  # the write that acts on it is durable
+        model.record(job.board, run, Evidence(evidence.counts, summary, findings, edits))
+
+
+def measure_once(job: Job) -> None:
+    """Record the evidence on the run's head, unless it has some."""
+    if model.is_due(job.board, job.run):
+        job.set_state(CHECKING)
+        _record(job, _measure(job))
+
+
+def measure_merge(job: Job, runner: CommandRunner, tip: str, trial: str, gates: list[Gate]) -> None:
+    """Add what only the merged result shows: a flake, or a loss of tests that the target gained."""
+    board, change = job.board, Change(job.repository, tip, trial)
+    checker, found = Checker(board, runner, job.notify), list[Finding]()
+    for gate in gates:
+        found += _find_flaky(job, checker, change, gate)
+        before, after = (reports.load(board, gate, t) for t in (change.base_tree, change.head_tree))
+        if before and after and before.is_recent() and not job.plan.reverts:
+            results = (reports.list_results(each.report) for each in (before, after))
+            found += _find_lost(gate, comparison.compare(change, *results))
+    evidence = model.load(board, job.run) or Evidence(Counts(), [])
+    known = {finding.key for finding in evidence.findings}
+    prefix = f"Merged with {job.plan.target}: "
+    if new := [finding for finding in found if finding.key not in known]:
+        new = [replace(each, text=prefix + each.text, is_from_queue=True) for each in new]
+        _record(job, replace(evidence, findings=evidence.findings + new))
