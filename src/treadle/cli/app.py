@@ -23,7 +23,8 @@ SECTIONS = {
     | {"who": "agents", "radar": "agents", "whoami": "status", "report": "agents"},
     "Talk": {"mail": "mail", "notice": "notices", "ask": "approvals", "effect": "approvals"},
     "Memory": {"memory": "memory"},
-    "Runs": {"run": "runs", "merge": "runs", "work": "work", "digest": "digest"},
+    "Runs": {"run": "runs", "merge": "runs", "work": "work", "digest": "digest"}
+    | dict.fromkeys(("why", "revert"), "provenance"),
     "Long work": {"horizon": "horizon"}
     | dict.fromkeys(("context", "orchestrate", "rotate", "rotation"), "rotation"),
     "Operator": dict.fromkeys(("waiting", "answer", "approve", "deny", "access"), "approvals"),

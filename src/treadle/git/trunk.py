@@ -12,6 +12,7 @@ _MERGE_SUBJECT = (
     r"|pull request #\d+ from [^/ ]+/(\S+))"
 )
 _MIN_ID_LENGTH = 7
+REVERT_PHRASE = "This reverts commit"
 
 
 class TrunkCommit(NamedTuple):
@@ -81,8 +82,8 @@ class Trunk:
     def _reverts(self) -> dict[str, list[str]]:
         """Revert commits, by the abbreviated id of the commit that they revert."""
         reverts = defaultdict(list)
-        for entry in self._log("%H %B", "--grep=This reverts commit"):
-            for name in re.findall(rf"This reverts commit ([0-9a-f]{{{_MIN_ID_LENGTH}}})", entry):
+        for entry in self._log("%H %B", f"--grep={REVERT_PHRASE}"):
+            for name in re.findall(rf"{REVERT_PHRASE} ([0-9a-f]{{{_MIN_ID_LENGTH}}})", entry):
                 reverts[name].append(entry.partition(" ")[0])
         return reverts
 

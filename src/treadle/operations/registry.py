@@ -29,10 +29,12 @@ from treadle.operations.runs import (
     digest,
     flakes,
     listing,
+    revert,
     review,
     steer,
     submission,
     takeover,
+    why,
     worker,
 )
 from treadle.operations.tasks import agents, boards, claims, identity, radar, tasks
@@ -118,6 +120,8 @@ GROUPS: list[tuple[str, list[Operation[..., Any]]]] = [
             takeover.run_resume,
             steer.run_clean,
             worker.work,
+            why.why,
+            revert.revert,
         ],
     ),
     (

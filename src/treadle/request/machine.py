@@ -45,6 +45,9 @@ CLIENT_CALLS = {
     "read_work": "treadle.runs.hand_in.reading",
     "read_diff": "treadle.runs.hand_in.showing",
     "has_landed": "treadle.runs.hand_in.landing",
+    "blame_line": "treadle.runs.provenance.blame",
+    "owners_of_commit": "treadle.runs.provenance.landings",
+    "survey_revert": "treadle.runs.reverts.reversal",
     "proofs_of_links": "treadle.horizon.merge_check",
 }
 """The only functions that a hub may call on a client, with their modules. The names are sent."""

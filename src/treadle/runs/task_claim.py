@@ -11,6 +11,7 @@ from treadle.board.model import Board, Task
 from treadle.claims import claiming, path_claims
 from treadle.mail import requests
 from treadle.runs.model import COMPLETED, MERGED, PASSED, Run
+from treadle.runs.reverts import records
 from treadle.util.text import truncate
 
 _MAX_HANDOFF_CHARS = 4_000
@@ -54,6 +55,8 @@ def claim(board: Board, run: Run) -> None:
     Paths that the caller had declared go with the claim, so they are never unguarded.
     """
     assert run.actor is not None
+    if run.plan.reverts:  # its task stays as it is until the revert has merged
+        return
     task, actor, why = board.get(run.task), actors.get(board.db, run.actor), None
     paths = task.repository, task.touches, task.exclusive
     is_held_by_caller = task.is_held_by(board.actor)
@@ -110,6 +113,10 @@ def return_to_author(board: Board, run: Run, findings: Sequence[str]) -> None:
 def release(board: Board, run: Run, report: str, paths: list[str]) -> None:
     """Release the task of a run that has ended. `paths` are the paths that it merged."""
     is_merged, task = run.state == MERGED, _held_task(board, run)
+    if run.plan.reverts:
+        if is_merged and (seq := records.update_task(board, run)):
+            _alert_overlapping_claims(board, board.get(run.task), seq, paths)
+        return
     is_hand_in = run.plan.judges_hand_in() and hand_ins.unmerged_work(board, run.task)
     if is_merged or is_hand_in:  # which keeps the task from closing by itself
         completion_rules.clear_required_merge(board, run.task)

@@ -20,7 +20,7 @@ from treadle.store.database import Database
 
 _TRAILERS = (
     r"Treadle-Store: (?P<store>\w+)/(?P<project>\S+)\n"
-    r"Treadle-Task: \S+\n"
+    r"Treadle-Task: (?P<task>\S+)\n"
     r"Treadle-Run: (?P<run>\S+)\n"
     r"Treadle-Journal: (?P<seq>\d{1,15}):(?P<hash>\w+)$"
 )
@@ -42,7 +42,14 @@ def merge_message(board: Board, run: Run) -> tuple[str, str]:
         "Journal": f"{head['head_seq']}:{head['head_hash']}",
     }
     body = "".join(f"Treadle-{name}: {value}\n" for name, value in trailers.items())
-    return f"Merge {task_id(run.task)}: {run.plan.title}", body
+    prefix = "" if run.plan.reverts else f"Merge {task_id(run.task)}: "
+    return prefix + run.plan.title, body
+
+
+def parse_trailers(message: str) -> dict[str, str] | None:
+    """Return the values of the trailers in a commit's message, if it has them all."""
+    match = re.search(_TRAILERS, message.replace("\r\n", "\n"), re.M)
+    return match.groupdict() if match else None
 
 
 def former_stores(db: Database, project: str) -> list[str]:
@@ -64,9 +71,8 @@ def _search_history(repository: Repository, stores: list[str]) -> list[Anchor]:
     anchors = []
     output = repository.run_text("log", "--no-show-signature", *options, "-z", "--format=%H %B")
     for entry in output.split("\0"):
-        match = re.search(_TRAILERS, entry.replace("\r\n", "\n"), re.M)
-        if match and match["store"] in stores:
-            anchors.append({**match.groupdict(), "commit": entry.partition(" ")[0]})
+        if (trailers := parse_trailers(entry)) and trailers["store"] in stores:
+            anchors.append({**trailers, "commit": entry.partition(" ")[0]})
     return anchors
 
 

@@ -18,6 +18,7 @@ from treadle.runs.planning import track_requirements
 from treadle.runs.planning.plan import Plan
 from treadle.runs.planning.repo_state import RepoState
 from treadle.runs.planning.target import require_clone
+from treadle.runs.reverts import records
 
 BRANCH_PREFIX = "treadle/"
 STAGE_KIND = "run.stage"
@@ -50,6 +51,9 @@ def require_caller_not_run(board: Board) -> None:
 def require_fireable(board: Board, plan: Plan) -> None:
     """Refuse a plan that could not be fired now."""
     require_caller_not_run(board)
+    if plan.reverts:
+        records.require_revertible(board, plan.reverts)
+        return
     if board.new_work_refusal and not plan.gates_only:
         raise board.new_work_refusal
     lifecycle.require_task_free(board, plan, plan.branch)

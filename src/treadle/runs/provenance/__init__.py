@@ -1,0 +1,1 @@
+"""Trace a line of code to the run that merged it."""

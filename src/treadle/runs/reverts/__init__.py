@@ -1,0 +1,1 @@
+"""Undo the merge of a run, with a run of its own."""
