@@ -50,7 +50,8 @@ class TaskLinks(TypedDict):
 
 
 def task_links(board: Board, task: Task) -> TaskLinks:
-    runs = model.select(board, "task = ? AND merged IS NOT NULL ORDER BY num", task.num)[-1:]
+    runs = model.select(board, "task = ? AND merged IS NOT NULL ORDER BY num", task.num)
+    runs = [run for run in runs if not run.plan.reverts][-1:]
     merges = [(r.id, r.merged, r.pr) for r in runs if r.merged and r.branch == task.branch]
     return {
         "id": task.id,

@@ -75,6 +75,7 @@ class TaskAccount:
         from treadle.runs.gates import verdicts
 
         ended = [run for run in model.list_for_task(board, self.task.num) if run.ended_at]
+        ended = [run for run in ended if not run.plan.reverts]  # a note tells of those
         return [
             EarlierRun(
                 run.id,

@@ -17,6 +17,7 @@ from treadle.runs.evidence import model as evidence
 from treadle.runs.gates import verdicts
 from treadle.runs.model import CANCELLED, MERGE, PASSED, PREPARE, QUEUED, RUNNING, Run
 from treadle.runs.planning.plan import Plan
+from treadle.runs.reverts import records
 
 RECEIPT, REPORT, SENT_BACK = "run.receipt", "run.report", "run.round"
 PASS_KIND, ENQUEUE, DEQUEUE = "run.pass", "run.enqueue", "run.dequeue"
@@ -118,7 +119,9 @@ def _require_no_later_hand_in(board: Board, run: Run) -> None:
 
 def enqueue(board: Board, run: Run, step: str) -> None:
     """Queue the run for a worker. A new run, or one that had ended, claims its task."""
-    if not run.is_open():
+    if run.plan.reverts and not run.is_open():
+        records.require_revertible(board, run.plan.reverts)
+    elif not run.is_open():
         _require_no_later_hand_in(board, run)
         if earlier := require_task_free(board, run.plan, run.branch):
             end(board, earlier, CANCELLED, "superseded", f"{run.id} continues its work.")

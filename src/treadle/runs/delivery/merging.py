@@ -15,6 +15,7 @@ from treadle.runs.gates.verdicts import PASS, REVISE, Verdict
 from treadle.runs.hand_in import keeping
 from treadle.runs.model import GATES, MERGE, MERGED, PASSED, Run
 from treadle.runs.planning import target
+from treadle.runs.reverts import steps as revert_steps
 from treadle.runs.worker.job import Job
 from treadle.util.text import escape_surrogates
 
@@ -79,7 +80,7 @@ def confirm_passed(job: Job) -> bool:
     if required.is_merge_requested(job.board, job.run) and not is_committed and job.interrupt():
         return False
     if not required.owed_gates(job.board, job.run, job.run.head):
-        return True
+        return revert_steps.confirm_true_reverse(job)
     with job.write() as run:
         run.step, run.has_turn, run.intent = GATES, 0, None
     return False

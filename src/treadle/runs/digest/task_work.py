@@ -16,6 +16,7 @@ from treadle.runs.evidence.model import Evidence
 from treadle.runs.gates.verdicts import VERDICT_KIND
 from treadle.runs.lifecycle import PASS_KIND, RECEIPT, REPORT, SIZE_FACTS
 from treadle.runs.model import DISMISS_KIND, MERGED, Run
+from treadle.runs.reverts import records
 from treadle.store import journal
 from treadle.store.database import batched, placeholders
 from treadle.store.journal import Event
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from treadle.store.database import Row
 
 DISMISSED, SENT_BACK, IN_REVIEW = "dismissed", "sent_back", "review"
-ACCEPTED, DONE = "accepted", "done"
+ACCEPTED, DONE, REVERTED = "accepted", "done", "reverted"
 """The outcomes that are not a run's state."""
 
 _REVISE = f"task.{hand_ins.REVISE}"
@@ -73,7 +74,8 @@ class TaskWork:
         self.by = hand_in.handle if hand_in else None
         if hand_in and hand_in.work:
             self.size = Size(hand_in.work.file_count, hand_in.work.added, hand_in.work.removed)
-        run = runs[-1] if runs else None
+        counted = [run for run in runs if not run.plan.reverts or run.state == MERGED]
+        run = counted[-1] if counted else None
         if run and hand_in and run.ended_at and run.ended_at <= hand_in.at:
             run = None
         self.run = run
@@ -112,6 +114,8 @@ class TaskWork:
         run, hand_in, flow = self.run, self.hand_in, board.workflow
         later = [event for event in task_events if hand_in and event.seq > hand_in.seq]
         was_sent_back = any(event.kind == _REVISE for event in later)
+        if run and records.removes_work(board, run):
+            return REVERTED
         if run and (
             run.num in self.attempts or run.is_open() or run.state == MERGED or not hand_in
         ):

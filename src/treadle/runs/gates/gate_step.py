@@ -13,6 +13,7 @@ from treadle.runs.gates import builtin, checks, required, reviews
 from treadle.runs.gates.required import CREDENTIALS, DIFF, SETTINGS
 from treadle.runs.gates.verdicts import BLOCK, PASS, UNAVAILABLE, Gate, Verdict
 from treadle.runs.model import CHECKING, GATES, MERGE, PUBLISH, QUEUED, REVIEWING
+from treadle.runs.reverts import steps as revert_steps
 from treadle.runs.worker.job import Job
 
 _BUILTIN_GATES: dict[str, Callable[[Job], Verdict]] = {
@@ -92,7 +93,11 @@ def _pass(job: Job) -> None:
 def run_gates(job: Job) -> None:
     """Run the built-in gates that come next, and then the checks or one review."""
     job.adopt_manual_commits()
+    if not revert_steps.prepare_for_gates(job):
+        return
     if (tip := rebasing.known_tip(job)) and not rebasing.update_base(job, tip):
+        return
+    if not revert_steps.confirm_true_reverse(job):
         return
     owed = required.owed_gates(job.board, job.run, job.run.head)
     verdict = Verdict(PASS)

@@ -22,7 +22,7 @@ _MERGE_BOTH_HINT = (
 def find_run(board: Board, task: Task, hand_in: HandIn | None) -> Run | None:
     """Return the run that has the task's latest work, unless that is the hand-in's."""
     runs = [run for run in model.list_for_task(board, task.num) if run.fired_at]
-    runs = [run for run in runs if not (hand_in and run.plan.read_only)]
+    runs = [run for run in runs if not (run.plan.reverts or (hand_in and run.plan.read_only))]
     for run in [run for run in runs if run.is_open()] or runs[-1:]:
         is_newer = hand_in is None or (run.fired_at or 0) > hand_in.at
         if run.is_open() or (is_newer and not run.plan.judges_hand_in()):

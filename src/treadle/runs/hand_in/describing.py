@@ -16,6 +16,7 @@ from treadle.runs.hand_in.own_commits import NO_TASK, Commit, EarlierHandIn, Own
 from treadle.runs.hand_in.own_files import Authorship, FileAuthors
 from treadle.runs.planning.repo_state import BranchName, CommitId
 from treadle.runs.planning.target import Target
+from treadle.runs.reverts import redoing
 from treadle.util.text import abbreviate_list, escape_controls, plural
 
 MAX_PATHS = 200
@@ -58,6 +59,7 @@ class History(TypedDict):
     """The project's latest hand-ins, oldest first."""
     spans: list[ClaimSpan]
     unmerged: list[UnmergedWork]
+    reverted: list[redoing.RevertedWork]
 
 
 def has_commits(work: FoundWork) -> bool:
@@ -136,6 +138,18 @@ class Describer:
         )
 
     def _own_change(self, tip: str, branch: str | None, authors: FileAuthors | None) -> OwnChange:
+        """Return the task's change on a branch, with any of its work there that was reverted."""
+        change, repository = self._unmerged_change(tip, branch, authors), self._repository
+        reverted = self._history.get("reverted", [])
+        if base := redoing.find_base(repository, reverted, change.base, change.head):
+            return replace(
+                change, base=base, head=own_commits.put_on(repository, base, change.head)
+            )
+        return change
+
+    def _unmerged_change(
+        self, tip: str, branch: str | None, authors: FileAuthors | None
+    ) -> OwnChange:
         """Return the change of the task's commits that no copy of the target has.
 
         Without `authors`, a commit is the task's unless another task has handed it in, or its

@@ -10,6 +10,11 @@ from treadle.runs.hand_in import keeping
 from treadle.runs.planning.target import Target
 
 
+def _is_merged_unreverted(detector: MergeDetector, head: str) -> bool:
+    work = detector.find_by_branch("", head)
+    return bool(work and not detector.find_revert(work))
+
+
 def has_landed(
     checkout: Checkout | None,
     context: RequestContext,
@@ -33,6 +38,6 @@ def has_landed(
     with scratch_repository(target.repository) as scratch:
         return bool(scratch.changed_paths(base, head)) and any(
             scratch.contains_change(tip, base, head)
-            or MergeDetector(scratch, tip).find_by_branch("", head)
+            or _is_merged_unreverted(MergeDetector(scratch, tip), head)
             for tip in tips
         )

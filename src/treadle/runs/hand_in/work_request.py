@@ -12,6 +12,7 @@ from treadle.runs.hand_in import claim_times, keeping
 from treadle.runs.hand_in.own_commits import EarlierHandIn, UnmergedWork
 from treadle.runs.hand_in.own_files import Authorship
 from treadle.runs.hand_in.reading import WorkRequest
+from treadle.runs.reverts import redoing
 from treadle.store import journal
 from treadle.store.database import placeholders
 
@@ -147,6 +148,7 @@ def build(
         "returned_tip": before.tip if before else None,
         "is_new_author": bool(earlier and earlier.author != author.id),
         "spans": spans,
+        "reverted": redoing.list_reverted(board, task.num),
         "unmerged": [] if branch else _list_unmerged(board, task),
         "others_places": [checkouts.strip_prefix(p) for p in places if p][:_MAX_PLACES],
         "is_only_agent": all(p.actor.kind == RUN for p in others),

@@ -23,6 +23,7 @@ def _differing_settings(run: Run, target: Target) -> list[str]:
     """
     plan, settings = run.plan, target.settings
     merge = planner.choose_merge_mode(settings, is_operator=run.staged_by == OPERATOR)
+    is_unreviewed = plan.read_only or (plan.reverts and run.staged_by == OPERATOR)
     pairs: dict[str, tuple[object, object]] = {
         "target": (plan.target, target.name),
         "deliver": ((plan.deliver, plan.shared), (target.deliver, target.is_shared)),
@@ -31,7 +32,7 @@ def _differing_settings(run: Run, target: Target) -> list[str]:
             for name in plan.check_settings.__struct_fields__
         },
         "lane": (plan.lane, plan.lane and settings.lane(plan.lane.name)),
-        "reviewers": (list(plan.reviewers), [] if plan.read_only else settings.reviewers()),
+        "reviewers": (list(plan.reviewers), [] if is_unreviewed else settings.reviewers()),
         "merge": (plan.merge, merge),
         "ci_grace": (plan.ci_grace, settings.ci_grace()),
         **{
