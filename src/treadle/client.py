@@ -84,6 +84,7 @@ from treadle.operations.runs.details import run_show
 from treadle.operations.runs.digest import digest
 from treadle.operations.runs.flakes import run_flakes
 from treadle.operations.runs.listing import lane_resume, run_diff, run_lanes, run_list, run_logs
+from treadle.operations.runs.revert import revert
 from treadle.operations.runs.review import task_accept, task_diff, task_revise
 from treadle.operations.runs.steer import (
     merge,
@@ -95,6 +96,7 @@ from treadle.operations.runs.steer import (
 )
 from treadle.operations.runs.submission import run_fire, run_stage, run_start
 from treadle.operations.runs.takeover import run_resume, run_take
+from treadle.operations.runs.why import why
 from treadle.operations.tasks.agents import report, who
 from treadle.operations.tasks.boards import (
     board,
@@ -264,6 +266,8 @@ class Client:
     run_take = _method(run_take)
     run_resume = _method(run_resume)
     run_clean = _method(run_clean)
+    why = _method(why)
+    revert = _method(revert)
 
     horizon_add = _method(horizon_add)
     horizon_band = _method(horizon_band)

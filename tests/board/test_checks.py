@@ -4,6 +4,7 @@ import pytest
 
 from support.api import Api
 from support.runs import outcome
+from support.secrets import TOKEN, holds_token
 from support.team import Team
 from support.world import refused
 from treadle.board import fields
@@ -107,6 +108,28 @@ def test_the_plan_has_the_checks_unless_it_is_read_only(shop):
     reading = shop.operator.run_start(task, dry_run=True, read_only=True)
     assert (reading["task_checks"], reading["hidden_check_count"]) == ([], 0)
     assert "holds the merge" not in reading["prompt"]
+
+
+def test_a_run_that_was_staged_with_other_checks_is_not_fired(shop):
+    run = shop.operator.run_stage(task := shop.task(":"))["id"]
+    shop.operator.task_update(task, **BOTH)
+    with refused("stale"):
+        shop.operator.run_fire(run)
+
+
+def test_the_digest_is_salted_and_the_same_for_a_dry_run(shop):
+    task, ana = shop.task(":", **BOTH), shop.world.client("ana")
+    digest = ana.run_stage(task, dry_run=True)["digest"]
+    assert ana.run_stage(task)["plan"]["digest"] == digest
+    assert stored_plan(shop.world).salt not in str(ana.log())
+
+
+def test_redaction_reaches_the_commands_in_a_plan(shop):
+    secret = {name: [f"login {TOKEN}"] for name in BOTH}
+    run = shop.operator.run_stage(shop.task(":", allow_secrets=True, **secret))["id"]
+    shop.operator.redact(TOKEN)
+    assert not holds_token(shop.world)
+    assert shop.operator.run_fire(run)["state"] == "queued"
 
 
 def test_the_checks_cannot_change_under_a_run(shop):

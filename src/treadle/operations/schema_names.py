@@ -31,6 +31,7 @@ from treadle.operations.rotation import context_usage, handover, successor_launc
 from treadle.operations.runs import (
     check_proposal,
     details,
+    flakes,
     listing,
     plan_responses,
     run_responses,
@@ -83,6 +84,7 @@ SCHEMA_TYPES: dict[str, Any] = {
     "Gate": details.GateResponse,
     "Gated": plan_review.PlanGateResult,
     "Handoff": responses.HandoffResponse,
+    "FlakyTestPage": responses.Page[flakes.FlakyTest],
     "HorizonFinding": reconciliation.FindingResponse,
     "HorizonPlan": track_responses.TrackPlanResponse,
     "HubStatus": local_hub.HubStatus,

@@ -117,12 +117,26 @@ def _require_no_later_hand_in(board: Board, run: Run) -> None:
         )
 
 
+def _require_current_checks(board: Board, run: Run) -> None:
+    """Refuse to go on with a run that was planned with other checks than its task has now."""
+    plan, task = run.plan, board.get(run.task)
+    is_same = ([*plan.task_checks], [*plan.hidden_checks]) == (task.checks, task.hidden_checks)
+    if not (is_same or plan.read_only or plan.reverts):
+        continuing = f" --branch {run.branch}" if run.fired_at and plan.lane else ""
+        raise Refused(
+            "stale",
+            f"The checks of {task.id} have changed since {run.id} was planned.",
+            f"Start a new run with `treadle run start {task.id}{continuing}`.",
+        )
+
+
 def enqueue(board: Board, run: Run, step: str) -> None:
     """Queue the run for a worker. A new run, or one that had ended, claims its task."""
     if run.plan.reverts and not run.is_open():
         records.require_revertible(board, run.plan.reverts)
     elif not run.is_open():
         _require_no_later_hand_in(board, run)
+        _require_current_checks(board, run)
         if earlier := require_task_free(board, run.plan, run.branch):
             end(board, earlier, CANCELLED, "superseded", f"{run.id} continues its work.")
     run.actor = run.actor or run_actors.register(board.db, board.project, run.num).id

@@ -15,6 +15,7 @@ from treadle.runs.planning import plan as plans
 from treadle.runs.planning import submit
 
 _TEXT_FIELDS = ("title", "body", "criteria", "context")
+_COMMAND_FIELDS = ("task_checks", "hidden_checks")
 
 
 def redact_plans(board: Board, redactor: Redactor) -> list[model.Run]:
@@ -24,9 +25,9 @@ def redact_plans(board: Board, redactor: Redactor) -> list[model.Run]:
     """
     changed = []
     for run in model.select(board, "plan LIKE ? ORDER BY num", f"%{redactor.prefilter}%"):
-        plan = replace(
-            run.plan, **{name: redactor(getattr(run.plan, name)) for name in _TEXT_FIELDS}
-        )
+        texts = {name: redactor(getattr(run.plan, name)) for name in _TEXT_FIELDS}
+        commands = {name: (*map(redactor, getattr(run.plan, name)),) for name in _COMMAND_FIELDS}
+        plan = replace(run.plan, **texts, **commands)
         if plan == run.plan:
             continue
         text = plans.encode(plan)

@@ -458,6 +458,20 @@ def test_a_reply_goes_to_the_author_of_the_message_that_was_opened(local, page):
     assert (unread(ada), unread(bob), unread(operator)) == ({"8080"}, {"No"}, {"And me?"})
 
 
+def test_a_held_run_shows_its_findings_and_is_merged(shop, page):
+    shop.world.write("tests/readme.sh", "test ! -e gone.txt\n")
+    shop.world.commit()
+    shop.configure({"test": "sh tests/readme.sh"})
+    shop.start(shop.task("echo > gone.txt; echo '# <b>bold</b>' > tests/readme.sh"))
+    item = page.locator("#waiting-merge-R-0001")
+    expect(item).to_contain_text("Held for its changes to tests")
+    expect(item).to_contain_text("+# <b>bold</b>")
+    item.get_by_role("link", name="See the diff").click()
+    expect(page.locator("#evidence")).to_contain_text("does not pass with tests/readme.sh")
+    press(page.locator("#top"), "Merge")
+    expect_status(page, "R-0001 is in the merge queue")
+
+
 def test_merge_is_for_the_commit_that_was_shown(shop, page):
     shop.configure(merge="manual")
     run, world = shop.start(shop.task("echo two > README.md")), shop.world

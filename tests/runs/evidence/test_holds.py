@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.evidence import BREAK, append, set_up, start
+from support.evidence import BREAK, PYTEST, append, set_up, start
 from support.hand_ins import Author
 from support.runs import outcome
 from support.world import refused
@@ -58,3 +58,15 @@ def test_accepting_a_hand_in_passes_no_finding_that_the_operator_has_not_seen(sh
     assert "tests/test_other.py::test_other" in ran.out
     assert shop.cli("task", "accept", task).status == 0
     assert shop.status_of(task) == "done"
+
+
+def test_a_worker_that_is_killed_while_it_measures_leaves_the_run_held(engine, shop):
+    is_old_test = "git grep -q '== 5' -- tests && hold measuring"
+    set_up(shop, check=f"{is_old_test}; {PYTEST}")
+    worker = shop.background("run", "start", shop.task(f"{REWRITE}; echo done"))
+    shop.reached("measuring")
+    worker.kill()
+    worker.wait(60)
+    shop.release("measuring")
+    shop.json("work", "--run", "R-0001")
+    assert (outcome(shop.show()), shop.merges()) == (HELD, [])

@@ -63,10 +63,15 @@ def test_an_unmet_criterion_goes_back_to_the_agent_and_the_rulings_are_shown(sho
 
 
 @pytest.mark.slow
-def test_a_pass_without_rulings_merges_only_a_task_without_criteria(shop):
+def test_a_plain_script_may_give_no_ruling_but_not_only_some(shop):
     shop.configure(reviewers=["judge"])
     run = shop.start(shop.task("echo > a.txt", criteria=CRITERIA))
+    assert outcome(run) == ("merged", None)
+    assert shop.show()["gates"][-1]["findings"] == ["It gave no ruling on the acceptance criteria."]
+
+    shop.script("review", """echo '{"verdict": "pass", "criteria": []}'""")
+    run = shop.start(shop.task("echo > b.txt", criteria=CRITERIA))
     assert outcome(run) == ("failed", "review_unavailable")
     assert "no ruling on acceptance criterion 1, 2" in run["detail"]
-    assert outcome(shop.start(shop.task("echo > b.txt"))) == ("merged", None)
-    assert "criteri" not in shop.prompt("R-0002", role="review")
+    assert outcome(shop.start(shop.task("echo > c.txt"))) == ("merged", None)
+    assert "criteri" not in shop.prompt("R-0003", role="review")

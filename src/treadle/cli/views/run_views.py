@@ -117,6 +117,8 @@ def _print_plan(plan: plan_responses.PlanResponse) -> None:
     _print_row("gates", ", ".join(plan["gates"]) or "none: it owes a report")
     for name, command in plan["checks"].items() if plan["gates"] else ():
         _print_row("check", f"{name}: {command}")
+    for number, command in enumerate(plan["task_checks"], 1):
+        _print_row("check", f"task#{number}: {command}")
     for reviewer in plan["reviewers"]:
         _print_row("reviewer", f"{format_lane(reviewer)}; billing: {reviewer['billing']}")
     _print_row("merge", None if plan["read_only"] else format_delivery(plan))

@@ -8,7 +8,7 @@ from treadle.runs.evidence import model as evidence
 from treadle.runs.model import Run
 
 
-class FindingResponse(TypedDict):
+class EvidenceFinding(TypedDict):
     """A reason to doubt a check's pass. `kind` is `removed`, `skipped`, `fails` or `flaky`."""
 
     kind: str
@@ -20,7 +20,7 @@ class EvidenceResponse(TypedDict):
     """What a change does to the tests. A number is None where no runner's report gives it."""
 
     summary: list[str]
-    findings: list[FindingResponse]
+    findings: list[EvidenceFinding]
     edits: str
     added: int | None
     removed: int | None

@@ -164,7 +164,7 @@ def _prepare_merge(
     if why is None and state.conflicts_without_base:
         accepting.require_base_merged(board, task, work)
     warnings += state.warnings
-    if not plan.check_settings.checks:
+    if not (plan.check_settings.checks or task.has_checks()):
         untested = f"{state.target} has no checks, so only the built-in gates judge this work."
         warnings.append(f"{untested} {HOW_TO_ADD_CHECKS}")
     if work.uncommitted and not options.uncommitted:

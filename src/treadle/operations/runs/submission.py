@@ -69,7 +69,7 @@ class _Submission:
         state = repo_state.load_for_caller(board, planner.build_state_request(board, task, options))
         plan = planner.draft_plan(board, state, task, options)
         self.warnings = [*state.warnings]
-        if not (plan.check_settings.checks or plan.read_only):
+        if not (plan.check_settings.checks or task.has_checks() or plan.read_only):
             untested = f"{state.target} has no checks, so nothing will test this work."
             self.warnings.append(f"{untested} {HOW_TO_ADD_CHECKS}")
         if state.absent:

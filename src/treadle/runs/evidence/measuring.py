@@ -110,7 +110,8 @@ class Measurement:
     def _accounts_for_sources(self, results: list[Result]) -> bool:
         """Return whether the base's test modules define exactly these tests, and all passed."""
         if not results:
-            return not (self.report or collection.names_runner(self.suite.commands))
+            without_folders = re.sub(r"[^\s/]*/", "", self.suite.commands)
+            return not (self.report or collection.names_runner(without_folders))
         passed = Counter(result.file for result in results if result.outcome == "passed")
         suffixes = {posixpath.splitext(path)[1] for path in passed}
         modules = {

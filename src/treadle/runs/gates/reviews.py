@@ -52,11 +52,14 @@ def _contains_pass(text: str) -> bool:
     return bool(re.search(r"(?i)verdict\W+pass\b(?!\|)", plain))
 
 
-def parse_verdict(text: str, key: str, reviewed: str, criteria: Sequence[str] = ()) -> Verdict:
+def parse_verdict(
+    text: str, key: str, reviewed: str, criteria: Sequence[str] = (), *, is_command: bool = False
+) -> Verdict:
     """Parse a reviewer's answer into a verdict.
 
     A pass could be quoted from `reviewed`. If that text contains one, the answer needs the key.
     A pass also needs each of the `criteria` ruled met. The rulings are added to the findings.
+    A command, such as a linter, may be unable to rule, and so may give no ruling at all.
     """
     answer = _parse_final_object(text) or {}
     outcome, findings = answer.get("verdict"), answer.get("findings", [])
@@ -76,7 +79,9 @@ def parse_verdict(text: str, key: str, reviewed: str, criteria: Sequence[str] = 
     findings = [text[:_MAX_FINDING_CHARS] for text in findings[:_MAX_FINDINGS] if text.strip()]
     rulings = Rulings(answer.get("criteria"), criteria)
     if outcome == PASS and not rulings.unmet:
-        if rulings.unruled:
+        if rulings.unruled and is_command and "criteria" not in answer:
+            findings.append("It gave no ruling on the acceptance criteria.")
+        elif rulings.unruled:
             numbers = abbreviate_list(rulings.unruled)
             return _unavailable(f"said pass, but gave no ruling on acceptance criterion {numbers}.")
         return Verdict(PASS, [*findings, *rulings.met])
@@ -115,7 +120,7 @@ def run_reviewer(
     if outcome.reason:
         reason = "budget" if outcome.reason == "budget" else "review_unavailable"
         return _unavailable(f"{name} {outcome.failure}", reason)
-    verdict = parse_verdict(outcome.text, key, reviewed, criteria)
+    verdict = parse_verdict(outcome.text, key, reviewed, criteria, is_command=not lane.host)
     if verdict.outcome == UNAVAILABLE:
         return _unavailable(f"{name} {verdict.findings[0]}")
     if edited and verdict.outcome == PASS:

@@ -59,6 +59,8 @@ class Plan(Struct, frozen=True, rename={"check_settings": "bench"}):
     """The task's own check commands, which its agent is shown."""
     hidden_checks: tuple[str, ...] = ()
     """The task's check commands that only the operator may see."""
+    salt: str = ""
+    """With hidden checks: text that no agent sees, so that the digest confirms no guess at one."""
     reverts: int | None = None
     """The number of the run whose merge this one undoes."""
     test_files: tuple[str, ...] = ()

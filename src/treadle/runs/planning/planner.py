@@ -23,6 +23,7 @@ from treadle.runs.planning.plan import Plan
 from treadle.runs.planning.repo_state import HandInStart, RepoState, RepoStateRequest, read_state
 from treadle.runs.planning.target import Target, require_clone
 from treadle.runs.settings import Lane, Settings
+from treadle.store import journal
 from treadle.util.text import normalize_newlines
 
 _LANE_LABEL, _RESERVE_LABEL, _READ_ONLY_LABEL = "lane:", "reserve:", "read-only"
@@ -210,6 +211,12 @@ def _mask_credentials(board: Board, text: str) -> str:
     return credentials.mask(normalize_newlines(text), lambda: allowed_secrets.load(board.db))
 
 
+def _salt(board: Board, task: Task) -> str:
+    """Return the salted digest of the task's first title, which is stable and never shown."""
+    (first,) = journal.select(board.db, board.project, "task = ? ORDER BY seq LIMIT 1", task.num)
+    return first.digests["title"]
+
+
 def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) -> Plan:
     """Draft the plan for a run of this task."""
     settings, branch, is_operator = state.settings, state.branch, board.actor.kind == OPERATOR
@@ -246,6 +253,7 @@ def draft_plan(board: Board, state: RepoState, task: Task, options: RunOptions) 
         criteria=_mask_credentials(board, "\n".join(task.criteria)),
         task_checks=() if read_only else tuple(task.checks),
         hidden_checks=() if read_only else tuple(task.hidden_checks),
+        salt=_salt(board, task) if task.hidden_checks else "",
         context=context.build(board, known) if lane or reviewers else "",
         rev=task.rev,
         hand_in=hand_in.seq if hand_in and not read_only else None,
