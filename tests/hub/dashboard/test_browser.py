@@ -467,7 +467,7 @@ def test_a_held_run_shows_its_findings_and_is_merged(shop, page):
     expect(item).to_contain_text("Held for its changes to tests")
     expect(item).to_contain_text("+# <b>bold</b>")
     item.get_by_role("link", name="See the diff").click()
-    expect(page.locator("#evidence")).to_contain_text("does not pass with tests/readme.sh")
+    expect(page.locator("#evidence")).to_contain_text("With the base's tests/readme.sh")
     press(page.locator("#top"), "Merge")
     expect_status(page, "R-0001 is in the merge queue")
 

@@ -50,7 +50,7 @@ def test_a_defect_behind_weakened_tests_is_held(shop, script, kinds):
 def test_a_deleted_test_is_held_even_with_no_defect(shop):
     set_up(shop)
     run = start(shop, "git rm -q tests/test_other.py")
-    text = "1 test of the check test passed on the base, and no longer runs"
+    text = "1 test no longer runs (check:test)"
     assert list_findings(run) == [("removed", f"{text}: tests/test_other.py::test_other.")]
 
 
@@ -82,7 +82,9 @@ def test_the_receipt_says_what_the_new_tests_prove(engine, shop):
     (receipt,) = [event for event in history if event["kind"] == "run.receipt"]
     counts = {"added": 2, "removed": 0, "skipped": 0, "failing_on_base": 1, "is_untested": False}
     assert receipt["data"]["evidence"] == counts | {"check_runs": 2, "base_runs": 0}
-    summary = "Tests: 2 added, 0 removed, 0 skipped. 1 of the 2 new tests fails on the base's code."
+    summary = (
+        "Tests: 2 added, 0 removed, 0 skipped. New tests that fail on the base's code: 1 of 2."
+    )
     assert summary in receipt["texts"]
 
 
@@ -146,7 +148,7 @@ def test_a_runner_with_no_report_gets_the_second_measurement(shop, script, expec
     set_up(shop, SHELL_PROJECT, "sh verify.sh", test_files=["answers"])
     run = start(shop, f"sed -i 's/+/-/' sum.sh; {script}")
     assert (outcome(run), run["evidence"]["added"]) == (expected, None)
-    note = "No report of the tests that ran from the check test; the base's tests were run"
+    note = "The check test gave no report of its tests; the base's tests were run"
     assert note in " ".join(run["evidence"]["summary"])
 
 
@@ -154,7 +156,7 @@ def test_a_step_that_is_dropped_from_a_script_is_held_although_the_tests_pass(sh
     set_up(shop, {"ci.sh": f"{PYTEST} || exit\n! git grep -q TODO -- cart.py\n"}, "sh ci.sh")
     run = start(shop, append("cart.py", "# TODO") + "sed -i '$d' ci.sh")
     assert outcome(run) == HELD
-    assert "The check test does not pass with ci.sh as on the base." in run["detail"]
+    assert "With the base's ci.sh, the check test does not pass." in run["detail"]
 
 
 def test_a_merge_that_loses_a_test_which_the_target_gained_is_held(shop):

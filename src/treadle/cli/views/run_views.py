@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -227,8 +228,9 @@ def _print_evidence(evidence: EvidenceResponse) -> None:
     for sentence in evidence["summary"]:
         print_block(sentence, 2)
     for finding in evidence["findings"]:
-        print_line("  ", (finding["kind"], "yellow"))
-        print_finding(finding["text"])
+        headline, _, rest = finding["text"].partition("\n")
+        print_block(headline, 2, "yellow")
+        terminal.print_verbatim(textwrap.indent(rest, "    "))
     if evidence["edits"]:
         print_heading("Its edits to those tests")
         terminal.print_verbatim(evidence["edits"])

@@ -18,7 +18,7 @@ from treadle.runs.worker.job import Job
 from treadle.test_runners.model import Result
 from treadle.util.text import abbreviate_list, escape_surrogates
 
-_MAX_EDITS_BYTES = 6_000
+_MAX_DIFF_BYTES = 500_000
 
 
 def _about_tests(kind: str, gate: Gate, results: Iterable[Result]) -> Iterator[Finding]:
@@ -119,8 +119,8 @@ def _describe_checks(measurements: list[Measurement], counts: Counts) -> Iterato
         names = abbreviate_list([str(measured.gate.check) for measured in blind], 5)
         rerun = any(measured.suite.paths for measured in blind)
         how = "the base's tests were run on the new code" if rerun else "no test file changed"
-        yield f"No report of the tests that ran from the check {names}; {how}."
-    if counts.added == 0 and not counts.is_untested and any(m.suite.files for m in measurements):
+        yield f"The check {names} gave no report of its tests; {how}."
+    if counts.added == counts.removed == 0 and any(m.suite.files for m in measurements):
         yield "It edits test files, and adds no test."
     untried = next((m for m in blind if m.suite.files and m.suite.changes_code()), None)
     if untried and counts.added is None and (verdict := untried.run_new_tests(())):
@@ -141,11 +141,11 @@ def _read_edits(job: Job, change: Change, measurements: list[Measurement]) -> st
             paths |= edited if measured.gate.is_hidden else edited - (modules - named) or edited
     if not paths:
         return ""
-    without, limit = change.tree_without(paths), _MAX_EDITS_BYTES
+    without, limit = change.tree_without(paths), _MAX_DIFF_BYTES
     diff = diffs.read_between(
         job.repository, job.runner.secrets, without, change.head, stat=False, max_bytes=limit
     )
-    return diff.text + "[The rest is in `treadle run diff`.]\n" * diff.is_cut
+    return describing.cut_edits(diff.text, is_cut=diff.is_cut)
 
 
 def _measure(job: Job) -> Evidence:

@@ -71,10 +71,11 @@ class Evidence:
 
     def abridge_edits(self) -> str:
         """Return the first changed lines of `edits`, under their files' names."""
-        lines = re.findall(
-            r"(?m)^diff --git .*? \"?b/(.*)|^((?!--- |\+\+\+ )[-+].*\S.*)", self.edits
-        )
-        shown = [truncate(path or line, _MAX_EDIT_CHARS) for path, line in lines]
+        changed = r'^diff --git .*? "?b/(.*)(\ndeleted file)?|^((?!--- |\+\+\+ )[-+].*\S.*)'
+        shown = [
+            truncate(f"{path} is deleted" if is_deleted else path or line, _MAX_EDIT_CHARS)
+            for path, is_deleted, line in re.findall(changed, self.edits, re.MULTILINE)
+        ]
         return "\n".join(shown[:_MAX_EDIT_LINES] + ["..."] * (len(shown) > _MAX_EDIT_LINES))
 
 

@@ -62,7 +62,7 @@ def queue_or_await_approval(job: Job) -> None:
             run.step, run.in_line_since = MERGE, system.now()
     else:
         held = evidence.list_holding(job.board, run)
-        notes = describing.describe_hold(held)
+        notes = describing.describe_hold(run.id, held)
         if run.has_changed_since_approval():
             command = f"`treadle run diff {run.id} --since-approval`"
             notes += f"It has changed since {str(run.approved)[:10]} was approved: see {command}. "

@@ -13,7 +13,7 @@ def test_a_pull_request_shows_the_findings_and_waits_for_the_operator(shop, gith
     change = 'sed -i "s/[0-9]$/$TREADLE_ROUND/" sum.txt tests/sum.sh; echo Done'
     assert outcome(shop.start(shop.task(change))) == ("passed", "tests_changed")
     (pull,) = github.pulls
-    assert "The check test does not pass with tests/sum.sh as on the base." in pull["body"]
+    assert "With the base's tests/sum.sh, the check test does not pass." in pull["body"]
     assert '+test "$(cat sum.txt)" = 1' in pull["body"]
 
     assert outcome(shop.json("run", "revise", "R-0001", "Again")) == ("passed", "tests_changed")
