@@ -3,24 +3,80 @@
 import os
 import shlex
 import subprocess
-import sys
+import sysconfig
 import tempfile
+import venv
+from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 
+from support import toolchains
 from treadle.runs.execution.script_search import find_scripts
 from treadle.test_runners import collection
 from treadle.test_runners.model import Report, ReportRequest
 
+_MODULES = toolchains.TOOLCHAINS / "node_modules"
+_NODE_SCRIPTS = {
+    "jest": "jest/bin/jest.js",
+    "pnpm": "pnpm/bin/pnpm.cjs",
+    "yarn": "yarn/bin/yarn.js",
+    "vitest": "vitest/vitest.mjs",
+}
+
 
 def provide_pytest(folder):
-    """Put `python` and `pytest` in a folder that is on the PATH."""
-    for name, arguments in {
-        "python": "",
-        "pytest": '-c "import pytest; exit(pytest.console_main())"',
-    }.items():
-        python = shlex.quote(sys.executable) + (" -P" if arguments else "")
-        (folder / name).write_text(f'#!/bin/sh\nexec {python} {arguments} "$@"\n')
+    """Put `python` and `pytest` in a folder that is on the PATH. Both have pytest and xdist."""
+    environment = folder / "python-environment"
+    venv.create(environment, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
+    # Only these, since other plugins of ours take seconds to load.
+    for name in (
+        "pytest",
+        "iniconfig",
+        "packaging",
+        "pluggy",
+        "pygments",
+        "pytest-xdist",
+        "execnet",
+    ):
+        distribution = metadata.distribution(name)
+        for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
+            (packages / top).symlink_to(distribution.locate_file(top))
+    (environment / "bin/pytest").write_text(
+        "import pytest\nraise SystemExit(pytest.console_main())"
+    )
+    python = shlex.quote(str(environment / "bin/python"))
+    script = shlex.quote(str(environment / "bin/pytest"))
+    for name, command in {"python": python, "pytest": f"{python} {script}"}.items():
+        (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (folder / name).chmod(0o755)
+
+
+def provide_node(folder, missing):
+    """Put `node`, `npm`, `pnpm`, `yarn`, `jest` and `vitest` in a folder that is on the PATH.
+
+    Vitest needs `--globals`, unless the project has a link to `node_modules()`.
+    """
+    for name in ("node", "npm"):
+        (folder / name).symlink_to(toolchains.find(name, missing))
+    for name, script in _NODE_SCRIPTS.items():
+        (folder / name).symlink_to(node_modules(missing) / script)
+
+
+def node_modules(missing):
+    if not (_MODULES / "vitest").exists():
+        missing("the pinned Jest and Vitest are not installed: run `make toolchains`")
+    return _MODULES
+
+
+def provide_go(folder, missing):
+    """Put `go` in a folder that is on the PATH, and return the variables that it needs."""
+    (folder / "go").symlink_to(toolchains.find("go", missing))
+    return {
+        "GOCACHE": str(toolchains.TOOLCHAINS / "go-cache"),
+        "CGO_ENABLED": "0",
+        "GOPROXY": "off",
+    }
 
 
 class Check(NamedTuple):
@@ -62,5 +118,6 @@ def run_check(project, command, files, variables=(), **options):
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,
+                timeout=90,
             )
             return Check(done.returncode, done.stdout, collector.read())

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from treadle.test_runners import junit, pytest_runner, records
+from treadle.test_runners import go_runner, junit, node_runners, pytest_runner, records
 from treadle.test_runners.model import Report, ReportRequest
 from treadle.test_runners.workspace import Workspace
 from treadle.util import files
 
-_RUNNERS = (pytest_runner,)
+_RUNNERS = (pytest_runner, node_runners, go_runner)
 _RUNNER_NAME = (
     r"\b(?:py\.?test|vitest|jest|node:test|go\s+(?:-C\s+\S+\s+)?test)\b"
     r"|\b(?:node|tsx)\b[^\n;&|]{0,300}\s--test(?![\w-])"

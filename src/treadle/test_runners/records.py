@@ -57,4 +57,7 @@ def read(workspace: Workspace) -> Iterator[Report]:
             elif each.outcome:
                 title = tuple(map(clean, each.suites)), clean(each.name), clean(each.case)
                 results.append(Result(git_path(each.file), *title, each.outcome))
-        yield Report((start.runner,), tuple(results), tuple(filter(None, broken)), start.can_select)
+        # A compiled test cannot be selected by the name of its source.
+        files = {result.file for result in results if result.name} - {""}
+        can_select = start.can_select and all(file in workspace.request.files for file in files)
+        yield Report((start.runner,), tuple(results), tuple(filter(None, broken)), can_select)

@@ -2,12 +2,19 @@
 
 import os
 import re
+import shlex
 from functools import cached_property
 from typing import Any
 
 from treadle.test_runners.model import ReportRequest
 
 _INJECTED = os.path.join(os.path.dirname(__file__), "injected")
+_WRAPPER_START = """#!/bin/sh
+rest=$PATH
+while case $rest in *{entry}*) ;; *) false ;; esac; do
+  rest=${{rest%%{entry}*}}${{rest#*{entry}}}
+done
+"""
 
 
 class Workspace:
@@ -15,7 +22,8 @@ class Workspace:
 
     def __init__(self, request: ReportRequest) -> None:
         self.request = request
-        self.folder = os.path.join(request.temp_dir, f"treadle-report-{os.urandom(6).hex()}")
+        name = f"treadle-report-{os.urandom(6).hex()}"
+        self.folder = os.path.join(os.path.realpath(request.temp_dir), name)
         self.text = "\n".join((request.command, *request.scripts.values()))
         """The command and its scripts."""
         self.settings: dict[str, Any] = {}
@@ -41,6 +49,20 @@ class Workspace:
         """Copy a plugin into the folder, since a sandbox may hide Treadle's own files."""
         with open(os.path.join(_INJECTED, name), "rb") as file:
             return self.write(name, file.read())
+
+    def wrap_program(self, name: str, script: str) -> dict[str, str]:
+        """Put a shell script ahead of an installed program, and return the new PATH.
+
+        The script finds the PATH without itself in `$rest`.
+        """
+        path = self.request.variables.get("PATH", "")
+        is_installed = any(os.path.isfile(os.path.join(each, name)) for each in path.split(":"))
+        if os.name != "posix" or not is_installed:
+            return {}
+        entry = f"{self.folder}/bin:"
+        start = _WRAPPER_START.format(entry=shlex.quote(entry))
+        self.write(f"bin/{name}", os.fsencode(start + script), 0o700)
+        return {"PATH": entry + path}
 
     def read_source(self, path: str) -> str:
         """Return the start of a file of the checkout, or nothing if it is no regular file."""

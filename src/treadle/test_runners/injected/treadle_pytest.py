@@ -22,11 +22,13 @@ def pytest_configure(config: Any) -> None:
             request = json.load(file)
         if hasattr(config, "workerinput"):  # a worker of xdist
             output = config.workerinput.get("treadle_output")
+        elif os.environ.get("TREADLE_OUTER_RUNNER") == FOLDER:  # started by a test
+            output = None
         elif any(_is_in(each, request["checkout"]) for each in (config.rootdir, os.getcwd())):
             output = os.path.join(FOLDER, f"{time.time_ns()}-{os.getpid()}.jsonl")
         else:
             output = None
-        if output and os.environ.get("TREADLE_OUTER_PYTEST", output) == output:
+        if output:
             config.pluginmanager.register(Reporter(config, request, output))
 
 
@@ -68,7 +70,7 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: Any) -> None:
         """Hide this plugin from any pytest that a test starts, until this one has ended."""
-        variables = {"TREADLE_OUTER_PYTEST": self.output}
+        variables = {"TREADLE_OUTER_RUNNER": FOLDER}
         for name, added in self.request["pytest_added"].items():
             if added in os.environ.get(name, ""):
                 variables[name] = os.environ[name].replace(added, "")
