@@ -34,7 +34,9 @@ def _print_row(label: str, text: str | None) -> None:
 
 
 def _print_run(result: Provenance) -> None:
-    _print_row("evidence", "\n".join(result["evidence"]))
+    if evidence := result["evidence"]:
+        findings = (finding["text"] for finding in evidence["findings"])
+        _print_row("evidence", "\n".join([*evidence["summary"], *findings]))
     _print_row("gates", ", ".join(f"{g['name']} {g['outcome']}" for g in result["gates"]))
     for gate in result["gates"]:
         for finding in gate["findings"]:

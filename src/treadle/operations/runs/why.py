@@ -12,6 +12,7 @@ from treadle.operations.core import responses
 from treadle.operations.core.declare import operation
 from treadle.operations.core.executor import Executor
 from treadle.operations.runs.details import GateResponse
+from treadle.operations.runs.evidence_responses import EvidenceResponse, build_evidence
 from treadle.runs import model
 from treadle.runs.delivery.pulls import state_sync
 from treadle.runs.gates import required, verdicts
@@ -48,7 +49,7 @@ class Provenance(TypedDict):
     run: str | None
     merge_commit: str | None
     pr: int | None
-    evidence: list[str]
+    evidence: EvidenceResponse | None
     gates: list[GateResponse]
     overrides: list[OverrideResponse]
     approver: people.Approver | None
@@ -70,7 +71,7 @@ def _list_gates(board: Board, run: Run) -> Iterator[GateResponse]:
 
 def _list_overrides(board: Board, run: Run) -> Iterator[OverrideResponse]:
     for event in model.list_events(board, run):
-        if event.kind == required.OVERRIDE_KIND:
+        if event.kind == model.OVERRIDE_KIND:
             gates = sorted({*event.data["gates"]} - {required.RESERVATIONS, required.NO_CI})
             reason = responses.mask(event.texts.get("why", "")) or None
             yield {"by": people.name_of(event), "gates": gates, "reason": reason}
@@ -106,6 +107,7 @@ def _add_run(board: Board, result: Provenance, owners: list[Owner], commit: Blam
     result["title"] = responses.mask(board.get(run.task).title)
     result["approver"], result["pr"] = people.find_approver(board, run, commit), run.pr
     result["merge_commit"] = owner.facts["merge"]
+    result["evidence"] = build_evidence(board, run)
     result["gates"] = [*_list_gates(board, run)]
     result["overrides"] = [*_list_overrides(board, run)]
     result["reverts"] = run_id(run.plan.reverts) if run.plan.reverts else None
@@ -146,7 +148,7 @@ def why(
         "run": None,
         "merge_commit": None,
         "pr": None,
-        "evidence": [],
+        "evidence": None,
         "gates": [],
         "overrides": [],
         "approver": None,

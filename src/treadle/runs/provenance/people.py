@@ -41,8 +41,9 @@ def _author_in(board: Board, owner: Owner) -> LineAuthor | None:
     if first in heads and heads[first].data.get("by_another"):
         return None
     launches = [row for row in spending.list_launches(board, [run.num]) if row["role"] != "review"]
-    if launches and first != plan.head:
-        return {"kind": "lane", "name": launches[-1]["lane"], "model": launches[-1]["model"]}
+    if plan.lane and launches and first != plan.head:
+        name, used = plan.lane.name, launches[-1]["model"]
+        return {"kind": "lane", "name": name, "model": used or plan.lane.model}
     if event := journal.get(board.db, board.project, plan.hand_in):
         handle = hand_ins.HandIn(event, [], board.workflow).handle
         return {"kind": "hand_in", "name": handle, "model": None}

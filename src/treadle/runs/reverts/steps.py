@@ -12,10 +12,10 @@ from treadle.runs.worker.job import Job
 
 
 def _move_head(job: Job, base: str, head: str, branch: str) -> None:
-    """Give the run a head that Treadle made of the work that was approved."""
+    """Give the run a head that Treadle made. Only a revert was approved without it."""
     with job.write() as run:
         model.record_event(job.board, run, model.COMMIT_KIND, {"commit": head, "replays": run.head})
-        run.approved = head if run.approved == run.head else run.approved
+        run.approved = head if job.plan.reverts else run.approved
         run.base, run.head, run.branch, run.pr = base, head, branch, None
 
 
