@@ -25,8 +25,9 @@ lint: .venv/.synced
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# EVIDENCE names the folder of projects that `bench/evidence.py --help` describes.
 bench: .venv/.synced semantic $(if $(filter peer,$(or $(PARTS),peer)),.tools/peer/.synced)
-	for part in $(or $(PARTS),speed peer scale imports mail radar runs isolation memory recall context hub dashboard simulation); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
+	for part in $(or $(PARTS),speed peer scale imports mail radar runs isolation memory recall context hub dashboard simulation evidence); do $(BIN)/python bench/$$part.py $(ARGS) || exit; done
 
 # Ten minutes on both engines, side by side. ARGS takes --minutes, --engine and --seed.
 soak: .venv/.synced

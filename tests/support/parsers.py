@@ -19,6 +19,7 @@ from treadle.privacy import paths
 from treadle.projects import config
 from treadle.request.context import RequestContext
 from treadle.runs.detection import make, model, trials
+from treadle.test_runners import junit
 from treadle.util import bounded_yaml, dates, durations
 from treadle.util.text import escape_surrogates
 
@@ -62,6 +63,10 @@ PROSE = _pieces(
 MAKEFILE = _pieces("test a : :: = := ; \t \\ # $( ) $(A) A $(MAKE)␣ ifdef endif echo␣ \" ' @ &")
 TEST_OUTPUT = _pieces(
     "Ran␣ 0 1 12 ␣tests␣in␣ \n\nOK ␣passed ␣skipped ␣in␣ ok \t = make:␣ #␣pass␣ a"
+)
+XML = _pieces(
+    '<testsuite> </testsuite> <testcase␣name="a"> </testcase> <failure/> <skipped/> < > & &amp; "'
+    ' <![CDATA[ ]]> <!DOCTYPE␣a␣[ <!ENTITY␣a␣"b"> ]> <?xml␣version="1.0"␣encoding=" utf-16 big5 "?>'
 )
 REMOTE = _pieces("ssh file https :// git@ host : / \\ .git .. a")
 LOG = _pieces("2026-01-01T 10:00:00.0 Z␣ ##[error] \x1b [ 31 ; m \r a \ufeff")
@@ -144,6 +149,7 @@ PARSERS = {
         lambda text: (trials.ran_no_tests(text), trials.has_failing_tests(text)),
         TEST_OUTPUT,
     ),
+    "junit": (lambda text: junit.parse([text.encode(errors="replace")]), XML),
     "jsonc": (_jsonc, JSONC),
     "privacy": (privacy.sanitize, PROSE),
     "relative paths": (lambda text: paths.make_relative(text, ["/home/ann/shop", "C:\\a"]), PROSE),

@@ -53,20 +53,13 @@ def provide_pytest(folder):
 
 
 def provide_node(folder, missing):
-    """Put `node`, `npm`, `pnpm`, `yarn`, `jest` and `vitest` in a folder that is on the PATH.
-
-    Vitest needs `--globals`, unless the project has a link to `node_modules()`.
-    """
+    """Put `node`, `npm`, `pnpm`, `yarn`, `jest` and `vitest` in a folder that is on the PATH."""
+    if not (_MODULES / "vitest").exists():
+        missing("the pinned Jest and Vitest are not installed: run `make toolchains`")
     for name in ("node", "npm"):
         (folder / name).symlink_to(toolchains.find(name, missing))
     for name, script in _NODE_SCRIPTS.items():
-        (folder / name).symlink_to(node_modules(missing) / script)
-
-
-def node_modules(missing):
-    if not (_MODULES / "vitest").exists():
-        missing("the pinned Jest and Vitest are not installed: run `make toolchains`")
-    return _MODULES
+        (folder / name).symlink_to(_MODULES / script)
 
 
 def provide_go(folder, missing):
