@@ -15,7 +15,6 @@ from treadle.runs.execution.script_search import find_scripts
 from treadle.test_runners import collection
 from treadle.test_runners.model import Report, ReportRequest
 
-_MODULES = toolchains.TOOLCHAINS / "node_modules"
 _NODE_SCRIPTS = {
     "jest": "jest/bin/jest.js",
     "pnpm": "pnpm/bin/pnpm.cjs",
@@ -54,12 +53,10 @@ def provide_pytest(folder):
 
 def provide_node(folder, missing):
     """Put `node`, `npm`, `pnpm`, `yarn`, `jest` and `vitest` in a folder that is on the PATH."""
-    if not (_MODULES / "vitest").exists():
-        missing("the pinned Jest and Vitest are not installed: run `make toolchains`")
     for name in ("node", "npm"):
         (folder / name).symlink_to(toolchains.find(name, missing))
     for name, script in _NODE_SCRIPTS.items():
-        (folder / name).symlink_to(_MODULES / script)
+        (folder / name).symlink_to(toolchains.find_pinned(f"node_modules/{script}", missing))
 
 
 def provide_go(folder, missing):

@@ -31,12 +31,16 @@ def find(name, missing):
     return Path(found)
 
 
+def find_pinned(path, missing):
+    if not (TOOLCHAINS / ".synced").exists():
+        missing("the pinned tools are not installed: run `make toolchains`")
+    return TOOLCHAINS / path
+
+
 def link_all(folder, missing):
     """Fill a folder with links to the package managers and all that they run."""
-    if not (TOOLCHAINS / ".synced").exists():
-        missing("the pinned package managers are not installed: run `make toolchains`")
     for name, path in _PINNED.items():
-        (folder / name).symlink_to(TOOLCHAINS / path)
+        (folder / name).symlink_to(find_pinned(path, missing))
     for name in set(_SYSTEM):
         (folder / Path(name).name).symlink_to(find(name, missing))
     for name in ("python", "python3"):

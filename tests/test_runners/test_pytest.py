@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import test_runners
+from support import test_runners, toolchains
 
 pytestmark = pytest.mark.slow
 PASSES = "def test_ok(): pass\n"
@@ -71,6 +71,21 @@ def test_every_kind_of_outcome(check, options):
 def test_ways_to_start_it(check, command):
     done = check(command, {"backend/test_a.py": PASSES, "backend/pytest.ini": ""})
     assert (done.status, done.outcomes) == (0, ["backend/test_a.py::test_ok passed"])
+
+
+@pytest.mark.parametrize("value", ["lib:.", "lib:$PYTHONPATH"])
+def test_command_that_sets_pythonpath_gets_what_it_would_without_a_report(check, value):
+    test = f"import os, top, used\nassert os.environ['PYTHONPATH'] in ('lib:.', 'lib:')\n{PASSES}"
+    files = {"tests/test_a.py": test, "top.py": "", "lib/used.py": ""}
+    done = check(f"PYTHONPATH={value} pytest", files)
+    assert (done.status, done.outcomes) == (0, ["tests/test_a.py::test_ok passed"])
+
+
+def test_tox_passes_the_plugin_on(check, missing):
+    settings = "[testenv]\nskip_install = true\nallowlist_externals = pytest\ncommands = pytest"
+    command = f"{toolchains.find_pinned('bin/tox', missing)} -e py"
+    done = check(command, {"test_a.py": PASSES, "tox.ini": settings})
+    assert (done.status, done.outcomes) == (0, ["test_a.py::test_ok passed"])
 
 
 def test_selection_reaches_every_invocation_and_adds_no_file(check):

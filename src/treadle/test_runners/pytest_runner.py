@@ -4,18 +4,19 @@ A plugin that is named with `-p` fails the run if it cannot be imported. This on
 """
 
 import os
-import posixpath
 import re
 import shlex
 
 from treadle.test_runners.workspace import Workspace
 
 _LAUNCHERS = {"pytest", "tox", "nox", "hatch", "pdm", "poe", "pixi", "invoke", "python", "python3"}
-_CONFIG_FILES = {
-    *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
-    *("pyproject.toml", "tox.ini", "setup.cfg"),
-}
+_TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
 _METADATA = b"Metadata-Version: 2.1\nName: treadle-report\nVersion: 1\nLicense: MIT\n"
+_WRAPPER = """PATH=$rest
+case $PYTHONPATH in *{folder}*) ;; *) PYTHONPATH=${{PYTHONPATH:+$PYTHONPATH:}}{folder} ;; esac
+export PYTHONPATH
+exec {name} "$@"
+"""
 
 
 def prepare(workspace: Workspace) -> dict[str, str]:
@@ -27,21 +28,16 @@ def prepare(workspace: Workspace) -> dict[str, str]:
     workspace.write(
         "treadle_report-1.dist-info/entry_points.txt", b"[pytest11]\ntreadle = treadle_pytest\n"
     )
-    before = workspace.request.variables
-    added = {"PYTHONPATH": (os.pathsep if before.get("PYTHONPATH") else "") + workspace.folder}
-    if workspace.words & {"PYTHONPATH", "tox", "nox"} and not _sets_pythonpath(workspace):
-        # The variable may not arrive. Since 8.4, pytest also finds plugins through this option.
-        option = shlex.quote(f"pythonpath={shlex.quote(workspace.folder)}")
-        added["PYTEST_ADDOPTS"] = f" -o {option}"
-    workspace.settings["pytest_added"] = added
-    return {name: before.get(name, "") + value for name, value in added.items()}
-
-
-def _sets_pythonpath(workspace: Workspace) -> bool:
-    """Return whether the project sets pytest's `pythonpath`, which an override would replace."""
-    paths = (path for path in workspace.request.files if posixpath.basename(path) in _CONFIG_FILES)
-    texts = (
-        workspace.request.variables.get("PYTEST_ADDOPTS", ""),
-        *map(workspace.read_source, paths),
-    )
-    return any(re.search(r"pythonpath\W*=", text) for text in texts)
+    before, variables = workspace.request.variables, {}
+    if before.get("PYTHONPATH"):
+        variables["PYTHONPATH"] = before["PYTHONPATH"] + os.pathsep + workspace.folder
+    elif not re.search(r"\$[{(]?PYTHONPATH", workspace.text):  # an empty entry is a folder too
+        variables["PYTHONPATH"] = workspace.folder
+    if "PYTHONPATH" in workspace.words:  # the command may replace the variable
+        for name in workspace.words & {*_LAUNCHERS, "uv", "poetry", "coverage"} - {"tox"}:
+            script = _WRAPPER.format(folder=shlex.quote(workspace.folder), name=name)
+            variables |= workspace.wrap_program(name, script)
+    elif "tox" in workspace.words and not before.get("PYTHONPATH"):
+        overrides = (f"{table}.pass_env+=PYTHONPATH" for table in _TOX_TABLES)
+        variables["TOX_OVERRIDE"] = ";".join(filter(None, [before.get("TOX_OVERRIDE"), *overrides]))
+    return variables

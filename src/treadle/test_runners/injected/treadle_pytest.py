@@ -70,17 +70,14 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: Any) -> None:
         """Hide this plugin from any pytest that a test starts, until this one has ended."""
-        variables = {"TREADLE_OUTER_RUNNER": FOLDER}
-        for name, added in self.request["pytest_added"].items():
-            if added in os.environ.get(name, ""):
-                variables[name] = os.environ[name].replace(added, "")
         patch = pytest.MonkeyPatch()
         session.config.add_cleanup(patch.undo)
-        for name, value in variables.items():
-            if value:
-                patch.setenv(name, value)
-            else:
-                patch.delenv(name)
+        patch.setenv("TREADLE_OUTER_RUNNER", FOLDER)
+        paths = os.environ.get("PYTHONPATH", FOLDER).split(os.pathsep)
+        patch.delenv("PYTHONPATH", raising=False)
+        others = [path for path in paths if path != FOLDER]
+        if others:
+            patch.setenv("PYTHONPATH", os.pathsep.join(others))
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
     def pytest_skip_file(self, collector: Any) -> Any:
