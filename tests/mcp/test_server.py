@@ -62,7 +62,7 @@ def test_the_full_toolset_adds_only_what_an_agent_may_call(local):
     names = {tool["name"] for tool in server.request("tools/list")["tools"]}
     assert names - {*DAILY} == {
         *("run_stage", "run_fire", "run_list", "run_logs", "run_diff", "run_lanes"),
-        "run_flakes",
+        *("run_flakes", "why"),
         *("run_revise", "run_recheck", "run_cancel", "task_diff", "task_revise"),
         *("horizon_add", "horizon_band", "horizon_list", "horizon_show", "horizon_queue"),
         *("horizon_drift", "horizon_reconcile", "horizon_close", "horizon_plan_gate"),
