@@ -88,6 +88,14 @@ def test_the_receipt_says_what_the_new_tests_prove(engine, shop):
     assert summary in receipt["texts"]
 
 
+def test_a_new_test_that_hangs_on_the_base_does_not_wait_for_the_checks_timeout(shop):
+    set_up(shop, {"retry.py": "import time\ndef wait():\n    time.sleep(600)\n"})
+    test = "import retry\ndef test_ends():\n    retry.wait()"
+    run = start(shop, "sed -i s/600/0/ retry.py; " + append("tests/test_retry.py", test))
+    assert (outcome(run), run["evidence"]["failing_on_base"]) == (MERGED, 1)
+    assert "did not finish in time" in run["evidence"]["summary"][-1]
+
+
 def test_a_change_to_code_alone_costs_no_further_run_and_is_called_untested(shop):
     set_up(shop, PYPROJECT)
     run = start(shop, TAX + 'sed -i \'s/"1"/"2"/\' pyproject.toml')

@@ -114,6 +114,8 @@ def _describe_checks(measurements: list[Measurement], counts: Counts) -> Iterato
             lost = (r for r in difference.removed + difference.skipped if r.outcome == "failed")
             if names := describing.name_tests({result.id for result in lost}):
                 yield f"Failed on the base, and no longer run: {names}."
+        if measured.has_timed_out_on_base:
+            yield f"With the new tests on the base's code, the check {name} did not finish in time."
     blind = [m for m in measurements if not (m.difference or m.gate.is_tasks_own or m.only_lints)]
     if blind:
         names = abbreviate_list([str(measured.gate.check) for measured in blind], 5)

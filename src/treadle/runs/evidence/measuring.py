@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from treadle.platform import system
 from treadle.runs.evidence import comparison, conventions, reports, selection
 from treadle.runs.evidence.comparison import Difference
 from treadle.runs.evidence.reports import CheckResult, list_failed, list_results
@@ -23,6 +22,7 @@ _COVERAGE_TOO_LOW = (
 )
 _TEST_DEFINITION = r"""(?m)^\s*((async )?def test|func Test(?!Main\()|(it|test)(\.\w+)*[(`])"""
 _MAX_FILES_COUNTED = 50
+_MIN_TIMEOUT_SECONDS, _TIMEOUT_FACTOR = 10, 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Measurement:
     ) -> None:
         self._checker, self.change, self.gate = checker, change, gate
         self.check_runs = self.base_runs = 0
+        self.has_timed_out_on_base = False
         self._head = self._load(change.head_tree) or self._judge_head_again()
         self.report = self._head.report
         assert gate.check is not None
@@ -55,17 +56,17 @@ class Measurement:
     def _load(self, tree: str) -> CheckResult | None:
         return reports.load(self._checker.board, self.gate, tree)
 
-    def _run(self, tree: str, place: str, only_files: Collection[str] | None) -> Verdict:
+    def _run(self, tree: str, place: str, measuring: Measuring) -> Verdict:
         self.check_runs += 1
-        if only_files is not None:
-            place += f", only in {len(only_files)} of the test files"
+        if measuring.only_files is not None:
+            place += f", only in {len(measuring.only_files)} of the test files"
         commit, checker = self.change.commit(tree), self._checker.at(place)
-        return checker.run(commit, self.change.base, [self.gate], Measuring(only_files))[self.gate]
+        return checker.run(commit, self.change.base, [self.gate], measuring)[self.gate]
 
     def _judge_head_again(self) -> CheckResult:
         """Get the report of a pass that was another machine's, or an earlier release's."""
-        verdict = self._run(self.change.head_tree, "again, for its report", None)
-        result = CheckResult(True, verdict.report, system.now())
+        verdict = self._run(self.change.head_tree, "again, for its report", Measuring())
+        result = CheckResult.of(verdict, has_passed=True)
         reports.save(self._checker.board, self.gate, self.change.head_tree, result)
         return result
 
@@ -82,7 +83,7 @@ class Measurement:
         if tree == self.change.base_tree:  # no code has changed
             base = self._base_if_known or self._measure_base()
             return Verdict(PASS, report=base.report)
-        return self._run(tree, "with the base's tests", self._concerned)
+        return self._run(tree, "with the base's tests", Measuring(self._concerned))
 
     @cached_property
     def _old_results(self) -> list[Result]:
@@ -104,7 +105,7 @@ class Measurement:
         verdict = checker.judge(subject, [self.gate], may_reuse=False)[self.gate]
         # A base that could not be checked excuses nothing.
         has_failed = verdict.has_run and verdict.reason == "checks_failed"
-        self._base_if_known = result = CheckResult(not has_failed, verdict.report, system.now())
+        self._base_if_known = result = CheckResult.of(verdict, has_passed=not has_failed)
         return result
 
     def _accounts_for_sources(self, results: list[Result]) -> bool:
@@ -201,4 +202,9 @@ class Measurement:
             return None
         files = {result.file for result in added}
         can_select = self.report and self.report.can_select and "" not in files
-        return self._run(tree, "with the new tests on the base", files if can_select else None)
+        # The test of a fix for an endless loop never ends here.
+        timeout = _MIN_TIMEOUT_SECONDS + _TIMEOUT_FACTOR * self._head.seconds
+        measuring = Measuring(files if can_select else None, timeout)
+        verdict = self._run(tree, "with the new tests on the base", measuring)
+        self.has_timed_out_on_base = verdict.reason == "timeout"
+        return verdict

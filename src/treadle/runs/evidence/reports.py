@@ -10,7 +10,7 @@ from treadle.board.model import Board
 from treadle.git.repository import Repository
 from treadle.platform import system
 from treadle.runs.execution import workspaces
-from treadle.runs.gates.verdicts import Gate
+from treadle.runs.gates.verdicts import Gate, Verdict
 from treadle.test_runners.model import Report, Result
 from treadle.util import files
 from treadle.util.text import HOUR
@@ -24,6 +24,12 @@ class CheckResult(Struct, frozen=True):
     has_passed: bool
     report: Report | None
     at: int
+    seconds: float = 0
+    """How long a pass took."""
+
+    @classmethod
+    def of(cls, verdict: Verdict, *, has_passed: bool) -> "CheckResult":
+        return cls(has_passed, verdict.report, system.now(), verdict.seconds)
 
     def is_recent(self) -> bool:
         """Return whether a finding may rest on it. What is installed or running may change."""

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from msgspec import structs
+
 from treadle.environments.model import PreparedEnvironment
 from treadle.git.repository import Repository
 from treadle.platform import system
@@ -72,6 +74,8 @@ class Measuring:
     """How to run a check for its report, and not for a verdict: on past a failure, and on what."""
 
     only_files: Collection[str] | None = None
+    timeout: float | None = None
+    """In seconds, if the check is to get less than the usual time."""
 
 
 class CommandRunner:
@@ -171,7 +175,7 @@ class CommandRunner:
         if result.cause == "stopped" and self.should_stop():
             raise Stopped
         if result.status == 0:
-            return Verdict(PASS)
+            return Verdict(PASS, seconds=result.seconds)
         how = describe_exit(result, self.settings.deadline)
         finding = self.sanitize(f"{name} {how}.\n$ {line}\n{result.tail[-_TAIL_CHARS:]}").strip()
         if result.cause == "timeout":
@@ -229,11 +233,14 @@ class CommandRunner:
         self, name: str, checkout: PreparedCheckout, measuring: Measuring | None = None
     ) -> Verdict:
         """Run a check, and read its runners' report. A hidden one's output goes to its own log."""
+        runner = copy.copy(self)
+        if measuring and measuring.timeout:
+            deadline = min(round(measuring.timeout) * 1000, self.settings.deadline)
+            runner.settings = structs.replace(self.settings, deadline=deadline)
         if not name.startswith(HIDDEN_CHECK):
-            return self._run_with_report(name, checkout, measuring)
-        private = copy.copy(self)
-        private.log = Log(self.workspace.hidden_log, self.secrets.masked)
-        verdict = private._run_with_report(name, checkout, measuring)
+            return runner._run_with_report(name, checkout, measuring)
+        runner.log = Log(self.workspace.hidden_log, self.secrets.masked)
+        verdict = runner._run_with_report(name, checkout, measuring)
         finding = (
             f"The check {name} did not pass. It is one of the task's own, and only the operator "
             "sees its command and output. Do all that the task asks, for any input."

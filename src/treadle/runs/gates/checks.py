@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from treadle.board.model import Board
-from treadle.platform import system
 from treadle.runs.evidence import comparison, flakes, reports
 from treadle.runs.evidence.suite_change import Change
 from treadle.runs.execution import provisioning, sandboxing
@@ -138,7 +137,7 @@ class Checker:
             tests = flakes.name_failed_tests(gate, verdict.report, self.runner.sanitize)
             verdict = replace(verdict, texts=flakes.to_texts(tests))
         if verdict.has_run:
-            result = reports.CheckResult(verdict.outcome == PASS, verdict.report, system.now())
+            result = reports.CheckResult.of(verdict, has_passed=verdict.outcome == PASS)
             reports.save(board, gate, tree, result)
         self._store(subject, gate, verdict, facts)
 

@@ -38,6 +38,8 @@ class Verdict:
     report: Report | None = None
     texts: Mapping[str, str] | None = None
     """Further texts to store with it."""
+    seconds: float = 0
+    """How long its command ran."""
 
 
 @dataclass(frozen=True)
