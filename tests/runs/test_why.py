@@ -111,6 +111,29 @@ def test_a_line_is_followed_through_renames_reformats_and_other_branches(shop):
     assert who(shop, "README.md:1") == ("unknown", None)
 
 
+def test_a_change_of_whitespace_counts_if_a_run_made_it(shop):
+    shop.configure()
+    commit(shop.world, "a.py", 'words = text.split(" ")\n')
+    shop.start(shop.task("""echo 'words = text.split("")' > a.py"""))
+    found = shop.operator.why("a.py:1")
+    assert (found["run"], found["notes"]) == ("R-0001", [])
+    shop.world.write(".git-blame-ignore-revs", found["commit"])
+    assert who(shop, "a.py:1") == ("not_by_treadle", None)
+
+
+def test_an_agent_learns_nothing_of_a_hidden_check(shop):
+    shop.configure()
+    hidden = ["echo HUSH; test -e b.txt"]
+    assert shop.start(shop.task("echo a > a.txt", hidden_checks=hidden))["state"] == "failed"
+    shop.json("merge", "R-0001", "--force", "--reason", "Good enough")
+    old, agent = shop.world.worktree("old"), shop.world.client("agent")
+    found = agent.why("a.txt:1")
+    assert {"name": "check:hidden#1", "outcome": "overridden", "findings": []} in found["gates"]
+    shop.json("revert", "R-0001")
+    seen = found, agent.why(f"{old}/a.txt:1"), agent.run_show("R-0002"), agent.claim("T-0001")
+    assert "HUSH" not in str(seen) + shop.world.git("log", "--all")
+
+
 def test_a_merge_by_hand_counts_and_commits_that_came_along_do_not(shop):
     world = shop.world
     shop.configure(merge="manual")

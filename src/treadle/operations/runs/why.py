@@ -118,12 +118,21 @@ def _add_run(board: Board, result: Provenance, owners: list[Owner], commit: Blam
 def _find_owners(board: Board, commit: BlamedCommit) -> list[Owner]:
     """Return the commit's runs, after asking GitHub if a merge there may have gone unnoticed."""
     owners = tracing.list_owners(board, commit)
-    pulls = model.list_open(board, "pr IS NOT NULL")
+    until = commit["committed_at"] + blame.MAX_CLOCK_SKEW
+    pulls = [r for r in model.list_open(board, "pr IS NOT NULL") if owners or r.created_at < until]
     if not pulls or any(owner.run.merged for owner in owners):
         return owners
     with suppress(TreadleError):
         state_sync.sync_runs(board, pulls)
     return tracing.list_owners(board, commit)
+
+
+def _choose_commit(board: Board, commits: list[BlamedCommit]) -> tuple[BlamedCommit, list[Owner]]:
+    """Return the commit to explain, and its runs. Only a run's change of whitespace counts."""
+    for commit in commits:
+        if owners := _find_owners(board, commit):
+            return commit, owners
+    return commits[-1], []
 
 
 @operation("custom", "all", in_run="refused")
@@ -134,7 +143,6 @@ def why(
     board = executor.board
     checkout = require_clone(board.location).checkout
     found = board.context.client.call(blame.blame_line, checkout, executor.folder, place)
-    commit = found["commit"]
     result: Provenance = {
         "path": found["path"],
         "line": found["line"],
@@ -158,13 +166,14 @@ def why(
         "named": None,
         "notes": [],
     }
-    if commit is None:
+    if not found["commits"]:
         return result
+    commit, owners = _choose_commit(board, found["commits"])
     if commit["is_cut_off"]:
         note = f"This clone's history ends at {commit['id'][:10]}. Run `git fetch --unshallow`."
         return {**result, "outcome": "unknown", "notes": [note]}
     result["commit"], result["subject"] = commit["id"], commit["subject"]
-    if owners := _find_owners(board, commit):
+    if owners:
         _add_run(board, result, owners, commit)
     else:
         result["named"] = named = next(iter(commit["named"]), None)
@@ -172,6 +181,6 @@ def why(
         result["outcome"] = "other_store" if is_foreign else "not_by_treadle"
         result["agent"] = people.find_author(board, [], commit)
         result["notes"] += tracing.explain_unowned(board, commit)
-    if later := commit["reformatted_in"]:
-        result["notes"].append(f"The line was last changed in {later[:10]}, taken for a reformat.")
+    if (last := found["last_commit"]) and last != commit["id"]:
+        result["notes"].append(f"The line was last changed in {last[:10]}, taken for a reformat.")
     return result

@@ -17,8 +17,10 @@ from treadle.runs.delivery import journal_anchors
 from treadle.runs.hand_in.own_commits import MAX_COMMITS
 from treadle.runs.planning.repo_state import CommitId
 from treadle.runs.provenance import places
-from treadle.util.text import escape_surrogates, plural, truncate
+from treadle.util.text import DAY, escape_surrogates, plural, truncate
 
+MAX_CLOCK_SKEW = DAY
+"""How much older than its ancestor, or than its run, a commit may seem."""
 _IGNORE_FILE = ".git-blame-ignore-revs"
 _MAX_TEXT_CHARS, _MAX_MERGES = 500, 20
 _BLAME = ("blame", "--porcelain", "--no-textconv", "--no-ignore-revs-file")
@@ -42,10 +44,9 @@ class BlamedCommit(TypedDict):
     id: CommitId
     author: str
     subject: str
+    committed_at: int
     is_cut_off: bool
     """Whether a shallow clone's history ends here, so that an older commit may have the line."""
-    reformatted_in: str | None
-    """A later commit that changed the line, and was passed over."""
     successors: Annotated[list[CommitId], Meta(max_length=MAX_COMMITS)]
     """The commit, and those that descend from it by first parents, nearest first."""
     merges: Annotated[list[CommitId], Meta(max_length=_MAX_MERGES)]
@@ -54,12 +55,15 @@ class BlamedCommit(TypedDict):
 
 
 class BlamedLine(TypedDict):
-    """The result of `blame_line`. An uncommitted line has no commit."""
+    """The result of `blame_line`. An uncommitted line has no commits."""
 
     path: str
     line: int
     text: str
-    commit: BlamedCommit | None
+    last_commit: CommitId | None
+    """The last commit to change the line, even if the project lists it as reformatting."""
+    commits: Annotated[list[BlamedCommit], Meta(max_length=2)]
+    """The last of the others to change it. If that changed only whitespace, also its origin."""
 
 
 class _Origin(NamedTuple):
@@ -115,10 +119,23 @@ def _read_line(repository: Repository, place: places.Place) -> str:
     )
 
 
-def _read_graph(repository: Repository, commit: str) -> tuple[list[str], dict[str, list[str]]]:
+def _list_tips(repository: Repository, since: int) -> list[str]:
+    """Return HEAD, and the tips of the branches that have a commit since this time."""
+    form = "--format=%(objectname) %(committerdate:unix)"
+    listed = repository.run_text("for-each-ref", form, "refs/heads", "refs/remotes")
+    rows = (row.partition(" ") for row in listed.splitlines())
+    return ["HEAD", *(tip for tip, _, seconds in rows if int(seconds or 0) * 1000 >= since)]
+
+
+def _read_graph(
+    repository: Repository, commit: str, committed_at: int
+) -> tuple[list[str], dict[str, list[str]]]:
     """Return the commit's successors, and the merges that brought it in, with their parents."""
-    options = ("--parents", "--ancestry-path", "HEAD", "--branches", "--remotes", f"^{commit}")
-    rows = [row.split() for row in repository.run_text("rev-list", *options, "--").splitlines()]
+    # An older branch cannot have the commit, and git would walk all the way back to it.
+    tips = "\n".join(_list_tips(repository, committed_at - MAX_CLOCK_SKEW)).encode()
+    options = ("--parents", "--ancestry-path", "--stdin", f"^{commit}", "--")
+    listed = repository.run("rev-list", *options, stdin=tips).decode()
+    rows = [row.split() for row in listed.splitlines()]
     descendants, children = {commit, *(row[0] for row in rows)}, defaultdict(list)
     for child, first, *_ in rows:
         children[first].append(child)
@@ -139,23 +156,30 @@ def _find_names(commit: str, message: str) -> list[NamedRun]:
     ]
 
 
-def _describe(repository: Repository, commit: str, last: str) -> BlamedCommit:
-    successors, merges = _read_graph(repository, commit)
-    delivering = [merge for merge, parents in merges.items() if parents[1] in successors]
-    options = ("--no-show-signature", "--no-walk=unsorted", "-z", "--format=%H%n%P%n%aN%n%B")
-    log = repository.run("log", *options, *delivering, commit, "--").decode(errors="replace")
-    entries = [entry.split("\n", 3) for entry in log.split("\0")[:-1]]
-    _, parents, author, message = entries[-1]
+def _read_commits(repository: Repository, commits: list[str]) -> list[list[str]]:
+    """Return each commit's id, parents, time, author and message."""
+    options = ("--no-show-signature", "--no-walk=unsorted", "-z", "--format=%H%n%P%n%ct%n%aN%n%B")
+    log = repository.run("log", *options, *commits, "--") if commits else b""
+    return [entry.split("\n", 4) for entry in log.decode(errors="replace").split("\0")[:-1]]
+
+
+def _describe(repository: Repository, commit: str) -> BlamedCommit:
+    (own,) = _read_commits(repository, [commit])
+    _, parents, seconds, author, message = own
+    committed_at = int(seconds or 0) * 1000
+    successors, merges = _read_graph(repository, commit, committed_at)
+    delivering = [merge for merge, sides in merges.items() if sides[1] in successors]
+    entries = [*_read_commits(repository, delivering), own]
     is_shallow = ("rev-parse", "--is-shallow-repository")
     return {
         "id": commit,
         "author": _clean(author),
         "subject": _clean(message.partition("\n")[0]),
+        "committed_at": committed_at,
         "is_cut_off": not parents and repository.run_text(*is_shallow) == "true",
-        "reformatted_in": None if last == commit else last,
         "successors": successors,
         "merges": [*merges],
-        "named": [name for entry in entries for name in _find_names(entry[0], entry[3])],
+        "named": [name for entry in entries for name in _find_names(entry[0], entry[-1])],
     }
 
 
@@ -164,12 +188,21 @@ def blame_line(checkout: Checkout | None, cwd: str, typed: str) -> BlamedLine:
     if checkout is None:
         raise other_machine_error()
     place = places.resolve(typed, checkout, cwd)
-    repository, commit = Repository(place.root), None
+    repository = Repository(place.root)
     text = _read_line(repository, place)
+    found: BlamedLine = {
+        "path": escape_surrogates(place.path),
+        "line": place.line,
+        "text": _clean(text),
+        "last_commit": None,
+        "commits": [],
+    }
     last = _blame(repository, place.path, place.line) if repository.has_commit("HEAD") else None
     if last and int(last.commit, 16):
         ignored = [f"--ignore-rev={each}" for each in _ignored_commits(repository)]
-        origin = _blame(repository, last.path, last.line, "-w", *ignored, last.commit)
-        commit = _describe(repository, origin.commit, last.commit)
-    path = escape_surrogates(place.path)
-    return {"path": path, "line": place.line, "text": _clean(text), "commit": commit}
+        exact = _blame(repository, last.path, last.line, *ignored, last.commit) if ignored else last
+        origin = _blame(repository, exact.path, exact.line, "-w", *ignored, exact.commit)
+        commits = dict.fromkeys((exact.commit, origin.commit))
+        found["last_commit"] = last.commit
+        found["commits"] = [_describe(repository, commit) for commit in commits]
+    return found

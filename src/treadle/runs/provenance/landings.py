@@ -47,7 +47,7 @@ class Ownership(TypedDict):
     merge: CommitId | None
     is_in_target: bool
     reverted_in: CommitId | None
-    """A commit whose message says that it reverts that commit, or the run's merge."""
+    """A commit that only the target has, and that says it reverts that one or the run's merge."""
 
 
 def describe(board: Board, run: Run) -> RunCommits:
@@ -123,12 +123,12 @@ def _find_ownership(repository: Repository, commit: str, run: RunCommits) -> Own
     tips = repository.run_text("for-each-ref", "--format=%(objectname)", *refs).split()
     delivered = landing.new if landing else run["head"]
     greps = [f"--grep={REVERT_PHRASE} {each}" for each in (commit, delivered)]
-    options = ("--max-count=1", *greps, "HEAD", *tips, f"^{commit}", "--")
+    options = ("--max-count=1", *greps, *tips, "^HEAD", "--")
     return {
         "num": run["num"],
         "later": commits[commits.index(commit) :: -1],
         "merge": landing.new if landing else run["merged"],
-        "is_in_target": any(repository.reaches(tip, delivered) for tip in tips),
+        "is_in_target": any(repository.reaches(tip, delivered) for tip in dict.fromkeys(tips)),
         "reverted_in": repository.run_text("rev-list", *options) or None,
     }
 
