@@ -37,25 +37,31 @@ def _commit_reverse(job: Job, reverted: int) -> None:
     _move_head(job, run.base, head, commits.create_branch(repository, run, head))
 
 
+def _is_true_reverse(job: Job, reverted: int) -> bool:
+    repository, run = job.repository, job.run
+    events = (e for e in model.list_events(job.board, run) if e.kind == model.COMMIT_KIND)
+    ours = {event.data["commit"]: event.data.get("replays") for event in events}
+    if ours.get(run.head) == run.base:  # as `_commit_reverse` left it
+        return True
+    added = repository.run_text("rev-list", "--no-merges", run.head, f"^{run.base}", "--").split()
+    _, tree, conflicts = _reverse(job, reverted)
+    return all(map(ours.get, added)) and not conflicts and tree == repository.tree(run.head)
+
+
 def confirm_true_reverse(job: Job) -> bool:
     """Return whether the run may go on. A revert fails if it holds more than the reverse commit.
 
     A revert has no reviewer and may remove tests, so no override waives this.
     """
-    repository, run = job.repository, job.run
+    run = job.run
     if job.plan.reverts is None:
         return True
-    events = (e for e in model.list_events(job.board, run) if e.kind == model.COMMIT_KIND)
-    ours = {event.data["commit"] for event in events if "replays" in event.data}
-    added = repository.run_text("rev-list", "--no-merges", run.head, f"^{run.base}", "--").split()
     try:
-        _, tree, conflicts = _reverse(job, job.plan.reverts)
+        if run.staged_by == OPERATOR and _is_true_reverse(job, job.plan.reverts):
+            return True
     except Refused as refusal:
         job.fail(refusal.code, str(refusal))
         return False
-    is_exact = ours.issuperset(added) and not conflicts and tree == repository.tree(run.head)
-    if is_exact and run.staged_by == OPERATOR:
-        return True
     job.fail("not_a_revert", f"{run.branch} holds something other than the reverse of the merge.")
     return False
 
