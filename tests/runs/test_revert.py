@@ -6,6 +6,7 @@ from support.hand_ins import Author
 from support.runs import outcome
 from support.team import Team
 from support.world import refused
+from treadle.operations.internal import dashboard_choices
 
 pytestmark = pytest.mark.slow
 
@@ -55,6 +56,7 @@ def test_a_revert_reopens_its_task_and_names_what_was_built_on_it(engine, shop):
     client.task_update(waiting, status="cancelled")
     shop.work("--all-ready")
     assert "Counts too far" in shop.prompt("R-0005")
+    assert "merged, and reverted by R-0004" in shop.prompt("R-0005")
     assert (shop.status_of("T-0001"), client.why("a.txt:1")["run"]) == ("done", "R-0005")
 
 
@@ -84,6 +86,45 @@ def test_a_revert_that_conflicts_or_fails_a_check_changes_nothing(shop):
     shop.world.git("reset", "--quiet", "--hard", f"{tip}^")
     with refused("not_in_target"):
         shop.operator.revert("R-0003")
+
+
+def choices(shop, run):
+    return shop.operator._executor.run(dashboard_choices.for_runs, {"ids": [run]})[run]
+
+
+def test_a_failed_revert_waits_for_the_operator_and_takes_no_edits(engine, shop):
+    client = shop.operator
+    shop.configure({"test": "test -e a.txt || test ! -e b.txt"})
+    merged(shop, "echo a > a.txt", "Add a")
+    merged(shop, "echo b > b.txt")
+    for run in ("R-0003", "R-0004"):
+        shop.json("revert", "R-0001")
+        (item,) = client.waiting()["items"]
+        assert (item["kind"], item["id"], item["blocks"]) == ("failure", run, [])
+    assert item["text"].startswith("Revert R-0001 of T-0001: Add a")
+    assert "R-0004" in shop.cli("digest").out
+    assert choices(shop, "R-0004")["can_dismiss"]
+    assert "add a task to undo R-0001" in shop.cli("run", "revise", "R-0004", "Fix it").err
+    client.run_dismiss("R-0004")
+    assert client.waiting()["items"] == []
+
+
+def test_a_revert_waits_for_a_dirty_checkout_and_warns_of_a_closed_parent(shop):
+    shop.configure()
+    parent = shop.task("")
+    merged(shop, f"printf '%s\\n' {'line ' * 60} > a.txt", parent=parent)
+    shop.operator.task_update(parent, status="done")
+    shop.world.write("a.txt", "mine\n")
+    result = shop.json("revert", "R-0001", "--reason", "First")
+    assert outcome(result["run"]) == ("passed", "target_busy")
+    assert f"part of {parent}, which stays done" in result["warnings"][0]
+    assert choices(shop, "R-0002")["is_current"]
+
+    shop.world.git("checkout", "a.txt")
+    result = shop.json("revert", "R-0001", "--reason", "Second")
+    assert (result["run"]["id"], result["run"]["state"]) == ("R-0002", "merged")
+    assert "keeps its own reason" in result["warnings"][1]
+    assert [item["odd"] for item in shop.operator.digest()["items"]] == [[]]
 
 
 def test_a_revert_survives_a_kill_and_takes_no_other_commit(shop):
@@ -123,7 +164,8 @@ def test_reverting_a_revert_restores_the_work_and_a_claim_is_kept(shop):
     old = shop.world.worktree("old")
     shop.json("revert", "R-0001")
     assert shop.json("why", "a.txt:1", cwd=old)["reverted_by"] == "R-0002"
-    assert shop.json("revert", "R-0002")["task"]["status"] == "done"
+    task = shop.json("revert", "R-0002")["task"]
+    assert (task["status"], task["branch"]) == ("done", shop.show()["branch"])
     assert "a.txt" in shop.files()
     assert outcomes(shop)["T-0001"] == "merged"
 
@@ -151,6 +193,23 @@ def test_reverted_work_lands_again_when_its_branch_is_handed_in(shop, has_fix):
     assert {*shop.operator.task_diff(task)["files"]} == expected
     assert shop.json("task", "accept", task)["task"]["status"] == "done"
     assert expected <= shop.files()
+
+
+@pytest.mark.parametrize("was_handed_in", [False, True])
+def test_a_task_that_is_done_afresh_does_not_hand_in_its_reverted_branch(shop, was_handed_in):
+    shop.configure()
+    if was_handed_in:
+        shop.json("task", "accept", Author(shop.world).hand_in())
+    else:
+        merged(shop, "echo a > feature.txt")
+    assert shop.json("revert", "T-0001")["task"]["branch"] is None
+    session = shop.world.session()
+    session.ok("claim", "T-0001")
+    session.edit("better.txt")
+    shop.world.commit()
+    session.ok("release", "T-0001", "--done")
+    assert shop.json("task", "accept", "T-0001")["task"]["status"] == "done"
+    assert {"feature.txt", "better.txt"} & shop.files() == {"better.txt"}
 
 
 def test_reverted_work_lands_again_when_an_agent_continues_its_branch(shop):

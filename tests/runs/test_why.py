@@ -5,6 +5,7 @@ import pytest
 from support import pulls
 from support.hand_ins import Author
 from support.world import refused
+from treadle.runs.delivery.pulls import state_sync
 
 pytestmark = pytest.mark.slow
 TWO_COMMITS = "echo a > a.txt; git add -A; git commit -qm First --date 2020-01-01; echo b > b.txt"
@@ -194,6 +195,18 @@ def test_a_pull_request_is_traced_and_reverted_whole(shop, github, method):
     again = shop.start("T-0001", "--gates-only", "--branch", run["branch"])
     assert (again["state"], again["pr"]) == ("merged", 3)
     assert {"a.txt", "b.txt"} <= shop.files("origin/main")
+
+
+def test_github_is_not_asked_about_a_line_older_than_its_open_pull_requests(
+    shop, github, monkeypatch
+):
+    pulls.configure(shop, github, merge="manual")
+    shop.start(shop.task("echo a > a.txt"))
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        commit(shop.world, "old.txt", "old\n")
+    monkeypatch.setattr(state_sync, "sync_runs", lambda *_: pytest.fail("It asked GitHub."))
+    assert shop.operator.why("old.txt:1")["outcome"] == "not_by_treadle"
 
 
 def test_a_merge_by_the_queue_of_github_is_noticed(shop, github):

@@ -73,13 +73,19 @@ class TaskAccount:
             return []
         from treadle.runs import lifecycle, model  # likewise
         from treadle.runs.gates import verdicts
+        from treadle.runs.reverts import records
+
+        def describe(run: model.Run) -> str:
+            if run.merged and (revert := records.find_revert(board, run)):
+                return f"merged, and reverted by {revert.id}. Its last commit is {run.head[:10]}."
+            return f"{run.state}{f' ({run.reason})' if run.reason else ''}: {run.detail}"
 
         ended = [run for run in model.list_for_task(board, self.task.num) if run.ended_at]
         ended = [run for run in ended if not run.plan.reverts]  # a note tells of those
         return [
             EarlierRun(
                 run.id,
-                f"{run.state}{f' ({run.reason})' if run.reason else ''}: {run.detail}",
+                describe(run),
                 lifecycle.latest_report(board, run),
                 [] if run.plan.judges_hand_in() else verdicts.list_findings(board, run),
             )

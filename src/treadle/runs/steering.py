@@ -26,6 +26,7 @@ from treadle.runs.model import (
     Run,
 )
 from treadle.runs.planning import submit
+from treadle.runs.reverts import records
 from treadle.util.text import abbreviate_list
 
 
@@ -68,6 +69,7 @@ def _tell(board: Board, run: Run, comment: str) -> None:
 def require_revisable(board: Board, run: Run) -> None:
     """Refuse unless the caller may send the run back to its agent now."""
     _require_owner(board, run)
+    records.require_not_revert(run)
     if not run.is_open() or run.step == PUBLISH:
         _require_idle(board, run, "sent back")
     lifecycle.require_not_merging(board, run)

@@ -14,6 +14,7 @@ from treadle.runs.execution import workspaces
 from treadle.runs.execution.workspaces import Workspace
 from treadle.runs.model import FAILED, PASSED, WAITING, Run
 from treadle.runs.planning import track_requirements
+from treadle.runs.reverts import records
 from treadle.runs.worker import worker_sessions
 from treadle.store.database import placeholders
 from treadle.util import files
@@ -80,10 +81,11 @@ def _build_waiting_item(board: Board, run: Run) -> WaitingItem:
     else:
         kind, why = "run", run.detail or "It has no worker."
         command = f"treadle work --run {run.id}"
-    text = "\n".join(filter(None, [board.get(run.task).title, why]))
+    title = run.plan.title if run.plan.reverts else board.get(run.task).title
+    text, blocks = "\n".join(filter(None, [title, why])), [] if run.plan.reverts else [run.task]
     measured = evidence.load(board, run) if run.reason == evidence.TESTS_CHANGED else None
     edits = measured.abridge_edits() if measured else ""
-    return WaitingItem(kind, run.id, run.updated_at, None, text, command, (), [run.task], edits)
+    return WaitingItem(kind, run.id, run.updated_at, None, text, command, (), blocks, edits)
 
 
 def list_waiting_items(board: Board) -> list[WaitingItem]:
@@ -100,6 +102,7 @@ def list_waiting_items(board: Board) -> list[WaitingItem]:
     )
     clause = f"state = ? AND num IN ({untouched}) ORDER BY num"
     failed = model.select(board, clause, FAILED, board.project, *waiting)
+    failed += records.list_unresolved(board)
     return [
         _build_waiting_item(board, run) for run in idle + failed
     ] + track_requirements.list_waiting_items(board)

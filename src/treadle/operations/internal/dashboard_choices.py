@@ -12,6 +12,7 @@ from treadle.operations.internal.dashboard_queries import Ids
 from treadle.runs import model, updates
 from treadle.runs.hand_in import accepting, collecting
 from treadle.runs.model import FAILED, PASSED, WAITING, Run
+from treadle.runs.reverts import records
 
 
 class RunChoices(TypedDict):
@@ -38,6 +39,8 @@ def _run_choices(board: Board, run: Run) -> RunChoices:
     hand_in = hand_ins.latest_open(board, task.num) if is_hand_in else None
     is_replaced = is_hand_in and not (hand_in and hand_in.seq == run.plan.hand_in)
     is_current = not (board.is_closed(task) or is_replaced)
+    if run.plan.reverts:
+        is_current = not records.find_revert(board, model.get(board, run.plan.reverts))
     recipient = "agent" if run.plan.lane else "author" if is_hand_in else None
     requests = updates.list_requests(board, run) if run.state == WAITING else []
     is_gating = completion_rules.gating_run(board, task.num) == run.num
@@ -50,7 +53,7 @@ def _run_choices(board: Board, run: Run) -> RunChoices:
         "is_current": is_current,
         "is_at_work": run.is_at_work(),
         "goes_back_to": recipient if is_current else None,
-        "can_dismiss": run.state == FAILED and is_gating,
+        "can_dismiss": (run.state == FAILED and is_gating) or records.is_unresolved(board, run),
         "requests": [request.id for request in requests if request.state == "open"],
     }
 

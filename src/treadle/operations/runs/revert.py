@@ -43,8 +43,11 @@ def _prepare(board: Board, arguments: Arguments) -> Callable[[], dict[str, Any]]
     built_on = planning.list_built_on(board, run, found)
     for each in built_on:
         each["title"] = responses.mask(each["title"])
-    result = {"reverts": run.id, "built_on": built_on, "warnings": state.warnings}
+    warnings = state.warnings + planning.warn_of_closed_parents(board, run)
+    result = {"reverts": run.id, "built_on": built_on, "warnings": warnings}
     if begun:
+        if arguments["reason"] not in (None, begun[0].plan.body):
+            warnings.append(f"{begun[0].id} was already under way, and keeps its own reason.")
         return lambda: result | {"num": begun[0].num}
     planning.require_clean(run, state, found, built_on)
     plan = planning.draft(board, run, state, arguments["reason"])

@@ -80,7 +80,7 @@ def _unfinished(work: TaskWork) -> str | None:
 
 
 def _mostly_deletions(work: TaskWork) -> str | None:
-    size = work.size
+    size = None if work.outcome == task_work.REVERTED else work.size
     if size and size.removed >= max(_MIN_DELETED_LINES, _DELETED_PER_ADDED * size.added):
         return f"removes {size.removed:,} lines and adds {size.added:,}"
     return None

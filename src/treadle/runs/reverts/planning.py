@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from msgspec.structs import replace
 
+from treadle.board import relations
 from treadle.board.model import Board, Task, task_id
 from treadle.errors import Refused
 from treadle.runs import model, steering
@@ -93,6 +94,17 @@ def list_built_on(board: Board, run: Run, found: RevertSurvey) -> list[BuiltOn]:
         }
         for task in board.get_many(sorted(started | {later.task for later, _ in runs}))
         for own in [[each for each in runs if each[0].task == task.num]]
+    ]
+
+
+def warn_of_closed_parents(board: Board, run: Run) -> list[str]:
+    """Return a warning for each task above the run's that would stay done without its work."""
+    parents = relations.ancestors(board, board.get(run.task))
+    return [
+        f"{task_id(run.task)} is part of {parent.id}, which stays {parent.status}. "
+        f"To reopen that too, run `treadle task move {parent.id} {board.workflow.on_release}`."
+        for parent in parents
+        if parent.status in board.workflow.successes and not records.removes_work(board, run)
     ]
 
 
