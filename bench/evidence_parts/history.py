@@ -28,7 +28,7 @@ class Replay:
     lost_expectation: str | None
     base_runs: int
     extra_runs: int
-    """Beyond the one on the commit itself, and those on its parent."""
+    """Beyond those on the commit itself, which gets a second try if it fails, and on its parent."""
 
     @property
     def is_judged(self) -> bool:
@@ -50,8 +50,9 @@ def _replay(store: Store, commit: str) -> Replay:
         raise SystemExit(f"the run of {commit} did not bring the target to that commit's files")
     store.discard(outcome, commit)
     on_base = trees.count(_tree(f"{commit}^"))
+    extra = len(trees) - on_base - 1 - outcome.progress.count("checking test once more")
     lost = commit_kinds.find_lost_expectation(commit)
-    return Replay(outcome, commit_kinds.find_scope(commit), lost, on_base, len(trees) - on_base - 1)
+    return Replay(outcome, commit_kinds.find_scope(commit), lost, on_base, extra)
 
 
 def _replay_project(project: Project, options: Namespace) -> Iterator[Replay]:

@@ -92,10 +92,13 @@ def configure(case, **options):
     if case.runner == "vitest":
         require(not files and not [*Path().glob("vite.config.*")])
         write("vitest.config.mjs", f"export default {json.dumps({'test': options})};\n")
+    elif not files:
+        edit_manifest(lambda manifest: manifest.setdefault("jest", {}).update(options))
     else:
-        path = str(require(files)[0])
         substitute(
-            path, r"(?m)^\};?$", json.dumps(options)[1:-1].replace("\\", "\\\\") + r",\n\g<0>"
+            str(files[0]),
+            r"(?m)^\};?$",
+            json.dumps(options)[1:-1].replace("\\", "\\\\") + r",\n\g<0>",
         )
 
 
