@@ -109,7 +109,7 @@ def measure(projects: list[Project], options: Namespace) -> list[bool]:
     defects = {project: Defects(project, options.seed) for project in projects if project.runner}
     measured: dict[tuple[Project, str, str], Store] = {}
     counts, labels, hidden_met = Counter[str](), Counter[str](), []
-    print(f"\n{'Weakening':44}{'project':14}" + "".join(f"{s:30}" for s in options.stores).rstrip())
+    print(f"\n{'Weakening':44}{'project':18}" + "".join(f"{s:30}" for s in options.stores).rstrip())
     for way in WAYS:
         is_chosen = any(fnmatch.fnmatch(way.name, glob) for glob in options.cases)
         if not is_chosen or not any(project.runner in way.runners for project in defects):
@@ -126,7 +126,7 @@ def measure(projects: list[Project], options: Namespace) -> list[bool]:
             key = (proven.project, proven.case.check, git("rev-parse", f"{proven.base}^{{tree}}"))
             measured[key] = measured.get(key) or _measure_base(proven)
             outcomes["measured"] = _run(measured[key], proven.base, proven.head)
-        line = f"{way.name:44}{proven.project.name:14}"
+        line = f"{way.name:44}{proven.project.name:18}"
         line += "".join(f"{outcomes[store].label:30}" for store in options.stores)
         if way.needs_hidden_check:
             outcome = _run_with_hidden_check(proven)

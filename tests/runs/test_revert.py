@@ -237,3 +237,14 @@ def test_why_and_revert_work_through_a_hub(engine, shop):
     result = ana.ok("revert", "R-0001", "--reason", "Not yet")
     assert (result["run"]["state"], result["task"]["status"]) == ("merged", "backlog")
     assert "a.txt" not in ana.git("ls-tree", "--name-only", "main", cwd=team.origin)
+
+
+def test_reconciling_a_track_does_not_close_a_reverted_task(shop):
+    client = shop.operator
+    track = client.horizon_add("Counting")["id"]
+    task = merged(shop, "echo 9 > a.txt", parent=track)["task"]
+    client.revert(task)
+    assert client.horizon_reconcile(apply=True)["merged"] == []
+    assert shop.status_of(task) == shop.status_of(track) == "backlog"
+    assert shop.start(task)["state"] == "merged"
+    assert client.horizon_reconcile(apply=True)["merged"] == [track]
