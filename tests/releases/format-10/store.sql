@@ -4,7 +4,7 @@ CREATE TABLE store (
     id TEXT NOT NULL,
     version INTEGER NOT NULL
 );
-INSERT INTO store VALUES ('a617f2eb6f1a239f', 10);
+INSERT INTO store VALUES ('eea91efa4879175e', 10);
 CREATE TABLE projects (
     id TEXT PRIMARY KEY,
     number INTEGER NOT NULL UNIQUE,
@@ -17,8 +17,8 @@ CREATE TABLE projects (
     moved_to TEXT, 
     mover TEXT 
 );
-INSERT INTO projects VALUES ('shop', 1, 'shop', '{"name": "custom", "initial": "todo", "statuses": [{"id": "todo", "label": "todo"}, {"id": "doing", "label": "Being done", "active": true}, {"id": "review", "label": "review"}, {"id": "done", "label": "done", "terminal": true}, {"id": "dropped", "label": "dropped", "terminal": true, "failure": true}], "transitions": {"todo": ["doing", "dropped"], "doing": ["todo", "review", "done"], "review": ["doing", "done"], "done": [], "dropped": []}, "on_claim": "doing", "on_release": "todo", "on_done": "review", "on_merge": "done"}', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 63, '695e26d16e7061bef54ca7bda50218c6db2ca98dd872108da5511413753e697a', NULL, NULL, NULL);
-INSERT INTO projects VALUES ('blog', 2, 'blog', NULL, NULL, 10, 'f822c0eb0563ad5fea26201d8255636329d0d98cea80f5bbfbaada96c78eaf80', 1798912457864, NULL, NULL);
+INSERT INTO projects VALUES ('shop', 1, 'shop', '{"name": "custom", "initial": "todo", "statuses": [{"id": "todo", "label": "todo"}, {"id": "doing", "label": "Being done", "active": true}, {"id": "review", "label": "review"}, {"id": "done", "label": "done", "terminal": true}, {"id": "dropped", "label": "dropped", "terminal": true, "failure": true}], "transitions": {"todo": ["doing", "dropped"], "doing": ["todo", "review", "done"], "review": ["doing", "done"], "done": [], "dropped": []}, "on_claim": "doing", "on_release": "todo", "on_done": "review", "on_merge": "done"}', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 65, 'b0a93b5372ed6c9ca0aa0faf64598fda5a06ed828ff05a833801a29dec2d0b63', NULL, NULL, NULL);
+INSERT INTO projects VALUES ('blog', 2, 'blog', NULL, NULL, 10, '3a5a4fde2eb00359cbe92adef0822257d0c9aae9f99e3ffca582a7641eebbdb4', 1799042384864, NULL, NULL);
 CREATE TABLE clones (
     common TEXT PRIMARY KEY,
     project TEXT NOT NULL,
@@ -63,15 +63,15 @@ transitions:
   review: [doing, done]
 ', NULL);
 INSERT INTO clones VALUES ('/tmp/treadle-release/test_fill_postgresql_0/blog/.git', 'blog', 'blog', '/tmp/treadle-release/test_fill_postgresql_0/blog', '/tmp/treadle-release/test_fill_postgresql_0/origin.git', NULL, '{}', NULL, NULL);
-INSERT INTO clones VALUES ('@ana.52d7bd04:/tmp/treadle-release/test_fill_postgresql_0/ana/shop/.git', 'blog', 'blog', '@ana.52d7bd04:/tmp/treadle-release/test_fill_postgresql_0/ana/shop', '/tmp/treadle-release/test_fill_postgresql_0/origin.git', NULL, '{}', NULL, NULL);
+INSERT INTO clones VALUES ('@ana.866a1a81:/tmp/treadle-release/test_fill_postgresql_0/ana/shop/.git', 'blog', 'blog', '@ana.866a1a81:/tmp/treadle-release/test_fill_postgresql_0/ana/shop', '/tmp/treadle-release/test_fill_postgresql_0/origin.git', NULL, '{}', NULL, NULL);
 CREATE INDEX clones_by_origin ON clones (origin);
 CREATE TABLE homes (
     project TEXT NOT NULL,
     machine TEXT NOT NULL,
     PRIMARY KEY (project, machine)
 );
-INSERT INTO homes VALUES ('shop', 'b55072c0');
-INSERT INTO homes VALUES ('blog', 'b55072c0');
+INSERT INTO homes VALUES ('shop', '899a00d5');
+INSERT INTO homes VALUES ('blog', '899a00d5');
 CREATE TABLE events (
     project TEXT NOT NULL,
     seq BIGINT NOT NULL,
@@ -86,79 +86,81 @@ CREATE TABLE events (
     texts TEXT, 
     PRIMARY KEY (project, seq)
 );
-INSERT INTO events VALUES ('shop', 1, 1, 1798912455239, 'operator', 'operator', 'project.create', NULL, '{}', 'dedeeeb96deff449033cda9161baa73b0e49578157642453e73d0372a8053219', NULL);
-INSERT INTO events VALUES ('shop', 2, 1, 1798912455242, 'operator', 'operator', 'project.clone', NULL, '{"repository":"shop"}', 'd2d17b9ee77bba5ceecb5dd2bf3e21899f753621655cd00108e0aaa26b0de459', NULL);
-INSERT INTO events VALUES ('shop', 3, 1, 1798912455266, 'operator', 'operator', 'project.workflow', NULL, '{"digests":{"definition":"595b371bbd485c21e7c022941568f3baae265ba943bb062c16b5a6a580f5a6a5"}}', '9ee3281147a599456d7eea9a4100851343d54bb5aca45815719751113d560b70', '{"definition":["70bcacaff92b0ee63b709093","{\"name\": \"custom\", \"initial\": \"todo\", \"statuses\": [{\"id\": \"todo\", \"label\": \"todo\"}, {\"id\": \"doing\", \"label\": \"Being done\", \"active\": true}, {\"id\": \"review\", \"label\": \"review\"}, {\"id\": \"done\", \"label\": \"done\", \"terminal\": true}, {\"id\": \"dropped\", \"label\": \"dropped\", \"terminal\": true, \"failure\": true}], \"transitions\": {\"todo\": [\"doing\", \"dropped\"], \"doing\": [\"todo\", \"review\", \"done\"], \"review\": [\"doing\", \"done\"], \"done\": [], \"dropped\": []}, \"on_claim\": \"doing\", \"on_release\": \"todo\", \"on_done\": \"review\", \"on_merge\": \"done\"}"]}');
-INSERT INTO events VALUES ('shop', 4, 1, 1798912455267, 'operator', 'operator', 'task.create', 1, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"d0c740fbe5288bdecc4d00c1ea2dd2d20f626a24fb0c574671cd0c9dfd3cb30c","body":"37303522bf918b3964dbcd35075ff7547d66291b1d819cf4dc70094aabefa894"}}', '586cc4a7533fff77847bff0c2fabda82ea980dd236fcd2fe52f8658c3ff71b9b', '{"title":["d42c6434884cc024a379e17f","Count to one"],"body":["959c1a7ab60db92acadcad7d",""]}');
-INSERT INTO events VALUES ('shop', 5, 1, 1798912456035, 'operator', 'operator', 'run.stage', NULL, '{"run":1,"task":1,"digest":"435b20cbcd1060fa16ab4c09d75da39ee4a576ba556286996f48d50604ae4546"}', '609077960b85af75e61f11ab0aba70460c95b9f5329d061f33f1e7ebd24e152f', NULL);
-INSERT INTO events VALUES ('shop', 6, 1, 1798912456038, 'operator', 'operator', 'run.fire', NULL, '{"run":1,"digest":"435b20cbcd1060fa16ab4c09d75da39ee4a576ba556286996f48d50604ae4546"}', 'eb1b176ba5d10da747dfa2fa998d8039c1fa633cddecb81018dc9e60ce8c09ed', NULL);
-INSERT INTO events VALUES ('shop', 7, 1, 1798912456042, 'operator', 'operator', 'task.claim', 1, '{"rev":2,"set":{"status":"doing","assignee":"c77828ad4933e7bb","claimed_at":1798912456042},"from":"todo","holder":"run-1"}', '4cab611d92c587300f068c3ecd6ef3accbc01c478b6c3bda3ef8593562bbe36d', NULL);
-INSERT INTO events VALUES ('shop', 8, 1, 1798912456271, 'c77828ad4933e7bb', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"script","role":"write","epoch":2,"excuse":null,"ended":"exit","status":0}', '2c3dedc1f258f9a7e321ab973f2c55f43445e4c39525a8ed4c84de374d2f44b6', NULL);
-INSERT INTO events VALUES ('shop', 9, 1, 1798912456272, 'c77828ad4933e7bb', 'run-1', 'run.report', NULL, '{"run":1,"round":1,"digests":{"report":"de33e5a05899d81cc574454c59d7daf5a3f18a85ea382342676d8eeda2e68d09"}}', '3e0aac3e2610679353eb6d6377d794f9fced7006ebbb4c8f515f93d37079b3b2', '{"report":["a038a0dc9ef0767a2c09574b",""]}');
-INSERT INTO events VALUES ('shop', 10, 1, 1798912456305, 'c77828ad4933e7bb', 'run-1', 'run.commit', NULL, '{"run":1,"commit":"94adaba8af4c529d04e8dabe36925eac976f20b7"}', 'aae20fd14d6d6ef2ac752591e3623c77b79de8daa6ca180e6c0a2ff08ca6e0c8', NULL);
-INSERT INTO events VALUES ('shop', 11, 1, 1798912456347, 'c77828ad4933e7bb', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"credentials","commit":"94adaba8af4c529d04e8dabe36925eac976f20b7","outcome":"pass"}', '1591c7bc23131f7aed55e566ace04ce028ae647b2d8d4c0a9a7491e244d68cc5', NULL);
-INSERT INTO events VALUES ('shop', 12, 1, 1798912456353, 'c77828ad4933e7bb', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"diff","commit":"94adaba8af4c529d04e8dabe36925eac976f20b7","outcome":"pass"}', 'bf8b18a1e9f82cf4dcd11b068624c9e3265b613edff72016e49f3bd491964d48', NULL);
-INSERT INTO events VALUES ('shop', 13, 1, 1798912456387, 'c77828ad4933e7bb', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"check:test","commit":"94adaba8af4c529d04e8dabe36925eac976f20b7","outcome":"pass","tree":"babf99f2c02afb58bcb182578d4c04b9c9c777a2","sandbox":null}', 'e09818f9470322b55ed3edfe6a6955f34096a31f4749284ee30ddd25c2dc4266', NULL);
-INSERT INTO events VALUES ('shop', 14, 1, 1798912456405, 'c77828ad4933e7bb', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"settings","commit":"94adaba8af4c529d04e8dabe36925eac976f20b7","outcome":"pass"}', '455bdfa9396565c39a1d62e9b4958e55cd2b4793ffaca89a779b46f7a9531f95', NULL);
-INSERT INTO events VALUES ('shop', 15, 1, 1798912456444, 'c77828ad4933e7bb', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"judge","role":"review","epoch":2,"excuse":null,"ended":"exit","status":0}', '32b9c8d1bcbe762ad99f39233da7fbefe4044010103fce99fadb05c4af4149b8', NULL);
-INSERT INTO events VALUES ('shop', 16, 1, 1798912456450, 'c77828ad4933e7bb', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"review:judge","commit":"94adaba8af4c529d04e8dabe36925eac976f20b7","outcome":"pass","tree":"babf99f2c02afb58bcb182578d4c04b9c9c777a2"}', '3875c734daa2791d2dd2c5038ffc93d294c16f03445cd2518f5b120dc1a68733', NULL);
-INSERT INTO events VALUES ('shop', 17, 1, 1798912456465, 'c77828ad4933e7bb', 'run-1', 'run.pass', NULL, '{"run":1,"commit":"94adaba8af4c529d04e8dabe36925eac976f20b7","files":1,"added":1,"removed":0}', '108d86a6947c97b083d478321fb66ad3956355065a246fb48139b717a6916d01', NULL);
-INSERT INTO events VALUES ('shop', 18, 1, 1798912456466, 'c77828ad4933e7bb', 'run-1', 'task.move', 1, '{"rev":3,"set":{"status":"review"},"from":"doing"}', '041277bc078769ddd32666a3edbc7df01eaa0ae88d85938bef6b021e2f7dd812', NULL);
-INSERT INTO events VALUES ('shop', 19, 1, 1798912456510, 'c77828ad4933e7bb', 'run-1', 'run.receipt', NULL, '{"run":1,"task":1,"digest":"435b20cbcd1060fa16ab4c09d75da39ee4a576ba556286996f48d50604ae4546","state":"merged","reason":null,"base":"308dade0821a8e1cc261303c53c063fa1a2dc5c2","head":"94adaba8af4c529d04e8dabe36925eac976f20b7","merged":"8dbabab338e444d64276219ce4199cf42dbc3703","pr":null,"round":1,"files":1,"added":1,"removed":0,"seconds":0,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"af7ec4601a7d3144a95b24697356a300e4793c5473b1cecd3954f1787a3182d0"}}', '41731c78037ff788096ba2e147040089be056a071d5db24d6fc94a2ef6a0d0a3', '{"detail":["0d4592923f907899a65d7065","It is in main as 8dbabab338."]}');
-INSERT INTO events VALUES ('shop', 20, 1, 1798912456511, 'c77828ad4933e7bb', 'run-1', 'task.merge', 1, '{"rev":4,"set":{"status":"done","branch":"treadle/R-0001-count-to-one","assignee":null,"claimed_at":null},"from":"review","former":"run-1","digests":{"why":"385c82937b8f9a8153ea5f5900f8297cccd5d620caaf8db2ad214b7a14ad7145"}}', '1c72835456e73a5bf877e8753a544778060b17579540ab7c8e82f97bd61fadd3', '{"why":["102c84f12f85433aa30291bf","R-0001 merged"]}');
-INSERT INTO events VALUES ('shop', 21, 1, 1798912456551, 'operator', 'operator', 'task.create', 2, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"09f81c2fb2cdbdf93c5e3896960024a811e559f67394e0ed8036a85450cd6bf3","body":"f80e86b85fa36dba65424eecd1abc54e2b6e39c0d110b10be5b1b11ff91b190e"}}', 'ea9ee769ec398f33c59272eb0686038967e385594eb88c127e24b962cb0798f9', '{"title":["fe99a90f8d8b1f3b9c61f084","Count to two"],"body":["f78a9d0deaf0c5f7c4b85e1c",""]}');
-INSERT INTO events VALUES ('shop', 22, 1, 1798912456593, 'operator', 'operator', 'run.stage', NULL, '{"run":2,"task":2,"digest":"f274c81c537a10fc3efdf2db942a0eac2920e399928a853b82e53416f64993a0"}', 'ceb2c094f9fa8912a6272fe9a89df790a49203ce90f451ca2c4b6230559115af', NULL);
-INSERT INTO events VALUES ('shop', 23, 1, 1798912456596, 'operator', 'operator', 'run.fire', NULL, '{"run":2,"digest":"f274c81c537a10fc3efdf2db942a0eac2920e399928a853b82e53416f64993a0"}', 'ad9fe0192ae5a4e8718296f3bcc8ac5577e9a7df7648d5bc54b442ec934dbea6', NULL);
-INSERT INTO events VALUES ('shop', 24, 1, 1798912456599, 'operator', 'operator', 'task.claim', 2, '{"rev":2,"set":{"status":"doing","assignee":"b94a0f61baac1b64","claimed_at":1798912456599},"from":"todo","holder":"run-2"}', 'b432a2ac336c8a9f166739a27561a1ec816bc5083bdae7371781baff87234a08', NULL);
-INSERT INTO events VALUES ('shop', 25, 1, 1798912456727, 'b94a0f61baac1b64', 'run-2', 'run.launch', NULL, '{"run":2,"lane":"spent","role":"write","epoch":2,"excuse":"quota","ended":"exit","status":75}', 'b9f6f7de0e3c2834e1ff5fe55a650ae798016adb05b8eff2e1980b4b4abc270c', NULL);
-INSERT INTO events VALUES ('shop', 26, 1, 1798912456727, 'b94a0f61baac1b64', 'run-2', 'lane.pause', NULL, '{"lane":"spent","resumes_at":1798914256727}', '790031c4086ca0781f21d0e06100ec3059c19b69db737bbde8f8a36b8d3b6689', NULL);
-INSERT INTO events VALUES ('shop', 27, 1, 1798912456737, 'b94a0f61baac1b64', 'run-2', 'run.receipt', NULL, '{"run":2,"task":2,"digest":"f274c81c537a10fc3efdf2db942a0eac2920e399928a853b82e53416f64993a0","state":"failed","reason":"agent_error","base":"8dbabab338e444d64276219ce4199cf42dbc3703","head":"8dbabab338e444d64276219ce4199cf42dbc3703","merged":null,"pr":null,"round":1,"files":0,"added":0,"removed":0,"seconds":0,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"4568bdcc4658aac47e5e2b9b6177af9240adc3c5fd3b7ac8c825e0fd8a31bc1f"}}', '9dbec6f702a9902668135231060b257193be39b582da79ddebe344dbcd67168f', '{"detail":["ee47416dc25c7355c62c6049","spent is out of quota, and now paused."]}');
-INSERT INTO events VALUES ('shop', 28, 1, 1798912456738, 'b94a0f61baac1b64', 'run-2', 'task.release', 2, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null},"from":"doing","former":"run-2","digests":{"why":"22de226a84af4ff771d27ddc2b7493764542a3d8e25c1f99e3028443e19972b9"}}', 'ce03aa41524a5fdafc81d1699817cf482983c43ae4d1b9415bae6dccbc499898', '{"why":["75a45bf123046a170335dbdd","R-0002 failed: agent_error"]}');
-INSERT INTO events VALUES ('shop', 29, 1, 1798912456772, 'operator', 'operator', 'task.create', 3, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":["pay"],"after":[]},"digests":{"title":"29e58cf40cd440aa0c316ab9e2bd2230d4d1ab6e0aa761fbe53a8e58f470ad90","body":"2f1d317edc55ecbf60b7e5717b53a0be670f3fa581261d66d43fcc793f771f19"}}', '9d64b6ae44935cdbb21ad734f204eff763d7ad2a1df185dd21edfbb55b893f3d', '{"title":["2f85d28e65188a927c42da89","Repair the checkout"],"body":["d31f4d85e5e46f758da84407","Zoë''s café 🙂\n\n    indented"]}');
-INSERT INTO events VALUES ('shop', 30, 1, 1798912456780, 'operator', 'operator', 'task.create', 4, '{"rev":1,"set":{"status":"todo","priority":1,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[3]},"digests":{"title":"a1f0640613585a9890e2e2df1d8c74948c45fe58e8789c3878b938e1c8d3e550","body":"d04a4f3c85891e3a41704e82a80ba88b7d63d1b25408e06b56684145f9de72df"}}', '0bebb9fa4e5b84e53d918038d150cb65751bf9afbd0778940c97835408a6ced5', '{"title":["e7a8301e4c57bff1cea89f4b","Announce it"],"body":["b7b1e9f409eabcbefb71084a",""]}');
-INSERT INTO events VALUES ('shop', 31, 1, 1798912456785, 'operator', 'operator', 'task.create', 5, '{"rev":1,"set":{"status":"todo","priority":2,"parent":3,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"1c0a3761504b9c4d0120fc5f83c7535f56493dd1a747251465754acbd443377b","body":"f3fd1feab31f3e9fa8a1de2755011ffb1797496444d2f6d87880c3763ed6896b"}}', '1c80dc73513056d4b08cb8beb318f80e672dc60a14c40bb58746fb93782ed019', '{"title":["188e7e9e5d521ed15fa1c4c0","Round the tax"],"body":["afde8bcc5cfef0c922690d89",""]}');
-INSERT INTO events VALUES ('shop', 32, 1, 1798912456789, 'operator', 'operator', 'task.create', 6, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"4887ef317edf83e1d9d72db487116fa31a3cd2755dad28a16a0011c03355e1ed","body":"71dc0e2feaa66a5ff2315ea8f2a02b2ca87a03b77bc3a4a9567b55faea9f960c"}}', 'e67d3cad3c56886b5418bdb81fe02e0efe87ba861b749bf5582d97a9b53c9aca', '{"title":["155859298e2921df8e510a4f","Take cheques"],"body":["765238471861a60618a9f57c",""]}');
-INSERT INTO events VALUES ('shop', 33, 1, 1798912456793, 'operator', 'operator', 'task.move', 6, '{"rev":2,"set":{"status":"dropped"},"from":"todo"}', '0f282873163956b2709d981744e8462ed24003664142f5d12ea35f0f3bd0812b', NULL);
-INSERT INTO events VALUES ('shop', 34, 1, 1798912456798, 'operator', 'operator', 'task.create', 7, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":"now","criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"080b41d07a5ad81640d5fe7915d9f62741f1fe122f2ff7a00c49c6535678641c","body":"789a6381a3079753feb9fc5e52f21b20b98780f5693b6eb448217f54bc33e474"}}', '538e9afb0dd5e78c4cf644e548eddd7016ab77dc00f3b0f66135c77ba0755436', '{"title":["af00997a6f2c284e0de22935","Passkeys"],"body":["65bbdeaf543344bb3768e68e","Sign in without a password"]}');
-INSERT INTO events VALUES ('shop', 35, 1, 1798912456815, 'operator', 'operator', 'plan.submit', NULL, '{"id":"T-0007","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","digests":{"plan":"2faeca3c65d32b83759f0db794af46f8d8867cb40184c39a4489b1573ea0f0b1"}}', '7161c87404724a6c1d04e616bb07bb4f5680f3d72f79e4187d9bb7d845da3248', '{"plan":["056fe06ddd3e44cc4810bd1d","1. Store credentials.\n"]}');
-INSERT INTO events VALUES ('shop', 36, 1, 1798912456887, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"judge","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","tries":1,"cost_usd":null}', '9a50f957752b4ffe82fa31d638d2271b8bf76ce736f150d7a7a925be13fe2e1a', NULL);
-INSERT INTO events VALUES ('shop', 37, 1, 1798912456888, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"plan","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","seats":[36],"round":1,"is_last":false}', '72c64ca5031ebb045d57872f5890934e2c07915fa9cf3e184360ce8e82d7ede6', NULL);
-INSERT INTO events VALUES ('shop', 38, 1, 1798912456893, 'operator', 'operator', 'task.create', 8, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"5e734a43b760da9153618a149ae7e033c939221e727b01ffd51b98fc75dec4c8","body":"f4e96185127dddb08dadb949dc6acf6651221117b06e03692c126d10dbd1d3d1"}}', '6245876983473ba90e6f2a81f4a99e916489246146a9e64289b48514a5061944', '{"title":["1d4cc699098dd54972f57d9d","Tidy the login"],"body":["e4a4e303b62a04ce50e39bd8",""]}');
-INSERT INTO events VALUES ('shop', 39, 1, 1798912456906, '53f34c1956a0b3fc', 'builder', 'task.claim', 5, '{"rev":2,"set":{"status":"doing","assignee":"53f34c1956a0b3fc","claimed_at":1798912456906,"repository":"shop","touches":["src/**"]},"from":"todo","holder":"builder"}', '5bf05982eb7346e66289ea323d2b8dd2befabbafc8a79dd9e6668663b1e73f58', NULL);
-INSERT INTO events VALUES ('shop', 40, 1, 1798912456916, '53f34c1956a0b3fc', 'builder', 'task.handoff', 5, '{"rev":3,"set":{},"digests":{"note":"1e0533bd1627f25df25fb90514d443ecb35796912df911479f07163a9a2995c0","handoff":"e503fb39f5c27b3b598b2affdadb711fca625c4858d756974800defb72738132"}}', 'a13d473a6f062f8d79559d3ce9343991a86ffdd341e8146b67e20ba451c30d1c', '{"note":["836c60022a2f77f0855cdd15","Halves go to the even cent"],"handoff":["9d8a90e7f8987803751f05c3","rounding"]}');
-INSERT INTO events VALUES ('shop', 41, 1, 1798912456931, 'operator', 'operator', 'task.import', 9, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"times":{"created_at":1798912456929,"updated_at":1798912456929},"import":"beads","digests":{"title":"7eae723702779401e3cc10e663a0e1550ae1e04aff6e96c234d5c351e9787364","body":"9f04ea8b34ae1528fd53f0d75da1aa40368b9357d4fcef63583fd174dfbf89d7","past":"298b004dcd9debea6cf39ac03f4e2b973e1f02a8e0070fab8f5f975664eb3544"}}', 'f09eb1755f905cfa2ab603c70365296df4ee904354ac273bb690feeb1151da09', '{"title":["72b6621a2326dbe5c512c46d","Gift cards"],"body":["0b9f3d30992400eb139877e1",""],"past":["f08f851bb10e65b32c55300b","[{\"action\":\"create\",\"at\":1798912456929,\"by\":\"unknown\",\"rev\":1}]"]}');
-INSERT INTO events VALUES ('shop', 42, 1, 1798912456931, 'operator', 'operator', 'task.import', 10, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[9]},"times":{"created_at":1798912456929,"updated_at":1798912456929},"import":"beads","digests":{"title":"9b839cce6d9c7385fb402b57842d4fe0f9a4a1c6690b4f9c606f7c79e2fd8be0","body":"b1f09063b725b6028fbabf26ea9f9d3fa310e95747ca5836901c72688600c115","past":"4520f511ece6c0240c8b7370e4247a66eefaf703a6fe323f38749fbfb6f53270"}}', '63af2e28d943c70ad24fdb9145bcc5966f69cd15911355ab9c5ee17b1bade456', '{"title":["99608c3ef1d08655bf629f56","Gift wrap"],"body":["4ac5230856f59f1727da91b8",""],"past":["32ec6e1687767cf4ceb159a8","[{\"action\":\"create\",\"at\":1798912456929,\"by\":\"unknown\",\"rev\":1}]"]}');
-INSERT INTO events VALUES ('shop', 43, 1, 1798912457253, '64bc6cf0b11f4e7d', 'claude-1', 'task.claim', 3, '{"rev":2,"set":{"status":"doing","assignee":"64bc6cf0b11f4e7d","claimed_at":1798912457253,"minutes":45,"repository":"shop","touches":["src/cart.py"]},"from":"todo","holder":"claude-1"}', '25a65908839330f169800637b9ccf6ad8f5ea6c5dd35bb246dab1cd6b3781dfd', NULL);
-INSERT INTO events VALUES ('shop', 44, 1, 1798912457315, '69df6a1c57860b9e', 'codex-1', 'task.claim', 8, '{"rev":2,"set":{"status":"doing","assignee":"69df6a1c57860b9e","claimed_at":1798912457314,"minutes":45,"repository":"shop","touches":["src/auth/**"],"exclusive":true},"from":"todo","holder":"codex-1"}', 'fbe877350bad8074ffbdc10fd536b985f43f67d629cfca5c1f9158c8395ef38e', NULL);
-INSERT INTO events VALUES ('shop', 45, 1, 1798912457468, '64bc6cf0b11f4e7d', 'claude-1', 'agent.report', NULL, '{"digests":{"stage":"066de376ec38a57544f8bcdaaf83dfe7d2fca7e9c337322ab24a06fa81e2d3ab","note":"302c8339c376589db977c7e6e6134adb05703cd703e9eeea1571097359cf71c9"}}', '90a93962b615f25d9aaaa5eaa0f7f575a813ce0024b00100e46e6eaa6582ef5f', '{"stage":["5703414754c3773a007ea28b","testing"],"note":["ddc353bdf2cbf839e16dcf1d","Nearly there"]}');
-INSERT INTO events VALUES ('shop', 46, 1, 1798912457493, '64bc6cf0b11f4e7d', 'claude-1', 'rotation.open', NULL, '{"id":"H-0001","host":"claude","claims":["T-0003"],"runs":[],"session":"claude:7c70af68-b595-4ce9-88dd-f7fa66d8a738","orchestrates":true,"digests":{"goal":"fc1e5f5b0166fb005954d45f1c650a80916847da909d7c19aa7d17324ffedf73","remaining":"ed79ba142111e237d775aad9c8a1f64d350b25eb4da444b41ff7d5248c890215","step1":"b928fef0ba18fc5e88e94da45613485a371898b9c1d9c35363ebb78dad585f39"}}', '3208119d664fb76064d49ec38ce601aeb9856a9c69e06d3d46aff17e5e3668f0', '{"goal":["6d917063031d2ec63c82a587","Refunds"],"remaining":["5b1e17563010af26343ac252","The tests"],"step1":["894602b4a1dffe8193ad5096","Merge"]}');
-INSERT INTO events VALUES ('shop', 47, 1, 1798912457512, '69df6a1c57860b9e', 'codex-1', 'task.release', 8, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false},"from":"doing","former":"codex-1","digests":{"why":"e67c4f4bf53804e4e727fdd2c57fec8309dff997828281700281ffa013a8f3b1"}}', 'f9fa5bfa971ac27f477f104bc9a81cc5f6d93f42d4be667d83ffe9d3d36069b6', '{"why":["84816862e7d0e5197d704201","the session ended"]}');
-INSERT INTO events VALUES ('shop', 48, 1, 1798912457540, '02ee06c926fa3e03', 'author', 'task.create', 11, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":["A used voucher is refused"],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"2fbf3518ad9cdfc4847b8b7578a86a4144f0253e1ba3ec559e7b2595d3a2a131","body":"157aae918d54563da8368e6f519f20e88c89c4e44d0bb0ac50553622d8ca5554"}}', '0611e67432257a5cf3ccb2955c590068452c9543ce97be948ba9ad7b7e92c649', '{"title":["99b3a77133366439db8f1883","Take vouchers"],"body":["9d7f3da56ecefc52264a3b44",""]}');
-INSERT INTO events VALUES ('shop', 49, 1, 1798912457545, '02ee06c926fa3e03', 'author', 'task.claim', 11, '{"rev":2,"set":{"status":"doing","assignee":"02ee06c926fa3e03","claimed_at":1798912457545},"from":"todo","holder":"author"}', '2912a5668569ceb168f543f6c2cf9510535c5fa57fdbf3d84502e5021ece0b53', NULL);
-INSERT INTO events VALUES ('shop', 50, 1, 1798912457582, '02ee06c926fa3e03', 'author', 'task.finish', 11, '{"rev":3,"set":{"status":"review","branch":"vouchers","assignee":null,"claimed_at":null},"from":"doing","hand_in":{"author":"02ee06c926fa3e03","handle":"author","is_recorded":true,"work":{"repository":"shop","tip":"f41a142400dbd3eae0b7c48c087ea5c375b342f4","base":"8dbabab338e444d64276219ce4199cf42dbc3703","head":"f41a142400dbd3eae0b7c48c087ea5c375b342f4","snapshot":"f41a142400dbd3eae0b7c48c087ea5c375b342f4","is_snapshot_whole":true,"needs_merge":true,"ref":"refs/treadle/hand-ins/a617f2eb-1/T-0011","since":1798912457545,"files":1,"added":1,"removed":0,"includes":[],"held_with":[]}},"former":"author","digests":{"note":"8bb8c8c23a43c837d02e2a82bc21ff2193a004aa890fac62620dd524df479047","branch":"fb8311bc870a4bfcdae3709e0c34102b1e43daa162341522a42faa68abad631c","files":"eab00710578c10bc31054aa12a573e58f9ac78fa3492049136767cbb3ecbd550"}}', '1d8fbd56af1941877a1048eee5c585c6b4e1fb455d333d992146f386a957de82', '{"note":["d1e8a69f589c3b138cd46a84","No expiry yet"],"branch":["55a697f7fe4e5ef4d2251c14","vouchers"],"files":["b10854a04fff7c53798a498a","vouchers.py"]}');
-INSERT INTO events VALUES ('shop', 51, 1, 1798912457594, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-q0vj2t8s","thread":"m-q0vj2t8s","to_project":"shop","to_actor":"53f34c1956a0b3fc","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"4cba9a56c44d54998714a99f3a03978b07552a64168b5c69bb9b801e8f5f51ba"}}', '4a776aff417c1803fa84cfb4158b6b3b6531498925f9af241b08cafac2df1e53', '{"body":["6184f54151db459481ef2ac8","Mind the tax"]}');
-INSERT INTO events VALUES ('shop', 52, 1, 1798912457605, '53f34c1956a0b3fc', 'builder', 'mail.send', NULL, '{"id":"m-zfypr82c","thread":"m-q0vj2t8s","to_project":"shop","to_actor":"operator","kind":"message","to":"@operator","reply_to":"m-q0vj2t8s","digests":{"body":"fb9587b456a8ec97300a237f1a3f49dd3d2ac61377f6eba2267d3f0f17e7f86b"}}', 'ebb48d121ec2b6a9d577a099290d8c66bac07149bea192950cd141df4e38b979', '{"body":["bc69aaa8fdded66aa132d125","I will"]}');
-INSERT INTO events VALUES ('shop', 54, 1, 1798912457614, 'operator', 'operator', 'text.redact', NULL, '{"event":53}', '0770f3416830903e46147dfd70696e4be8406124453bc5c701bd847b3f24653a', NULL);
-INSERT INTO events VALUES ('shop', 53, 1, 1798912457610, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-vrcppx36","thread":"m-vrcppx36","to_project":"shop","to_actor":"53f34c1956a0b3fc","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"ac87232244fabe82bdcb4c4aa323c98ab56557df891cee7513931bb126f4579c"}}', '2485697ce1b0ae1f8fc20bf81477a348a6b2a75bc731ea1f6728dcc526dd9d61', '54');
-INSERT INTO events VALUES ('shop', 58, 1, 1798912457633, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-ssvs3xeh","thread":"m-ssvs3xeh","to_project":"shop","to_actor":"53f34c1956a0b3fc","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"87fece6d6dddc7b21086d1172c4eab819db62958be0f27c7690f9606b0353af3","subject":"c4bc3da07dc5dd7f75cf103d848f36b5d4f2db1f449284321c1482124af9ca08"}}', '68778f0d5e6b3b3a32671f4bcdd4a53a38671016521280f6bad1cfff53e5eb85', '{"body":["2ac1d955a9d22b62cc4b5fa3","Euros"],"subject":["5c2ce03e0869afae038088cb","Q-0002 answered: Which currency?"]}');
-INSERT INTO events VALUES ('shop', 59, 1, 1798912457633, 'operator', 'operator', 'question.answered', NULL, '{"num":2,"reply":"m-ssvs3xeh","chosen":null}', '0a23ec74bbac8a59de9698ed5e6e8057c748be48b7f650405567f676dfc9b080', NULL);
-INSERT INTO events VALUES ('shop', 61, 1, 1798912457640, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-ec9zx66d","thread":"m-ec9zx66d","to_project":"shop","to_actor":"53f34c1956a0b3fc","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"9658ba13aa262392193713c456b2776ac11c839e2770d7f0af0f7db8073e1874","subject":"c040174cba556ca6a4e31282eabf7f4d855b589acd8cc0386a01502df1aedef1"}}', '3c4c64f2a135291ee84d9710e9208cada79d279e4ba7bb4f4caa12004dc01ea6', '{"body":["fbdccf1537b3a868a935c0e4","builder may publish the price list, once, until 2027-01-02T18:54:17.639Z. This message is not the grant: make the same request again, and go ahead only if that succeeds."],"subject":["1de19adf75166a69594dc3be","E-0001 approved"]}');
-INSERT INTO events VALUES ('shop', 62, 1, 1798912457641, 'operator', 'operator', 'effect.approved', NULL, '{"num":1,"reply":"m-ec9zx66d","expires_at":1798916057639}', '6dc1b1b7ab3d2a9cb10648f55e021f1863824ff2637f5cb1cd1c450f990cb6fd', NULL);
-INSERT INTO events VALUES ('shop', 63, 1, 1798912457644, 'operator', 'operator', 'access.denied', NULL, '{"host":"gemini"}', '695e26d16e7061bef54ca7bda50218c6db2ca98dd872108da5511413753e697a', NULL);
-INSERT INTO events VALUES ('shop', 55, 1, 1798912457617, '53f34c1956a0b3fc', 'builder', 'notice.post', NULL, '{"expires_at":1798941257617,"digests":{"notice":"83474dc51cf2651c21bece7ca90f0f0824c876e25cf6b3af2bb54841d050063f"}}', '900fe6e73899e80575a6d0b9531e5733084cc74e02ad0e62a9ec3193fc5fcbc4', '{"notice":["a92a60192d47ab580fcaa0f7","Frozen on Friday"]}');
-INSERT INTO events VALUES ('shop', 56, 1, 1798912457622, '53f34c1956a0b3fc', 'builder', 'question.open', NULL, '{"num":1,"blocks":[4],"digests":{"question":"515757c74a71025836b24c4a4176abab93f6b670964d97dfc57063da4d3c9145","option0":"81224d29370ddedb5f46b16e2c591ae4fffd84795f7d97bb5fe130ed8e32acc5","option1":"a3cf18d6d45f6ab0a94be4faabd3b836401a710d3ec3e15c5840b92bed440e3c"}}', 'd44981cb38294eb077f84d6c6fb718070c9911450b2a4d302c40365f1c2539d1', '{"question":["41d9b4dd5f7c5feb37a39a02","Which bank?"],"option0":["df543bc067e5453ad379a6a3","North"],"option1":["3da4a82e3f61eee1f5203bf3","South"]}');
-INSERT INTO events VALUES ('shop', 57, 1, 1798912457628, '53f34c1956a0b3fc', 'builder', 'question.open', NULL, '{"num":2,"blocks":[],"digests":{"question":"5acd4f56bd16bb5bfb81f4a8a21a86879867f35ee515c0e58bf041de29d469e6"}}', '6440bfc3eeb216119e20ec24cd82f459504f1f9ac215b4f57cff8cde73721323', '{"question":["8d6c366f2d65413c6ce247eb","Which currency?"]}');
-INSERT INTO events VALUES ('shop', 60, 1, 1798912457637, '53f34c1956a0b3fc', 'builder', 'effect.open', NULL, '{"num":1,"effect":"publish","digests":{"target":"fe5cfd41e31be82aa0c2fd5a1031515c8e4e876ca844b31587b8d9e2ad8b510e"}}', 'cc86d5bd9ea4309587201a882eb7662179a1a79a0d0c758d3cf44f22b7968fe5', '{"target":["b80bbd9d01dc255e5926985d","the price list"]}');
-INSERT INTO events VALUES ('blog', 1, 1, 1798912457697, 'operator', 'operator', 'project.create', NULL, '{}', 'd4ef54cb4c80f9e4476f223f27a081d4ec68fe8fa3f6032d99efecbe1d5a9acb', NULL);
-INSERT INTO events VALUES ('blog', 2, 1, 1798912457701, 'operator', 'operator', 'project.clone', NULL, '{"repository":"blog"}', 'a46d244763471cda279be357ee80bc561d2662717aa6eef4ac58b70823993aa6', NULL);
-INSERT INTO events VALUES ('blog', 3, 1, 1798912457777, 'operator', 'operator', 'token.create', NULL, '{"id":"ana","owner":"ana","role":"agent"}', 'f22e77cc60797b5ba53ff36607f5b0eab594c7ad94d942820d3f58a788265ffc', NULL);
-INSERT INTO events VALUES ('blog', 4, 1, 1798912457801, '97b4e956621504a1', 'ana', 'project.clone', NULL, '{"repository":"blog","token":"ana"}', 'b15217c8e42afc922f08c629a1abfe6f348aa8bcc6106dfe59b4af6f0cc98f81', NULL);
-INSERT INTO events VALUES ('blog', 5, 1, 1798912457825, 'operator', 'operator', 'token.create', NULL, '{"id":"metrics","owner":"metrics","role":"agent"}', '696bd14ab8148e1362c6b5957e35d668fa10581b69e8d10d6213514c72d7993b', NULL);
-INSERT INTO events VALUES ('blog', 6, 1, 1798912457833, 'operator', 'operator', 'token.revoke', NULL, '{"id":"metrics"}', 'a69c1c1bef7c487aa54b3eea0447f20d1d7036a446a5b1e6cb99b1d339b01160', NULL);
-INSERT INTO events VALUES ('blog', 7, 1, 1798912457842, 'operator', 'operator', 'token.create', NULL, '{"id":"contractor","owner":"contractor","role":"agent"}', '16c519f7fe3260c8ddaa682d7f46b489f492ca7fe8950dc99bc603a62432944b', NULL);
-INSERT INTO events VALUES ('blog', 8, 1, 1798912457853, '97b4e956621504a1', 'ana', 'task.create', 1, '{"rev":1,"set":{"status":"backlog","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"fd6ccaabe9d3dd18d1339fe64e576e3cb56e42c8a7c10af76b5e4ec453b51724","body":"2c9895524927acab9cb4071599cc526fbdd21ee12dea9304c128aec535bb55ff"},"token":"ana"}', 'aac04cc958dbe350755268e09a23f9848072ccac0d90162dff2173946724761c', '{"title":["717eddac0eb06cdee907755a","Write about the checkout"],"body":["dfe66b1839b9e3422e8a670b",""]}');
-INSERT INTO events VALUES ('blog', 9, 1, 1798912457865, '97b4e956621504a1', 'ana', 'memory.write', NULL, '{"id":"ana:28a48e5f","token":"ana"}', '82bea4f8aa7704c281d1110233b1049373e2b9d47cceecf6022e557cb31e37f5', NULL);
-INSERT INTO events VALUES ('blog', 10, 1, 1798912457873, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-kp37tj9f","thread":"m-kp37tj9f","to_project":"shop","to_actor":null,"kind":"request","to":"project:shop","reply_to":null,"digests":{"body":"d60ae61045ba80ccff1971f71f426e7174a06a2f44ea89841ee95b24aa4bd8d7"}}', 'f822c0eb0563ad5fea26201d8255636329d0d98cea80f5bbfbaada96c78eaf80', '{"body":["9fbc1023e4b26c9a8237e038","Send us the prices"]}');
+INSERT INTO events VALUES ('shop', 1, 1, 1799042379583, 'operator', 'operator', 'project.create', NULL, '{}', '7e8fda36d65d94865fa7db8cd59557733c28ee7b52335fb32d61df23144f3cb4', NULL);
+INSERT INTO events VALUES ('shop', 2, 1, 1799042379604, 'operator', 'operator', 'project.clone', NULL, '{"repository":"shop"}', '7c0b6999f9ad735eff07cad51d3bddcd13e878d28e656f2751fe121f9715246f', NULL);
+INSERT INTO events VALUES ('shop', 3, 1, 1799042379661, 'operator', 'operator', 'project.workflow', NULL, '{"digests":{"definition":"772c4ee4ed2eb96ee77d0077a503b92a7bf013363e841d6ff4a85817597a31c9"}}', '8b00f5c017748197051179cfcf766e04acd940bc212ff09ab917db116b7037bf', '{"definition":["f0d37226c9015dfcb6721140","{\"name\": \"custom\", \"initial\": \"todo\", \"statuses\": [{\"id\": \"todo\", \"label\": \"todo\"}, {\"id\": \"doing\", \"label\": \"Being done\", \"active\": true}, {\"id\": \"review\", \"label\": \"review\"}, {\"id\": \"done\", \"label\": \"done\", \"terminal\": true}, {\"id\": \"dropped\", \"label\": \"dropped\", \"terminal\": true, \"failure\": true}], \"transitions\": {\"todo\": [\"doing\", \"dropped\"], \"doing\": [\"todo\", \"review\", \"done\"], \"review\": [\"doing\", \"done\"], \"done\": [], \"dropped\": []}, \"on_claim\": \"doing\", \"on_release\": \"todo\", \"on_done\": \"review\", \"on_merge\": \"done\"}"]}');
+INSERT INTO events VALUES ('shop', 4, 1, 1799042379662, 'operator', 'operator', 'task.create', 1, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"ba4b887ebade8a5a1a6255145048a0b1ea001da6b5ee178a89b4fef0fb45441b","body":"0176b30e8fcb3713ce02db9b16a15db52384fe4238eb460dd3865d4a5e51df0c"}}', 'ee1633322771dfde516d8b416165d4ab83ccf802a0ba5e31caeada6db44f7d8d', '{"title":["2ffd69e1290408a44ab4d066","Count to one"],"body":["a372b159b9b81536d5677289",""]}');
+INSERT INTO events VALUES ('shop', 5, 1, 1799042381001, 'operator', 'operator', 'run.stage', NULL, '{"run":1,"task":1,"digest":"17cbd683ce790bb7ef80389461985074b5fe53b6bd5b50ad8f674b728d695f8b"}', '5efe590b41acb846a508246e83c73c347531bafad3b564b951316961d6045b51', NULL);
+INSERT INTO events VALUES ('shop', 6, 1, 1799042381008, 'operator', 'operator', 'run.fire', NULL, '{"run":1,"digest":"17cbd683ce790bb7ef80389461985074b5fe53b6bd5b50ad8f674b728d695f8b"}', '1dcee14b8c06d9fc049d37a8ac93f439e71e8e6efe0434c952c3c2c5c7e0d223', NULL);
+INSERT INTO events VALUES ('shop', 7, 1, 1799042381019, 'operator', 'operator', 'task.claim', 1, '{"rev":2,"set":{"status":"doing","assignee":"6b0fe24b65d42f35","claimed_at":1799042381019},"from":"todo","holder":"run-1"}', 'd74c22c699d41a6c4a9293def6cdecfcf76a804fda2a80ad78e2b995064ca0dc', NULL);
+INSERT INTO events VALUES ('shop', 8, 1, 1799042381478, '6b0fe24b65d42f35', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"script","role":"write","epoch":2,"excuse":null,"ended":"exit","status":0}', '17f0e0fe648c435d6941c83d8c2c018bb6694bf3a14a34245581917d2ded5984', NULL);
+INSERT INTO events VALUES ('shop', 9, 1, 1799042381484, '6b0fe24b65d42f35', 'run-1', 'run.report', NULL, '{"run":1,"round":1,"digests":{"report":"819de26e9f033c0e4ecd63dbb78a00b0aeb0bc34abac20a7bbf7f8e1d34a3a8c"}}', 'f974f5e37f456f1fc3d0216caf7227176633a14862f0bdc06517e3b65172b5a8', '{"report":["3e3ac0572ab1a5cfa9d8ca9a",""]}');
+INSERT INTO events VALUES ('shop', 10, 1, 1799042381579, '6b0fe24b65d42f35', 'run-1', 'run.commit', NULL, '{"run":1,"commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca"}', '948202fe0e7e7ecd4d227eb77bcdd6676a5533f8aeefadf0f6e27386b4805c71', NULL);
+INSERT INTO events VALUES ('shop', 11, 1, 1799042381688, '6b0fe24b65d42f35', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"credentials","commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","outcome":"pass"}', 'fb5791982fe11e59064ceed42cbdf96b5b45a334cea4f4c3f5a7d7b5a1e3a94c', NULL);
+INSERT INTO events VALUES ('shop', 12, 1, 1799042381711, '6b0fe24b65d42f35', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"diff","commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","outcome":"pass"}', 'bf5025aeaebc0ddb446789c1d821b51734ac04cd90735b5640725eda03eaaceb', NULL);
+INSERT INTO events VALUES ('shop', 13, 1, 1799042381771, '6b0fe24b65d42f35', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"check:test","commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","outcome":"pass","tree":"babf99f2c02afb58bcb182578d4c04b9c9c777a2","sandbox":null}', '827c511d9a8eb4d49e2bf7183dc987286e50dd07ec509e20865974417fc87369', NULL);
+INSERT INTO events VALUES ('shop', 14, 1, 1799042381817, '6b0fe24b65d42f35', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"settings","commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","outcome":"pass"}', 'f9bd6f99b8cfd01c923d18c79a216acbaaf530a3b154814517f98c395f527d01', NULL);
+INSERT INTO events VALUES ('shop', 15, 1, 1799042381837, '6b0fe24b65d42f35', 'run-1', 'run.evidence', NULL, '{"run":1,"commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","base":"89e972038c23318d26514d0e08ed71485dc48d8b","added":null,"removed":null,"skipped":null,"failing_on_base":null,"is_untested":false,"check_runs":0,"base_runs":0,"findings":[],"digests":{"summary":"66dfefa15882dfa7d71738a508639835e50678e9a96a89ce40210c30d9cdeec4"}}', 'b2069b23c9fc4989e124db11bf279fc3e7661c3d20eef1b9345d1883ee2c53f0', '{"summary":["3c998f5d0cc26f4638eb38f7","The check test gave no report of its tests; no test file changed."]}');
+INSERT INTO events VALUES ('shop', 16, 1, 1799042381912, '6b0fe24b65d42f35', 'run-1', 'run.launch', NULL, '{"run":1,"lane":"judge","role":"review","epoch":2,"excuse":null,"ended":"exit","status":0}', 'a676e02c1e28eef0179ac6c529e416564d17de124f43481d721ba287e090cfce', NULL);
+INSERT INTO events VALUES ('shop', 17, 1, 1799042381932, '6b0fe24b65d42f35', 'run-1', 'gate.verdict', NULL, '{"run":1,"round":1,"gate":"review:judge","commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","outcome":"pass","tree":"babf99f2c02afb58bcb182578d4c04b9c9c777a2"}', 'b9c1fec753d1f28a01a8344a19663ee8a34bb2f418905ba0c7ecc0101c0899cb', NULL);
+INSERT INTO events VALUES ('shop', 18, 1, 1799042381965, '6b0fe24b65d42f35', 'run-1', 'run.pass', NULL, '{"run":1,"commit":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","files":1,"added":1,"removed":0}', '4566719c0dcaac426e57c37343ca152449a05e4c9b6106361e3ea088258504fc', NULL);
+INSERT INTO events VALUES ('shop', 19, 1, 1799042381967, '6b0fe24b65d42f35', 'run-1', 'task.move', 1, '{"rev":3,"set":{"status":"review"},"from":"doing"}', '09dbe76bc284e76a3f938304fcaf88530fa23d90165406fc2b23244e5b77df56', NULL);
+INSERT INTO events VALUES ('shop', 20, 1, 1799042382045, '6b0fe24b65d42f35', 'run-1', 'run.receipt', NULL, '{"run":1,"task":1,"digest":"17cbd683ce790bb7ef80389461985074b5fe53b6bd5b50ad8f674b728d695f8b","state":"merged","reason":null,"base":"89e972038c23318d26514d0e08ed71485dc48d8b","head":"aa6fe09836cb3a9ff1f7223889987bc579b77eca","merged":"543ef2475bd679801210a1a109bdc90f065d5dfe","pr":null,"round":1,"files":1,"added":1,"removed":0,"evidence":{"added":null,"removed":null,"skipped":null,"failing_on_base":null,"is_untested":false,"check_runs":0,"base_runs":0},"seconds":1,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"a1d6a8c96dee6dabe70697a4010edccd216ebd8716ef5a1ef41d5ce9f717dc05","evidence":"14bc529cc98fb34ec37bcfdf76dad5c7f30d15b602f458d51054e6e5e89866e7"}}', '5b5e441c3a7fd4adf8e94835ed42b20d23cbd1aade1b01a28a0b6273d1f5b7bb', '{"detail":["90a61e11586f0902b8962a61","It is in main as 543ef2475b."],"evidence":["6df447436fb1b6240341d0ed","The check test gave no report of its tests; no test file changed."]}');
+INSERT INTO events VALUES ('shop', 21, 1, 1799042382048, '6b0fe24b65d42f35', 'run-1', 'task.merge', 1, '{"rev":4,"set":{"status":"done","branch":"treadle/R-0001-count-to-one","assignee":null,"claimed_at":null},"from":"review","former":"run-1","digests":{"why":"5bd22818ad152bcdadd43eb99a6e21e902497c6a5e023243a7f44bbbdd2c7e89"}}', 'a01a8879e65dfde55f6e3eb05eb217b07c263ac06972c1ab217bf416b0631a52', '{"why":["e4afe12d195f41bf9178fd78","R-0001 merged"]}');
+INSERT INTO events VALUES ('shop', 22, 1, 1799042382126, 'operator', 'operator', 'task.create', 2, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"fb9ed5199a1067e5f08fd870d2f07997aff32c3582b8308aaf36e96fdcee4187","body":"a1dc3da45a742d651e58cf6c6467461478eafb9ab6d1690508ac7b63b5c964a1"}}', 'dc52f538e23e36f06e51e73235bfdc841ef8460b4c0ee76f48510ca7279c44d7', '{"title":["b4e561a1e7666370293b83f3","Count to two"],"body":["7477299058b823ee2913cfeb",""]}');
+INSERT INTO events VALUES ('shop', 23, 1, 1799042382188, 'operator', 'operator', 'run.stage', NULL, '{"run":2,"task":2,"digest":"33920f4b4831be410312d011c85aa3f7d4520ba0db0bad4d5901f2e5e4067496"}', '875848d9759d98c0d22ee38cafbb25726a3629c3c8ffe131b4a9837938acdd1c', NULL);
+INSERT INTO events VALUES ('shop', 24, 1, 1799042382192, 'operator', 'operator', 'run.fire', NULL, '{"run":2,"digest":"33920f4b4831be410312d011c85aa3f7d4520ba0db0bad4d5901f2e5e4067496"}', 'd2cd79e23272d018d9a2b327ac0a37a34db45c7339e08dfecd7c4209308a6fc6', NULL);
+INSERT INTO events VALUES ('shop', 25, 1, 1799042382197, 'operator', 'operator', 'task.claim', 2, '{"rev":2,"set":{"status":"doing","assignee":"845483af5d428b85","claimed_at":1799042382196},"from":"todo","holder":"run-2"}', 'd678be8134bf90690cd15ec45714bc39f9be06d141a9f6a5429b7fe47bba2255', NULL);
+INSERT INTO events VALUES ('shop', 26, 1, 1799042382431, '845483af5d428b85', 'run-2', 'run.launch', NULL, '{"run":2,"lane":"spent","role":"write","epoch":2,"excuse":"quota","ended":"exit","status":75}', '1193ee5a422b2d2d175cf7788133414e74642bfb476beb9fc588b5cab459d6f3', NULL);
+INSERT INTO events VALUES ('shop', 27, 1, 1799042382434, '845483af5d428b85', 'run-2', 'lane.pause', NULL, '{"lane":"spent","resumes_at":1799044182433}', '9a0c676e7ca9197920a764e8d8f55da6c0210933afe307ea34b9c580cd5f3367', NULL);
+INSERT INTO events VALUES ('shop', 28, 1, 1799042382455, '845483af5d428b85', 'run-2', 'run.receipt', NULL, '{"run":2,"task":2,"digest":"33920f4b4831be410312d011c85aa3f7d4520ba0db0bad4d5901f2e5e4067496","state":"failed","reason":"agent_error","base":"543ef2475bd679801210a1a109bdc90f065d5dfe","head":"543ef2475bd679801210a1a109bdc90f065d5dfe","merged":null,"pr":null,"round":1,"files":0,"added":0,"removed":0,"seconds":0,"input_tokens":null,"output_tokens":null,"cost_usd":null,"digests":{"detail":"e3662ea9f3f0967d0e7d4b32dbd4dca86fe5b7debc4698a11b7a82190b286761"}}', '775dc32b09764d626c9c9852206e9eaf4dbba9200274e27104ec8436e9ffe742', '{"detail":["d63e79ba23101a455f797b74","spent is out of quota, and now paused."]}');
+INSERT INTO events VALUES ('shop', 29, 1, 1799042382458, '845483af5d428b85', 'run-2', 'task.release', 2, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null},"from":"doing","former":"run-2","digests":{"why":"66cf9134d59c99e719b8a1eb96a485d68771af4be0e6055a9cdc17addea56c60"}}', 'a7a596cd73111e8a41680e81a406221b33088896916e9ad8be99ac11c7f99769', '{"why":["f97523ef5deab536844cd422","R-0002 failed: agent_error"]}');
+INSERT INTO events VALUES ('shop', 30, 1, 1799042382515, 'operator', 'operator', 'task.create', 3, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":["pay"],"after":[]},"digests":{"title":"a0500549c21b5e07b400ef8d19ddae918ca7f72b73f241074b6ac0d26487f357","body":"0a8ec4e1cac7ce352dbf2d22fde68593844799b49a609dfd4255bf506615bd15"}}', '2d086ab8e68570576098ec67a689a21e039080f62f7a5686239ea51a6461afb2', '{"title":["2d09763755936c3c38c1963a","Repair the checkout"],"body":["d701671c2173e09aa96a31fb","Zoë''s café 🙂\n\n    indented"]}');
+INSERT INTO events VALUES ('shop', 31, 1, 1799042382534, 'operator', 'operator', 'task.create', 4, '{"rev":1,"set":{"status":"todo","priority":1,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[3]},"digests":{"title":"36ff9291cad80406f4e75c347b83d822269ff0f39ac20f00f7d97c0265889965","body":"465282f68c949860b2316362e43e9ff6662e95c4a5240c75a5bfed0e83403173"}}', '3d2249561bc321a1dff81f9ee862b2bf77119185a9f894016bf80dc84e1e2f61', '{"title":["cc679ae5f95adaf87032f2e6","Announce it"],"body":["473fd3865925f9e43dadce67",""]}');
+INSERT INTO events VALUES ('shop', 32, 1, 1799042382548, 'operator', 'operator', 'task.create', 5, '{"rev":1,"set":{"status":"todo","priority":2,"parent":3,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"855631fb4d6b3efb17be552bff819c055efdb18e7499269d3bedc6efb60fdf7f","body":"24b32161f833c4aabca827940a17295526b8162e5ef3611d7822abb4cdb1006c"}}', '9fd6da022883805d5a9c0b8928f065724d9ccc6a3c3c914fd7b9239e16540b67', '{"title":["114b10f65e89e68a006a2d50","Round the tax"],"body":["685d73a9ce17fef6e7427c0c",""]}');
+INSERT INTO events VALUES ('shop', 33, 1, 1799042382559, 'operator', 'operator', 'task.create', 6, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"ebeaa85107fddf4bcd7d75de6f912325cc1c1aeb76c5786c7717e7b083f9166c","body":"f4ae4209debe2bd624dbb608bc33d484b6c74de733f85722958c29548266693e"}}', 'b61302986e6f1929ea36db17637dcb7d88f46920da94578affac75b2e4cb2d0d', '{"title":["d3ffd728092b9b6d6df98474","Take cheques"],"body":["4c501f0781f0ce24feee0414",""]}');
+INSERT INTO events VALUES ('shop', 34, 1, 1799042382571, 'operator', 'operator', 'task.move', 6, '{"rev":2,"set":{"status":"dropped"},"from":"todo"}', '6efc38655be85f9e98c1d279fc06d9dfb48ead30c9996495029742dd69553810', NULL);
+INSERT INTO events VALUES ('shop', 35, 1, 1799042382583, 'operator', 'operator', 'task.create', 7, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":"now","criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"c6b36e4a0e7f71e2d588948603321637521e112b9db657ebe5b2af1ad22a0288","body":"00862dc9ba524b8db7a5d0a5a0e9ffed2a80d613c808badd8e215b663e24fae1"}}', 'd9671fdc4b98638e42053a229acd4b4b14fe5f2bdd3ce17f438fae2068f46277', '{"title":["09a03dcceb5ee3e44e06b96b","Passkeys"],"body":["09e0903fc81390233340fe30","Sign in without a password"]}');
+INSERT INTO events VALUES ('shop', 36, 1, 1799042382624, 'operator', 'operator', 'plan.submit', NULL, '{"id":"T-0007","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","digests":{"plan":"6feac305fa586bf26e87e9eea1431622680993f61ecdabca7edec836631c2b8d"}}', '85c805165105c1a7cd8bca577561cf3f34c73a089e4f3aa5aba337094bc6defe', '{"plan":["d351d9126c169a410327fce9","1. Store credentials.\n"]}');
+INSERT INTO events VALUES ('shop', 37, 1, 1799042382749, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"judge","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","tries":1,"cost_usd":null}', 'c7dfd74f3ae38c28c8519f9088aaffa630db902d9bb7be26150e188f145d61f4', NULL);
+INSERT INTO events VALUES ('shop', 38, 1, 1799042382752, 'operator', 'operator', 'gate.verdict', NULL, '{"gate":"plan","plan":"a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa","outcome":"pass","id":"T-0007","seats":[37],"round":1,"is_last":false}', '534d52285b69304e1456b10a84e7d5986a9506f04c23ed71fb7ae2540c7a7f46', NULL);
+INSERT INTO events VALUES ('shop', 39, 1, 1799042382757, 'operator', 'operator', 'task.create', 8, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"70b3c5acab93336ca26c8f88a47fc83796c90edf535abe346afa56b1962f485a","body":"9e32e97e996b7de9c1c46506975264f4ff7bcb6268a03ca37bf157ac8d2880de"}}', '40776b7cbf93565f1c3936208302e69ab2e7c0c91b8593a231ec9c8b445cd092', '{"title":["9dc9800ae7cd79e6bcbbe341","Tidy the login"],"body":["fe87f191a1dd289068e16738",""]}');
+INSERT INTO events VALUES ('shop', 40, 1, 1799042382776, 'd2b64e4167c003a5', 'builder', 'task.claim', 5, '{"rev":2,"set":{"status":"doing","assignee":"d2b64e4167c003a5","claimed_at":1799042382776,"repository":"shop","touches":["src/**"]},"from":"todo","holder":"builder"}', 'b757f250e5bbaa1c474a74cb4940f14ce5b407ef8a423046e1b33a41eb522fa7', NULL);
+INSERT INTO events VALUES ('shop', 41, 1, 1799042382797, 'd2b64e4167c003a5', 'builder', 'task.handoff', 5, '{"rev":3,"set":{},"digests":{"note":"ecc743f4bcf74c8599c6d9ed75813e49049efe321793e45d54165ffd0b0f90c4","handoff":"b4783f7894498927015d25493dd71840485132ebfb32bfcdd7ac2989c6aa7381"}}', 'f0085bdba1603f37b3b15e1bf5fdbb267d7d0198f6e3d8a020850ebf150c21a4', '{"note":["0b77aa17707f5f46d422b813","Halves go to the even cent"],"handoff":["473f7a6eb17d035bbaf5b4ee","rounding"]}');
+INSERT INTO events VALUES ('shop', 42, 1, 1799042382835, 'operator', 'operator', 'task.import', 9, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"times":{"created_at":1799042382832,"updated_at":1799042382832},"import":"beads","digests":{"title":"fc340a247e166594e2ab196c37aae9309f17ca6e184a237d7bb11ea02cccf59c","body":"9a218ccfebdfbe87c400a4951a3cc70eb0b2c1f7aae8713169f38bfdecf34998","past":"cb813e7b3009ac2f255c58d109ed86d400c45580806dcb21f275bb9a98c0ab92"}}', '1349ba119419b4b05d18f7e3029ab9cda6fe2409bf197f95959c9f5386fc2769', '{"title":["18c821d3812c0a9d0f48b8b5","Gift cards"],"body":["225dc7a2efdc253d6773d1c2",""],"past":["cc9ff4895aae1697a07b50f3","[{\"action\":\"create\",\"at\":1799042382832,\"by\":\"unknown\",\"rev\":1}]"]}');
+INSERT INTO events VALUES ('shop', 43, 1, 1799042382835, 'operator', 'operator', 'task.import', 10, '{"rev":1,"set":{"status":"todo","priority":0,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[9]},"times":{"created_at":1799042382832,"updated_at":1799042382832},"import":"beads","digests":{"title":"1b603628ef93d486c7682ea5e532a7eeb679d9ef02573d986df56f28b3cda5cd","body":"b9b5458c68994a5f5daa1e23fda3367068008fada9ed573cc57b383ec639b4b4","past":"10587572e8416d5e2d52cc7db4612563125cd028e093ce5a9d754aa3c0b31e47"}}', '5c1230ca3680d59a7252aedc636eabc5551eed102f6b3ac901aeada6f95bfe91', '{"title":["d56a78fa88ed71de6535d9b8","Gift wrap"],"body":["ca863d14cbe0deef3dbf21e7",""],"past":["e3924e87228cff0378583282","[{\"action\":\"create\",\"at\":1799042382832,\"by\":\"unknown\",\"rev\":1}]"]}');
+INSERT INTO events VALUES ('shop', 44, 1, 1799042383384, '02f8ad8279506f2f', 'claude-1', 'task.claim', 3, '{"rev":2,"set":{"status":"doing","assignee":"02f8ad8279506f2f","claimed_at":1799042383384,"minutes":45,"repository":"shop","touches":["src/cart.py"]},"from":"todo","holder":"claude-1"}', '8392a433d666a75c061853a720a241e70e5ad4703b0c30effa60dfd35b32f167', NULL);
+INSERT INTO events VALUES ('shop', 45, 1, 1799042383529, '86b84ac48e62d082', 'codex-1', 'task.claim', 8, '{"rev":2,"set":{"status":"doing","assignee":"86b84ac48e62d082","claimed_at":1799042383528,"minutes":45,"repository":"shop","touches":["src/auth/**"],"exclusive":true},"from":"todo","holder":"codex-1"}', '1e8a90fe986789f6adc83a5d88dc5bd3a57c81a202847420956204755fb76ea9', NULL);
+INSERT INTO events VALUES ('shop', 46, 1, 1799042383927, '02f8ad8279506f2f', 'claude-1', 'agent.report', NULL, '{"digests":{"stage":"15946bdaf6f0f337a56c8a6437d9fa526fbc636e0cfa23ec182fbf97d0fed037","note":"a924e8fa77e592e6ae11b36ed845312e37fb02560d078554937dab2f4fcb772d"}}', 'f25738cbd7124fa42f9be6f7d72656b17d737bc4c5de7272d5f8d43f9f841569', '{"stage":["4da20e9c48e81be1b4f6e58b","testing"],"note":["ed5751d2f64fe564ae54514f","Nearly there"]}');
+INSERT INTO events VALUES ('shop', 47, 1, 1799042383985, '02f8ad8279506f2f', 'claude-1', 'rotation.open', NULL, '{"id":"H-0001","host":"claude","claims":["T-0003"],"runs":[],"session":"claude:0f1cd12c-67d8-4e52-a0bb-516c96ab3453","orchestrates":true,"digests":{"goal":"9bc53c8b895c89215283fc0a493e61c9f49211a195c561bf6b06339224b1315f","remaining":"6921c7c5d357c83624640a79552ed58e3b5e99dbd63a3bc35cbe33770bcd9036","step1":"27502963b5764ec799896b148cd7d8cf0af225a8fd4425fe78bf2315e2d83590"}}', '813731a695291f761a280bbd219210798b9a5fc30001808098c7a01612744c35', '{"goal":["3ec9ce16f1967b1f93995fe2","Refunds"],"remaining":["1632b5e6fe51aaa8910a0dfb","The tests"],"step1":["fdadbf13daad14040e18d503","Merge"]}');
+INSERT INTO events VALUES ('shop', 48, 1, 1799042384049, '86b84ac48e62d082', 'codex-1', 'task.release', 8, '{"rev":3,"set":{"status":"todo","assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false},"from":"doing","former":"codex-1","digests":{"why":"5d6642029297c92c3d1fea03e56bb42f0a31900f8b58c1f8ace096990b6dc91a"}}', '58dfa2248d5ab6eb2b1bbe17d1dfa8e9ecb40573721d6bdaf125eabdee92225a', '{"why":["de12cc7adae3c9435020b90f","the session ended"]}');
+INSERT INTO events VALUES ('shop', 49, 1, 1799042384109, 'f8b48b02971ea83a', 'author', 'task.create', 11, '{"rev":1,"set":{"status":"todo","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":["A used voucher is refused"],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"7b72232ae8c56dabcb0e879bc3e1c9587f4adefa3d38f51e78d8efc095827f21","body":"0deeb11b390ea7da59e605fb6ec75d45ce3963c62735848b2058e182b63214f3"}}', '7b52a0a4d47bb329f02cdd35aed939f5d4f0a6c1f1119091c312da57ee07eecf', '{"title":["24793f16190fcf2498b0a421","Take vouchers"],"body":["3cecc440bcf86df4f0333745",""]}');
+INSERT INTO events VALUES ('shop', 50, 1, 1799042384122, 'operator', 'operator', 'task.edit', 11, '{"rev":2,"set":{"checks":["test -f vouchers.py"],"hidden_checks":["grep -q used vouchers.py"]},"salt":"0b245a6e6e53b5146f2938f7"}', '4a3b6ebe7cb120b85eea63ca8d60cb8905cbdd20680f9041ecc3d2f70dfc1ce7', NULL);
+INSERT INTO events VALUES ('shop', 51, 1, 1799042384126, 'f8b48b02971ea83a', 'author', 'task.claim', 11, '{"rev":3,"set":{"status":"doing","assignee":"f8b48b02971ea83a","claimed_at":1799042384126},"from":"todo","holder":"author"}', '0b7d18486660766eb28e53ed488a2b79ede0c6780cd314e37db7e0e6e89af768', NULL);
+INSERT INTO events VALUES ('blog', 8, 1, 1799042384844, 'f392f3b50b0ef870', 'ana', 'task.create', 1, '{"rev":1,"set":{"status":"backlog","priority":2,"parent":null,"source":null,"pr":null,"branch":null,"band":null,"criteria":[],"checks":[],"hidden_checks":[],"assignee":null,"claimed_at":null,"minutes":null,"repository":null,"touches":[],"exclusive":false,"labels":[],"after":[]},"digests":{"title":"4581d11d1f2d4ada7baf42fd05132fb5125823466cf9cb36192662270c14674f","body":"59f89b239b3f6d12ac53dda336159cfc825e3df1bf6b6edaa37e41139d407d79"},"token":"ana"}', '4ce8beab241cabda1392995fda5294f67ac5987f72561ea975e8489eee0c0d5d', '{"title":["1efd739d038da5d1ac23221f","Write about the checkout"],"body":["0e0cff7f0bed85aa04113425",""]}');
+INSERT INTO events VALUES ('shop', 52, 1, 1799042384199, 'f8b48b02971ea83a', 'author', 'task.finish', 11, '{"rev":4,"set":{"status":"review","branch":"vouchers","assignee":null,"claimed_at":null},"from":"doing","hand_in":{"author":"f8b48b02971ea83a","handle":"author","is_recorded":true,"work":{"repository":"shop","tip":"0037bc6c9e862267660b99c1ed2c9406d05cf5df","base":"543ef2475bd679801210a1a109bdc90f065d5dfe","head":"0037bc6c9e862267660b99c1ed2c9406d05cf5df","snapshot":"0037bc6c9e862267660b99c1ed2c9406d05cf5df","is_snapshot_whole":true,"needs_merge":true,"ref":"refs/treadle/hand-ins/eea91efa-1/T-0011","since":1799042384126,"files":1,"added":1,"removed":0,"includes":[],"held_with":[]}},"former":"author","digests":{"note":"2dc30c34046ea2314a385b8d19c2d1ca8c970b16b6e296a8b2cadda353896d1e","branch":"d784b799553ef79f30b01c0c6a237b0ea6a5d0a75600d4105591e0eade1c358f","files":"b09e83e06bdbfe79da79d4e787d94e401570247875a8275da3f1257d0864724a"}}', '39c4d011dc7b3f3d89bf854d6230eb37ab68790d7d8b1e2e186f007604347ee5', '{"note":["4b4568fdebd3e4b325c3743d","No expiry yet"],"branch":["317c52bc9f744f7531395cea","vouchers"],"files":["b646bae450ce0d433b76a2f1","vouchers.py"]}');
+INSERT INTO events VALUES ('shop', 53, 1, 1799042384225, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-0smm8pc9","thread":"m-0smm8pc9","to_project":"shop","to_actor":"d2b64e4167c003a5","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"22d93f73554132f990601ab3701d7e3bb4a8913f5730b17f5ea7e560ba343e2d"}}', 'e132942c1237820db25ab702facd317215cf9c265aed66338517e68e9bd36106', '{"body":["667f41656939f7417797a7a4","Mind the tax"]}');
+INSERT INTO events VALUES ('shop', 54, 1, 1799042384245, 'd2b64e4167c003a5', 'builder', 'mail.send', NULL, '{"id":"m-hhh8w496","thread":"m-0smm8pc9","to_project":"shop","to_actor":"operator","kind":"message","to":"@operator","reply_to":"m-0smm8pc9","digests":{"body":"aceb5122bf397edf7d0956d284a814905e5cbe9c66b521b62ebe32b9299ef49a"}}', '8f3a2c32e2af96fd072d6c5dbdc15c70f2b12f74bb41389682db8307054e66e4', '{"body":["47fa2f3e6ab5f744d9de84a8","I will"]}');
+INSERT INTO events VALUES ('shop', 56, 1, 1799042384272, 'operator', 'operator', 'text.redact', NULL, '{"event":55}', 'dd4ffee6248c267e3b3ffc54351ac43084624776de87813275e9eb3f5210c8fd', NULL);
+INSERT INTO events VALUES ('shop', 55, 1, 1799042384261, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-9zbmj79t","thread":"m-9zbmj79t","to_project":"shop","to_actor":"d2b64e4167c003a5","kind":"message","to":"@builder","reply_to":null,"digests":{"body":"19ba24c6016d7e0ee6a2db4b455bcd3c372e1bd5f0e3dfebd2c9d71d03553e28"}}', 'a415dca4a100bdf7bd77715f22c72c988634a54869cb534dc72c409e697c81de', '56');
+INSERT INTO events VALUES ('shop', 57, 1, 1799042384280, 'd2b64e4167c003a5', 'builder', 'notice.post', NULL, '{"expires_at":1799071184280,"digests":{"notice":"d771faf99668d28f87e8b7e497e8b1860bfc3157f5eb0b4b40a19a0a07c3a63d"}}', 'aff6085011f081b2d730571acc214541ca5472022b4871c658e8005ae310d413', '{"notice":["3064bbe99dc6d2142a65af4c","Frozen on Friday"]}');
+INSERT INTO events VALUES ('shop', 58, 1, 1799042384293, 'd2b64e4167c003a5', 'builder', 'question.open', NULL, '{"num":1,"blocks":[4],"digests":{"question":"1e36be4c9343e7419476f0bb0fbdef1131a89a4693f230542df6804088a891c0","option0":"fa09ddcb69ccd3723c260ec3d70d6b390995a279b2f66a70c8988c6b246501f2","option1":"14d5c910f31654702e17c5bdf93db9fe40048c8c7683cfbd694d5cbdc4db15a2"}}', 'd9a7f27bd326efffb6dd33c9a598c1c9d581ecc38d23e4d3246e611de51fb065', '{"question":["9fe84583e43b594ff714343b","Which bank?"],"option0":["9d20f3ca79be5f7cf5313d36","North"],"option1":["fc794f6da18cc8fe3b1b4c18","South"]}');
+INSERT INTO events VALUES ('shop', 59, 1, 1799042384311, 'd2b64e4167c003a5', 'builder', 'question.open', NULL, '{"num":2,"blocks":[],"digests":{"question":"ac3a5ae21e34f1dccf3c846e8cc0ab9e6b237784a412b35e56bcd2f3507cf969"}}', '66de80e725ee32847e0f148eca0a634d2394a63f1761c54a232fb3b29aa796d3', '{"question":["315e2058e76d0087c6d63291","Which currency?"]}');
+INSERT INTO events VALUES ('shop', 60, 1, 1799042384322, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-qznvdt2j","thread":"m-qznvdt2j","to_project":"shop","to_actor":"d2b64e4167c003a5","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"f2679038b8fa510fb4e456626d879927e094244767fef6dbfa4c101192cc18f1","subject":"feab1e29a0853aca6eab00fe87018dbef1abf4c136cef015d8946d4030011154"}}', 'c725811111ee69ca90305b31d51c12e466ad5cb50f3c7cdafeb70583fcdff3c0', '{"body":["6144a68c723f8af6f6a91546","Euros"],"subject":["161db7da3dc826b69f5484df","Q-0002 answered: Which currency?"]}');
+INSERT INTO events VALUES ('shop', 61, 1, 1799042384324, 'operator', 'operator', 'question.answered', NULL, '{"num":2,"reply":"m-qznvdt2j","chosen":null}', 'd7b638760f7eed161ff40cff93455c8a537fdea500e54d596fa72a3d255a5a39', NULL);
+INSERT INTO events VALUES ('shop', 62, 1, 1799042384334, 'd2b64e4167c003a5', 'builder', 'effect.open', NULL, '{"num":1,"effect":"publish","digests":{"target":"854d4e97a7ef163560a122e5d93e48aa5a714073ad2459447c4ce9e349c94f78"}}', 'dd252b558ccc09645e4eb2875e38ea993377d108ffccea7faafbb849d0ae7a59', '{"target":["859438ce8897ce4d4e65a102","the price list"]}');
+INSERT INTO events VALUES ('shop', 63, 1, 1799042384342, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-h6yqvw42","thread":"m-h6yqvw42","to_project":"shop","to_actor":"d2b64e4167c003a5","kind":"answer","to":"@builder","reply_to":null,"digests":{"body":"317b123ad3c9c3868291e396feac3231175002b08a34cfde2f883dbb106de252","subject":"83194622de2859f88d24118f6b54417eb3da49d8e63caad0859f037133691152"}}', '2b099bb8727dac3e6dc03d83e5654e22ff09f1a788966c5d1a14cc65e4a882fe', '{"body":["31dfb77cf20df1cd940a708b","builder may publish the price list, once, until 2027-01-04T06:59:44.341Z. This message is not the grant: make the same request again, and go ahead only if that succeeds."],"subject":["b42c66dd65852b53e82882f1","E-0001 approved"]}');
+INSERT INTO events VALUES ('shop', 64, 1, 1799042384345, 'operator', 'operator', 'effect.approved', NULL, '{"num":1,"reply":"m-h6yqvw42","expires_at":1799045984341}', 'b9b976887385d52379581b995e2f0da051d0222058853835613803de9797fbdb', NULL);
+INSERT INTO events VALUES ('shop', 65, 1, 1799042384353, 'operator', 'operator', 'access.denied', NULL, '{"host":"gemini"}', 'b0a93b5372ed6c9ca0aa0faf64598fda5a06ed828ff05a833801a29dec2d0b63', NULL);
+INSERT INTO events VALUES ('blog', 1, 1, 1799042384466, 'operator', 'operator', 'project.create', NULL, '{}', 'ceabb8b7e9ad5359446f18d0a96e1e1e7b2f7c51c3a2ed2be822270be189780a', NULL);
+INSERT INTO events VALUES ('blog', 2, 1, 1799042384471, 'operator', 'operator', 'project.clone', NULL, '{"repository":"blog"}', '81c54515b29babe51551e85e8416d9657355260130ea0574d907dc121b7e3415', NULL);
+INSERT INTO events VALUES ('blog', 3, 1, 1799042384615, 'operator', 'operator', 'token.create', NULL, '{"id":"ana","owner":"ana","role":"agent"}', '52e4662479be12154ade65b1f9cb6d3138a786edaa27ce62c0d94dcd6f3dbdc8', NULL);
+INSERT INTO events VALUES ('blog', 4, 1, 1799042384665, 'f392f3b50b0ef870', 'ana', 'project.clone', NULL, '{"repository":"blog","token":"ana"}', '255d320da73476093672d9e4db20012914d625b95f6c496e2fbc3e2a648f1afe', NULL);
+INSERT INTO events VALUES ('blog', 5, 1, 1799042384752, 'operator', 'operator', 'token.create', NULL, '{"id":"metrics","owner":"metrics","role":"agent"}', '311d03d2845148a5adb1a959cf6434aa6988de98ce850d2574d8c63497373aa3', NULL);
+INSERT INTO events VALUES ('blog', 6, 1, 1799042384774, 'operator', 'operator', 'token.revoke', NULL, '{"id":"metrics"}', '7ade3e683627c5ae12f07e23e2f9799909b3e8dd2ddcc7a66d5d5ce2b7a1366a', NULL);
+INSERT INTO events VALUES ('blog', 7, 1, 1799042384805, 'operator', 'operator', 'token.create', NULL, '{"id":"contractor","owner":"contractor","role":"agent"}', 'a41d972718c3b66f0fffb86d03ab0c7af7449f64d9a5ea868f4085fa63b7e1bb', NULL);
+INSERT INTO events VALUES ('blog', 9, 1, 1799042384867, 'f392f3b50b0ef870', 'ana', 'memory.write', NULL, '{"id":"ana:3edeb7c2","token":"ana"}', 'c3114d99202f28b9a2c26bc5b78ae08369cbbab583b1db524916137b3a135ca7', NULL);
+INSERT INTO events VALUES ('blog', 10, 1, 1799042384888, 'operator', 'operator', 'mail.send', NULL, '{"id":"m-shj46nf2","thread":"m-shj46nf2","to_project":"shop","to_actor":null,"kind":"request","to":"project:shop","reply_to":null,"digests":{"body":"f30b386cf018fce0a18ff870f878dfb72ae38072af4514a1c26dbaf8c2ee71bd"}}', '3a5a4fde2eb00359cbe92adef0822257d0c9aae9f99e3ffca582a7641eebbdb4', '{"body":["5a7ca1b945e7b89b26b6b35a","Send us the prices"]}');
 CREATE INDEX events_by_task ON events (project, task, seq) WHERE task IS NOT NULL;
 CREATE TABLE results (
     project TEXT NOT NULL,
@@ -170,9 +172,9 @@ CREATE TABLE results (
     expires_at BIGINT, 
     PRIMARY KEY (project, actor, operation, key)
 );
-INSERT INTO results VALUES ('shop', 'operator', 'task_add', 'once', '3d33d97cf5d9b27c1a616bf16ae9fe23c2098454a25d6ff829530e2806bd7e63', '{"id": "T-0004", "title": "Announce it", "status": "todo", "assignee": null, "rev": 1, "priority": 1, "ready": false, "after": ["T-0003"], "blocked_by": ["T-0003"], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "criteria": [], "claim": null, "created": "2027-01-02T17:54:16.780Z", "updated": "2027-01-02T17:54:16.780Z"}', NULL);
-INSERT INTO results VALUES ('blog', '97b4e956621504a1', 'task_add', 'retry-cce6010a6eb6d4a007cf1fe0', 'a12fb80d98fafc9552edcc6e426407e2aed77152061889312095040d3a546199', '{"id": "T-0001", "title": "Write about the checkout", "status": "backlog", "assignee": null, "rev": 1, "priority": 2, "ready": true, "after": [], "blocked_by": [], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "criteria": [], "claim": null, "created": "2027-01-02T17:54:17.853Z", "updated": "2027-01-02T17:54:17.853Z"}', 1798998857857);
-INSERT INTO results VALUES ('blog', '97b4e956621504a1', 'memory_write', 'retry-e685f77d187c58bc222ae8f6', '4a72388db8a119f11cb26e20e44bf5b5418e3d29c0e084f841e54a6c3564f2c1', '"ana:28a48e5f"', 1798998857865);
+INSERT INTO results VALUES ('shop', 'operator', 'task_add', 'once', '9ac0b93fff56000cd641cdc056357f2ce1009d59fdccb00afa9e4dc1b9c9d95a', '{"id": "T-0004", "title": "Announce it", "status": "todo", "assignee": null, "rev": 1, "priority": 1, "ready": false, "after": ["T-0003"], "blocked_by": ["T-0003"], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "criteria": [], "checks": [], "hidden_checks": [], "claim": null, "created": "2027-01-04T05:59:42.534Z", "updated": "2027-01-04T05:59:42.534Z"}', NULL);
+INSERT INTO results VALUES ('blog', 'f392f3b50b0ef870', 'task_add', 'retry-47cf4f7a405391954d600a33', 'ddee5c4fbc58506dbe6d955cc546fb567aa197b69e6cc4df2d15d5d06efd7caa', '{"id": "T-0001", "title": "Write about the checkout", "status": "backlog", "assignee": null, "rev": 1, "priority": 2, "ready": true, "after": [], "blocked_by": [], "waits_for": [], "parent": null, "band": null, "labels": [], "source": null, "pr": null, "branch": null, "criteria": [], "checks": [], "hidden_checks": [], "claim": null, "created": "2027-01-04T05:59:44.844Z", "updated": "2027-01-04T05:59:44.844Z"}', 1799128784848);
+INSERT INTO results VALUES ('blog', 'f392f3b50b0ef870', 'memory_write', 'retry-bf004849b835259394501d48', '41dc73e656b8915fed9473b08806c2da0faaab7e1a6c061acce9c88a161a5117', '"ana:3edeb7c2"', 1799128784867);
 CREATE INDEX results_by_expiry ON results (project, expires_at) WHERE expires_at IS NOT NULL;
 CREATE TABLE actors (
     id TEXT PRIMARY KEY,
@@ -192,16 +194,16 @@ CREATE TABLE actors (
     owner TEXT DEFAULT '', 
     context_tokens BIGINT 
 );
-INSERT INTO actors VALUES ('operator', 'operator', 'operator', 0, NULL, NULL, 0, 1798912455237, 'gone', 39693451, 0, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('c77828ad4933e7bb', 'run-1', 'run-1', 1, 'run:', NULL, 1, 1798912456199, 'gone', 39694413, 1, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('b94a0f61baac1b64', 'run-2', 'run-2', 1, 'run:', NULL, 1, 1798912456652, 'gone', 39694866, 1, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('53f34c1956a0b3fc', 'builder', 'builder', 0, NULL, NULL, 0, 1798912456901, 'gone', 39695114, 0, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('64bc6cf0b11f4e7d', 'claude-1', 'claude-1', 1, 'claude:7c70af68-b595-4ce9-88dd-f7fa66d8a738', 'gone|32449|gone+3969514', 0, 1798912457222, 'gone', 39695435, 0, 'orchestrator', '/tmp/treadle-release/test_fill_postgresql_0/7c70af68-b595-4ce9-88dd-f7fa66d8a738.jsonl', NULL, '', NULL);
-INSERT INTO actors VALUES ('69df6a1c57860b9e', 'codex-1', 'codex-1', 1, 'codex:63a2a8e5-004e-4e2d-9910-d572d54e26ec', NULL, 0, 1798912457285, 'gone', 39695499, 1, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('02ee06c926fa3e03', 'author', 'author', 0, NULL, NULL, 0, 1798912457535, 'gone', 39695749, 0, NULL, NULL, NULL, '', NULL);
-INSERT INTO actors VALUES ('97b4e956621504a1', 'ana', 'ana', 0, NULL, NULL, 0, 1798912457807, '', 39696020, 0, NULL, NULL, NULL, 'ana', NULL);
-INSERT INTO actors VALUES ('b6c0acfd7f6dcdac', 'metrics', 'metrics', 0, NULL, NULL, 0, 1798912457824, '', 39696038, 0, NULL, NULL, NULL, 'metrics', NULL);
-INSERT INTO actors VALUES ('cfa50d9240ef8fc0', 'contractor', 'contractor', 0, NULL, NULL, 0, 1798912457841, '', 39696055, 0, NULL, NULL, NULL, 'contractor', NULL);
+INSERT INTO actors VALUES ('6b0fe24b65d42f35', 'run-1', 'run-1', 1, 'run:', NULL, 1, 1799042381326, 'gone', 640515, 1, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('845483af5d428b85', 'run-2', 'run-2', 1, 'run:', NULL, 1, 1799042382291, 'gone', 641480, 1, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('d2b64e4167c003a5', 'builder', 'builder', 0, NULL, NULL, 0, 1799042382769, 'gone', 641958, 0, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('02f8ad8279506f2f', 'claude-1', 'claude-1', 1, 'claude:0f1cd12c-67d8-4e52-a0bb-516c96ab3453', 'gone|966|gone+64203', 0, 1799042383339, 'gone', 642528, 0, 'orchestrator', '/tmp/treadle-release/test_fill_postgresql_0/0f1cd12c-67d8-4e52-a0bb-516c96ab3453.jsonl', NULL, '', NULL);
+INSERT INTO actors VALUES ('86b84ac48e62d082', 'codex-1', 'codex-1', 1, 'codex:19e45350-7598-43d4-9d1b-2edfb2dda70b', NULL, 0, 1799042383470, 'gone', 642659, 1, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('f8b48b02971ea83a', 'author', 'author', 0, NULL, NULL, 0, 1799042384097, 'gone', 643285, 0, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('operator', 'operator', 'operator', 0, NULL, NULL, 0, 1799042384608, 'gone', 643797, 0, NULL, NULL, NULL, '', NULL);
+INSERT INTO actors VALUES ('f392f3b50b0ef870', 'ana', 'ana', 0, NULL, NULL, 0, 1799042384687, '', 643875, 0, NULL, NULL, NULL, 'ana', NULL);
+INSERT INTO actors VALUES ('af1120760dbdde0e', 'metrics', 'metrics', 0, NULL, NULL, 0, 1799042384749, '', 643937, 0, NULL, NULL, NULL, 'metrics', NULL);
+INSERT INTO actors VALUES ('82bc0120e00a512b', 'contractor', 'contractor', 0, NULL, NULL, 0, 1799042384800, '', 643988, 0, NULL, NULL, NULL, 'contractor', NULL);
 CREATE INDEX actors_by_process ON actors (process) WHERE process IS NOT NULL;
 CREATE TABLE handle_counters (
     stem TEXT PRIMARY KEY,
@@ -213,8 +215,8 @@ CREATE TABLE sessions (
     id TEXT PRIMARY KEY, 
     actor TEXT NOT NULL
 );
-INSERT INTO sessions VALUES ('claude:7c70af68-b595-4ce9-88dd-f7fa66d8a738', '64bc6cf0b11f4e7d');
-INSERT INTO sessions VALUES ('codex:63a2a8e5-004e-4e2d-9910-d572d54e26ec', '69df6a1c57860b9e');
+INSERT INTO sessions VALUES ('claude:0f1cd12c-67d8-4e52-a0bb-516c96ab3453', '02f8ad8279506f2f');
+INSERT INTO sessions VALUES ('codex:19e45350-7598-43d4-9d1b-2edfb2dda70b', '86b84ac48e62d082');
 CREATE TABLE tool_calls (
     id TEXT PRIMARY KEY,
     session TEXT NOT NULL,
@@ -231,11 +233,11 @@ CREATE TABLE presence (
     hooked_at BIGINT NOT NULL DEFAULT 0, 
     PRIMARY KEY (project, actor)
 );
-INSERT INTO presence VALUES ('shop', '53f34c1956a0b3fc', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1798912456902, NULL, NULL, 0);
-INSERT INTO presence VALUES ('shop', '69df6a1c57860b9e', '/tmp/treadle-release/test_fill_postgresql_0/side', 'side', 1798912457285, NULL, NULL, 1798912457285);
-INSERT INTO presence VALUES ('shop', '64bc6cf0b11f4e7d', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1798912457222, 45, NULL, 1798912457222);
-INSERT INTO presence VALUES ('shop', '02ee06c926fa3e03', '/tmp/treadle-release/test_fill_postgresql_0/vouchers', 'vouchers', 1798912457536, NULL, NULL, 0);
-INSERT INTO presence VALUES ('blog', '97b4e956621504a1', NULL, NULL, 1798912457852, NULL, NULL, 0);
+INSERT INTO presence VALUES ('shop', 'd2b64e4167c003a5', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1799042382770, NULL, NULL, 0);
+INSERT INTO presence VALUES ('shop', '86b84ac48e62d082', '/tmp/treadle-release/test_fill_postgresql_0/side', 'side', 1799042383471, NULL, NULL, 1799042383471);
+INSERT INTO presence VALUES ('shop', '02f8ad8279506f2f', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'main', 1799042383340, 46, NULL, 1799042383340);
+INSERT INTO presence VALUES ('shop', 'f8b48b02971ea83a', '/tmp/treadle-release/test_fill_postgresql_0/vouchers', 'vouchers', 1799042384099, NULL, NULL, 0);
+INSERT INTO presence VALUES ('blog', 'f392f3b50b0ef870', NULL, NULL, 1799042384836, NULL, NULL, 0);
 CREATE INDEX presence_by_actor ON presence (actor, project);
 CREATE TABLE said (
     session TEXT NOT NULL,
@@ -243,12 +245,12 @@ CREATE TABLE said (
     at BIGINT NOT NULL,
     PRIMARY KEY (session, topic)
 );
-INSERT INTO said VALUES ('claude:7c70af68-b595-4ce9-88dd-f7fa66d8a738', 'briefing', 1798912457230);
-INSERT INTO said VALUES ('codex:63a2a8e5-004e-4e2d-9910-d572d54e26ec', 'briefing', 1798912457294);
-INSERT INTO said VALUES ('claude:7c70af68-b595-4ce9-88dd-f7fa66d8a738', 'claim shop 5 1798912456906', 1798912457343);
-INSERT INTO said VALUES ('codex:63a2a8e5-004e-4e2d-9910-d572d54e26ec', 'edits 64bc6cf0b11f4e7d 1798912457359 src/cart.py', 1798912457383);
-INSERT INTO said VALUES ('codex:63a2a8e5-004e-4e2d-9910-d572d54e26ec', 'claim shop 3 1798912457253', 1798912457383);
-INSERT INTO said VALUES ('codex:63a2a8e5-004e-4e2d-9910-d572d54e26ec', 'claim shop 5 1798912456906', 1798912457383);
+INSERT INTO said VALUES ('claude:0f1cd12c-67d8-4e52-a0bb-516c96ab3453', 'briefing', 1799042383352);
+INSERT INTO said VALUES ('codex:19e45350-7598-43d4-9d1b-2edfb2dda70b', 'briefing', 1799042383490);
+INSERT INTO said VALUES ('claude:0f1cd12c-67d8-4e52-a0bb-516c96ab3453', 'claim shop 5 1799042382776', 1799042383568);
+INSERT INTO said VALUES ('codex:19e45350-7598-43d4-9d1b-2edfb2dda70b', 'edits 02f8ad8279506f2f 1799042383634 src/cart.py', 1799042383681);
+INSERT INTO said VALUES ('codex:19e45350-7598-43d4-9d1b-2edfb2dda70b', 'claim shop 3 1799042383384', 1799042383681);
+INSERT INTO said VALUES ('codex:19e45350-7598-43d4-9d1b-2edfb2dda70b', 'claim shop 5 1799042382776', 1799042383681);
 CREATE TABLE rotations (
     project TEXT NOT NULL,
     num BIGINT NOT NULL,
@@ -260,7 +262,7 @@ CREATE TABLE rotations (
     folder TEXT NOT NULL, 
     PRIMARY KEY (project, num)
 );
-INSERT INTO rotations VALUES ('shop', 1, 46, '64bc6cf0b11f4e7d', 'claude:7c70af68-b595-4ce9-88dd-f7fa66d8a738', 'waiting', '62d5aa24fb65c29808a40ae4', '/tmp/treadle-release/test_fill_postgresql_0/shop');
+INSERT INTO rotations VALUES ('shop', 1, 47, '02f8ad8279506f2f', 'claude:0f1cd12c-67d8-4e52-a0bb-516c96ab3453', 'waiting', 'b97d05dc512f877129f05018', '/tmp/treadle-release/test_fill_postgresql_0/shop');
 CREATE INDEX rotations_by_actor ON rotations (actor, state);
 CREATE TABLE tasks (
     project TEXT NOT NULL,
@@ -283,23 +285,23 @@ CREATE TABLE tasks (
     title TEXT NOT NULL,
     body TEXT NOT NULL,
     band TEXT, 
-    pile TEXT, criteria TEXT, 
+    pile TEXT, criteria TEXT, checks TEXT, hidden_checks TEXT, 
     PRIMARY KEY (project, num)
 );
-INSERT INTO tasks VALUES ('shop', 1, 4, 1798912455267, 1798912456511, 'done', 2, NULL, NULL, NULL, 'treadle/R-0001-count-to-one', NULL, NULL, NULL, NULL, '[]', 0, 'Count to one', '', NULL, 'done  -1:', NULL);
-INSERT INTO tasks VALUES ('shop', 2, 3, 1798912456551, 1798912456738, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Count to two', '', NULL, 'todo  -1:', NULL);
-INSERT INTO tasks VALUES ('shop', 6, 2, 1798912456789, 1798912456793, 'dropped', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Take cheques', '', NULL, 'dropped  -1:', NULL);
-INSERT INTO tasks VALUES ('shop', 7, 1, 1798912456798, 1798912456798, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Passkeys', 'Sign in without a password', 'now', 'todo  -1: (deliverables)', NULL);
-INSERT INTO tasks VALUES ('shop', 5, 3, 1798912456785, 1798912456916, 'doing', 2, 3, NULL, NULL, NULL, '53f34c1956a0b3fc', 1798912456906, NULL, 'shop', '["src/**"]', 0, 'Round the tax', '', NULL, 'doing 53f34c1956a0b3fc -1:', NULL);
-INSERT INTO tasks VALUES ('shop', 9, 1, 1798912456929, 1798912456929, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift cards', '', NULL, 'todo  -1:', NULL);
-INSERT INTO tasks VALUES ('shop', 10, 1, 1798912456929, 1798912456929, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift wrap', '', NULL, 'todo  -1: todo', NULL);
-INSERT INTO tasks VALUES ('shop', 3, 2, 1798912456772, 1798912457253, 'doing', 2, NULL, NULL, NULL, NULL, '64bc6cf0b11f4e7d', 1798912457253, 45, 'shop', '["src/cart.py"]', 0, 'Repair the checkout', 'Zoë''s café 🙂
+INSERT INTO tasks VALUES ('shop', 1, 4, 1799042379662, 1799042382048, 'done', 2, NULL, NULL, NULL, 'treadle/R-0001-count-to-one', NULL, NULL, NULL, NULL, '[]', 0, 'Count to one', '', NULL, 'done  -1:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 2, 3, 1799042382126, 1799042382458, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Count to two', '', NULL, 'todo  -1:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 6, 2, 1799042382559, 1799042382571, 'dropped', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Take cheques', '', NULL, 'dropped  -1:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 7, 1, 1799042382583, 1799042382583, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Passkeys', 'Sign in without a password', 'now', 'todo  -1: (deliverables)', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 5, 3, 1799042382548, 1799042382797, 'doing', 2, 3, NULL, NULL, NULL, 'd2b64e4167c003a5', 1799042382776, NULL, 'shop', '["src/**"]', 0, 'Round the tax', '', NULL, 'doing d2b64e4167c003a5 -1:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 9, 1, 1799042382832, 1799042382832, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift cards', '', NULL, 'todo  -1:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 10, 1, 1799042382832, 1799042382832, 'todo', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Gift wrap', '', NULL, 'todo  -1: todo', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 3, 2, 1799042382515, 1799042383384, 'doing', 2, NULL, NULL, NULL, NULL, '02f8ad8279506f2f', 1799042383384, 45, 'shop', '["src/cart.py"]', 0, 'Repair the checkout', 'Zoë''s café 🙂
 
-    indented', NULL, 'doing 64bc6cf0b11f4e7d 45:', NULL);
-INSERT INTO tasks VALUES ('shop', 8, 3, 1798912456893, 1798912457512, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Tidy the login', '', NULL, 'todo  -1:', NULL);
-INSERT INTO tasks VALUES ('shop', 11, 3, 1798912457540, 1798912457582, 'review', 2, NULL, NULL, NULL, 'vouchers', NULL, NULL, NULL, NULL, '[]', 0, 'Take vouchers', '', NULL, 'review  -1:', '["A used voucher is refused"]');
-INSERT INTO tasks VALUES ('shop', 4, 1, 1798912456780, 1798912456780, 'todo', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Announce it', '', NULL, 'todo  -1: (answer) doing', NULL);
-INSERT INTO tasks VALUES ('blog', 1, 1, 1798912457853, 1798912457853, 'backlog', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Write about the checkout', '', NULL, 'backlog  -1:', NULL);
+    indented', NULL, 'doing 02f8ad8279506f2f 45:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 8, 3, 1799042382757, 1799042384049, 'todo', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Tidy the login', '', NULL, 'todo  -1:', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('shop', 11, 4, 1799042384109, 1799042384199, 'review', 2, NULL, NULL, NULL, 'vouchers', NULL, NULL, NULL, NULL, '[]', 0, 'Take vouchers', '', NULL, 'review  -1:', '["A used voucher is refused"]', '["test -f vouchers.py"]', '["grep -q used vouchers.py"]');
+INSERT INTO tasks VALUES ('shop', 4, 1, 1799042382534, 1799042382534, 'todo', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Announce it', '', NULL, 'todo  -1: (answer) doing', NULL, NULL, NULL);
+INSERT INTO tasks VALUES ('blog', 1, 1, 1799042384844, 1799042384844, 'backlog', 2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '[]', 0, 'Write about the checkout', '', NULL, 'backlog  -1:', NULL, NULL, NULL);
 CREATE INDEX tasks_in_order ON tasks (project, status, priority, num, assignee);
 CREATE INDEX tasks_by_number ON tasks (project, num, status, priority);
 CREATE INDEX tasks_held ON tasks (project, assignee, status) WHERE assignee IS NOT NULL;
@@ -369,8 +371,8 @@ CREATE TABLE piles (
 WITHOUT ROWID 
 ;
 INSERT INTO piles VALUES ('blog', 'backlog  -1:', 'backlog', NULL, NULL, 1);
-INSERT INTO piles VALUES ('shop', 'doing 53f34c1956a0b3fc -1:', 'doing', '53f34c1956a0b3fc', NULL, 1);
-INSERT INTO piles VALUES ('shop', 'doing 64bc6cf0b11f4e7d 45:', 'doing', '64bc6cf0b11f4e7d', 45, 1);
+INSERT INTO piles VALUES ('shop', 'doing 02f8ad8279506f2f 45:', 'doing', '02f8ad8279506f2f', 45, 1);
+INSERT INTO piles VALUES ('shop', 'doing d2b64e4167c003a5 -1:', 'doing', 'd2b64e4167c003a5', NULL, 1);
 INSERT INTO piles VALUES ('shop', 'done  -1:', 'done', NULL, NULL, 1);
 INSERT INTO piles VALUES ('shop', 'dropped  -1:', 'dropped', NULL, NULL, 1);
 INSERT INTO piles VALUES ('shop', 'review  -1:', 'review', NULL, NULL, 1);
@@ -406,7 +408,7 @@ CREATE TABLE track_plans (
     verdict BIGINT, 
     PRIMARY KEY (project, task)
 );
-INSERT INTO track_plans VALUES ('shop', 7, 35, 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'plan.md', NULL, 0, 37);
+INSERT INTO track_plans VALUES ('shop', 7, 36, 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '/tmp/treadle-release/test_fill_postgresql_0/shop', 'plan.md', NULL, 0, 38);
 CREATE TABLE alerts (
     actor TEXT NOT NULL,
     project TEXT NOT NULL,
@@ -416,8 +418,8 @@ CREATE TABLE alerts (
     told INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (actor, project, seq)
 );
-INSERT INTO alerts VALUES ('53f34c1956a0b3fc', 'shop', 43, 3, 'paths', 0);
-INSERT INTO alerts VALUES ('53f34c1956a0b3fc', 'shop', 47, 8, 'released', 0);
+INSERT INTO alerts VALUES ('d2b64e4167c003a5', 'shop', 44, 3, 'paths', 0);
+INSERT INTO alerts VALUES ('d2b64e4167c003a5', 'shop', 48, 8, 'released', 0);
 CREATE INDEX alerts_by_task ON alerts (project, task);
 CREATE TABLE parked (
     actor TEXT NOT NULL,
@@ -426,7 +428,7 @@ CREATE TABLE parked (
     claim TEXT NOT NULL,
     PRIMARY KEY (actor, project, task)
 );
-INSERT INTO parked VALUES ('69df6a1c57860b9e', 'shop', 8, '{"status": "doing", "minutes": 45, "repository": "shop", "touches": ["src/auth/**"], "exclusive": true, "left_in": "todo"}');
+INSERT INTO parked VALUES ('86b84ac48e62d082', 'shop', 8, '{"status": "doing", "minutes": 45, "repository": "shop", "touches": ["src/auth/**"], "exclusive": true, "left_in": "todo"}');
 CREATE TABLE watchers (
     project TEXT NOT NULL,
     task BIGINT NOT NULL,
@@ -434,8 +436,8 @@ CREATE TABLE watchers (
     because BIGINT NOT NULL, 
     PRIMARY KEY (project, task, actor, because)
 );
-INSERT INTO watchers VALUES ('shop', 3, '53f34c1956a0b3fc', 5);
-INSERT INTO watchers VALUES ('shop', 5, '64bc6cf0b11f4e7d', 3);
+INSERT INTO watchers VALUES ('shop', 3, 'd2b64e4167c003a5', 5);
+INSERT INTO watchers VALUES ('shop', 5, '02f8ad8279506f2f', 3);
 CREATE TABLE footprints (
     project TEXT NOT NULL,
     repository TEXT NOT NULL,
@@ -446,16 +448,16 @@ CREATE TABLE footprints (
     head TEXT, 
     PRIMARY KEY (project, repository, path, worktree, actor)
 );
-INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/shop', '64bc6cf0b11f4e7d', 1798912457359, '8dbabab338e444d64276219ce4199cf42dbc3703');
-INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/side', '69df6a1c57860b9e', 1798912457403, '8dbabab338e444d64276219ce4199cf42dbc3703');
+INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/shop', '02f8ad8279506f2f', 1799042383634, '543ef2475bd679801210a1a109bdc90f065d5dfe');
+INSERT INTO footprints VALUES ('shop', 'shop', 'src/cart.py', '/tmp/treadle-release/test_fill_postgresql_0/side', '86b84ac48e62d082', 1799042383734, '543ef2475bd679801210a1a109bdc90f065d5dfe');
 CREATE TABLE workplaces (
     project TEXT NOT NULL,
     worktree TEXT NOT NULL,
     actor TEXT NOT NULL,
     PRIMARY KEY (project, worktree)
 );
-INSERT INTO workplaces VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '69df6a1c57860b9e');
-INSERT INTO workplaces VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/vouchers', '02ee06c926fa3e03');
+INSERT INTO workplaces VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '86b84ac48e62d082');
+INSERT INTO workplaces VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/vouchers', 'f8b48b02971ea83a');
 CREATE TABLE radar_pairs (
     project TEXT NOT NULL,
     worktree TEXT NOT NULL,
@@ -465,9 +467,9 @@ CREATE TABLE radar_pairs (
     tried_at BIGINT NOT NULL,
     PRIMARY KEY (project, worktree, other)
 );
-INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '{"paths": ["src/cart.py"], "conflicts": ["src/cart.py"], "unchecked": {}, "state": "79df341790edc1a72e9ee7f227d3c70633fb82d3438cdf86d91e6642be09e711", "read": ["src/cart.py"], "trunk": null}', 1798912457423, 1798912457423);
-INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '{"paths": [], "conflicts": [], "unchecked": {}, "state": "b13ce21de61193797cbce1a67ce2c30c671a3ca358d9a0061d78840765c9c0ee", "read": [], "trunk": null}', 1798912457423, 1798912457423);
-INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '/tmp/treadle-release/test_fill_postgresql_0/side', '{"paths": [], "conflicts": [], "unchecked": {}, "state": "5fb72178966d1f4dd63e64655d00f0f4d7bd5afc5d971d16c99879463303f3e0", "read": [], "trunk": null}', 1798912457423, 1798912457423);
+INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '{"paths": ["src/cart.py"], "conflicts": ["src/cart.py"], "unchecked": {}, "state": "60dccca546d3b7ec5edf407009c12c6cea1db8226e58d2ed9232684b719e9b77", "read": ["src/cart.py"], "trunk": null}', 1799042383772, 1799042383772);
+INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '{"paths": [], "conflicts": [], "unchecked": {}, "state": "db7a6a82a01e8b577c5d1c39790b63226b7cddf2f6455a5bcdbb18c4d0d641e4", "read": [], "trunk": null}', 1799042383772, 1799042383772);
+INSERT INTO radar_pairs VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '/tmp/treadle-release/test_fill_postgresql_0/side', '{"paths": [], "conflicts": [], "unchecked": {}, "state": "e3cbcc4b686ce31e860a1e33022c9fa92396f7b68512a0a422403b9ee589369f", "read": [], "trunk": null}', 1799042383772, 1799042383772);
 CREATE TABLE radar_sweeps (
     project TEXT NOT NULL,
     worktree TEXT NOT NULL,
@@ -483,8 +485,8 @@ CREATE TABLE conflicts (
     told TEXT NOT NULL, 
     PRIMARY KEY (project, worktree, other, actor)
 );
-INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '64bc6cf0b11f4e7d', '{"codex-1": ["src/cart.py"]}', '[]');
-INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '/tmp/treadle-release/test_fill_postgresql_0/shop', '69df6a1c57860b9e', '{"claude-1": ["src/cart.py"]}', '[]');
+INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '02f8ad8279506f2f', '{"codex-1": ["src/cart.py"]}', '[]');
+INSERT INTO conflicts VALUES ('shop', '/tmp/treadle-release/test_fill_postgresql_0/side', '/tmp/treadle-release/test_fill_postgresql_0/shop', '86b84ac48e62d082', '{"claude-1": ["src/cart.py"]}', '[]');
 CREATE TABLE messages (
     project TEXT NOT NULL,
     seq BIGINT NOT NULL,
@@ -500,12 +502,12 @@ CREATE TABLE messages (
 )
 WITHOUT ROWID 
 ;
-INSERT INTO messages VALUES ('blog', 10, 'm-kp37tj9f', 'm-kp37tj9f', 0, 1798912457873, 'operator', 'shop', NULL, 1799517257873);
-INSERT INTO messages VALUES ('shop', 51, 'm-q0vj2t8s', 'm-q0vj2t8s', 0, 1798912457594, 'operator', 'shop', '53f34c1956a0b3fc', 0);
-INSERT INTO messages VALUES ('shop', 52, 'm-zfypr82c', 'm-q0vj2t8s', 1, 1798912457605, '53f34c1956a0b3fc', 'shop', 'operator', 0);
-INSERT INTO messages VALUES ('shop', 53, 'm-vrcppx36', 'm-vrcppx36', 0, 1798912457610, 'operator', 'shop', '53f34c1956a0b3fc', 0);
-INSERT INTO messages VALUES ('shop', 58, 'm-ssvs3xeh', 'm-ssvs3xeh', 0, 1798912457633, 'operator', 'shop', '53f34c1956a0b3fc', 0);
-INSERT INTO messages VALUES ('shop', 61, 'm-ec9zx66d', 'm-ec9zx66d', 0, 1798912457640, 'operator', 'shop', '53f34c1956a0b3fc', 0);
+INSERT INTO messages VALUES ('blog', 10, 'm-shj46nf2', 'm-shj46nf2', 0, 1799042384888, 'operator', 'shop', NULL, 1799647184887);
+INSERT INTO messages VALUES ('shop', 53, 'm-0smm8pc9', 'm-0smm8pc9', 0, 1799042384225, 'operator', 'shop', 'd2b64e4167c003a5', 0);
+INSERT INTO messages VALUES ('shop', 54, 'm-hhh8w496', 'm-0smm8pc9', 1, 1799042384245, 'd2b64e4167c003a5', 'shop', 'operator', 0);
+INSERT INTO messages VALUES ('shop', 55, 'm-9zbmj79t', 'm-9zbmj79t', 0, 1799042384261, 'operator', 'shop', 'd2b64e4167c003a5', 0);
+INSERT INTO messages VALUES ('shop', 60, 'm-qznvdt2j', 'm-qznvdt2j', 0, 1799042384322, 'operator', 'shop', 'd2b64e4167c003a5', 0);
+INSERT INTO messages VALUES ('shop', 63, 'm-h6yqvw42', 'm-h6yqvw42', 0, 1799042384342, 'operator', 'shop', 'd2b64e4167c003a5', 0);
 CREATE INDEX messages_in_thread ON messages (thread, place) WHERE place > 0;
 CREATE INDEX messages_open ON messages (to_project, at, seq) WHERE open_until > 0;
 CREATE TABLE mailboxes (
@@ -521,11 +523,11 @@ CREATE TABLE mailboxes (
 )
 WITHOUT ROWID 
 ;
-INSERT INTO mailboxes VALUES ('blog', '97b4e956621504a1', 0, 0, 0, 1, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', '02ee06c926fa3e03', 1, 1, 0, 1, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', '53f34c1956a0b3fc', 5, 5, 0, 1, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', '64bc6cf0b11f4e7d', 1, 1, 0, 1, NULL, 0);
-INSERT INTO mailboxes VALUES ('shop', '69df6a1c57860b9e', 0, 0, 0, 0, NULL, 0);
+INSERT INTO mailboxes VALUES ('blog', 'f392f3b50b0ef870', 0, 0, 0, 1, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', '02f8ad8279506f2f', 1, 1, 0, 1, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', '86b84ac48e62d082', 0, 0, 0, 0, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', 'd2b64e4167c003a5', 5, 5, 0, 1, NULL, 0);
+INSERT INTO mailboxes VALUES ('shop', 'f8b48b02971ea83a', 1, 1, 0, 1, NULL, 0);
 INSERT INTO mailboxes VALUES ('shop', 'operator', 1, 1, 0, 0, NULL, 0);
 CREATE INDEX mailboxes_by_actor ON mailboxes (actor, project);
 CREATE INDEX mailboxes_of_members ON mailboxes (project, actor) WHERE is_member = 1;
@@ -540,14 +542,14 @@ CREATE TABLE deliveries (
 )
 WITHOUT ROWID 
 ;
-INSERT INTO deliveries VALUES ('shop', '02ee06c926fa3e03', 1, 'm-kp37tj9f', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '53f34c1956a0b3fc', 1, 'm-q0vj2t8s', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '53f34c1956a0b3fc', 2, 'm-vrcppx36', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '53f34c1956a0b3fc', 3, 'm-ssvs3xeh', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '53f34c1956a0b3fc', 4, 'm-ec9zx66d', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '53f34c1956a0b3fc', 5, 'm-kp37tj9f', 0, 0);
-INSERT INTO deliveries VALUES ('shop', '64bc6cf0b11f4e7d', 1, 'm-kp37tj9f', 0, 0);
-INSERT INTO deliveries VALUES ('shop', 'operator', 1, 'm-zfypr82c', 0, 0);
+INSERT INTO deliveries VALUES ('shop', '02f8ad8279506f2f', 1, 'm-shj46nf2', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'd2b64e4167c003a5', 1, 'm-0smm8pc9', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'd2b64e4167c003a5', 2, 'm-9zbmj79t', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'd2b64e4167c003a5', 3, 'm-qznvdt2j', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'd2b64e4167c003a5', 4, 'm-h6yqvw42', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'd2b64e4167c003a5', 5, 'm-shj46nf2', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'f8b48b02971ea83a', 1, 'm-shj46nf2', 0, 0);
+INSERT INTO deliveries VALUES ('shop', 'operator', 1, 'm-hhh8w496', 0, 0);
 CREATE UNIQUE INDEX deliveries_of_message ON deliveries (message, actor);
 CREATE INDEX deliveries_unread ON deliveries (project, actor, is_read, number, message) WHERE is_read = 0;
 CREATE TABLE requests (
@@ -559,7 +561,7 @@ CREATE TABLE requests (
     accepted_by TEXT, 
     task BIGINT
 );
-INSERT INTO requests VALUES ('m-kp37tj9f', 'blog', 'shop', 'open', 1799517257873, NULL, NULL);
+INSERT INTO requests VALUES ('m-shj46nf2', 'blog', 'shop', 'open', 1799647184887, NULL, NULL);
 CREATE INDEX requests_open ON requests (project, deadline) WHERE state = 'open';
 CREATE INDEX requests_by_task ON requests (to_project, task) WHERE task IS NOT NULL;
 CREATE TABLE notices (
@@ -568,7 +570,7 @@ CREATE TABLE notices (
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (project, seq)
 );
-INSERT INTO notices VALUES ('shop', 55, 1798941257617);
+INSERT INTO notices VALUES ('shop', 57, 1799071184280);
 CREATE INDEX notices_by_expiry ON notices (project, expires_at);
 CREATE TABLE petitions (
     project TEXT NOT NULL,
@@ -582,9 +584,9 @@ CREATE TABLE petitions (
     expires_at BIGINT, 
     PRIMARY KEY (project, kind, num)
 );
-INSERT INTO petitions VALUES ('shop', 'question', 1, 56, '53f34c1956a0b3fc', 'open', NULL, NULL, NULL);
-INSERT INTO petitions VALUES ('shop', 'question', 2, 57, '53f34c1956a0b3fc', 'answered', 'm-ssvs3xeh', NULL, NULL);
-INSERT INTO petitions VALUES ('shop', 'effect', 1, 60, '53f34c1956a0b3fc', 'approved', 'm-ec9zx66d', NULL, 1798916057639);
+INSERT INTO petitions VALUES ('shop', 'question', 1, 58, 'd2b64e4167c003a5', 'open', NULL, NULL, NULL);
+INSERT INTO petitions VALUES ('shop', 'question', 2, 59, 'd2b64e4167c003a5', 'answered', 'm-qznvdt2j', NULL, NULL);
+INSERT INTO petitions VALUES ('shop', 'effect', 1, 62, 'd2b64e4167c003a5', 'approved', 'm-h6yqvw42', NULL, 1799045984341);
 CREATE INDEX petitions_by_state ON petitions (project, state, actor);
 CREATE TABLE access (
     project TEXT NOT NULL,
@@ -593,7 +595,7 @@ CREATE TABLE access (
     seq BIGINT NOT NULL, 
     PRIMARY KEY (project, host)
 );
-INSERT INTO access VALUES ('shop', 'gemini', 'denied', 63);
+INSERT INTO access VALUES ('shop', 'gemini', 'denied', 65);
 CREATE TABLE runs (
     project TEXT NOT NULL,
     num BIGINT NOT NULL,
@@ -634,8 +636,8 @@ CREATE TABLE runs (
     is_hearsay INTEGER NOT NULL DEFAULT 0, 
     PRIMARY KEY (project, num)
 );
-INSERT INTO runs VALUES ('shop', 1, 1, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":1,"title":"Count to one","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/$TREADLE_TASK\""],"name":"script"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000,"sandbox":"auto","sandbox_read":[],"sandbox_write":["/tmp/treadle-release/test_fill_postgresql_0/scripts"]},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"308dade0821a8e1cc261303c53c063fa1a2dc5c2","head":"308dade0821a8e1cc261303c53c063fa1a2dc5c2","tree":"b39766e1b9638fbe23f2b6bd78f33ad52c85caba","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false,"ci_grace":60000,"criteria":"","rev":1,"hand_in":null,"hand_in_ref":null}', '435b20cbcd1060fa16ab4c09d75da39ee4a576ba556286996f48d50604ae4546', 1798912456034, 1798912456515, 1798912456040, 1798912456510, 'c77828ad4933e7bb', 'merged', NULL, 'It is in main as 8dbabab338.', NULL, 3, NULL, 28275, 'treadle/R-0001-count-to-one', '308dade0821a8e1cc261303c53c063fa1a2dc5c2', '94adaba8af4c529d04e8dabe36925eac976f20b7', NULL, 'b39766e1b9638fbe23f2b6bd78f33ad52c85caba', 1, 1, NULL, 1798912456469, 0, '8dbabab338e444d64276219ce4199cf42dbc3703', '8dbabab338e444d64276219ce4199cf42dbc3703', NULL, 'home:b55072c0', 'b55072c0', NULL, 0);
-INSERT INTO runs VALUES ('shop', 2, 2, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":2,"title":"Count to two","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/spent\""],"name":"spent"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000,"sandbox":"auto","sandbox_read":[],"sandbox_write":["/tmp/treadle-release/test_fill_postgresql_0/scripts"]},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"8dbabab338e444d64276219ce4199cf42dbc3703","head":"8dbabab338e444d64276219ce4199cf42dbc3703","tree":"babf99f2c02afb58bcb182578d4c04b9c9c777a2","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false,"ci_grace":60000,"criteria":"","rev":1,"hand_in":null,"hand_in_ref":null}', 'f274c81c537a10fc3efdf2db942a0eac2920e399928a853b82e53416f64993a0', 1798912456592, 1798912456742, 1798912456597, 1798912456737, 'b94a0f61baac1b64', 'failed', 'agent_error', 'spent is out of quota, and now paused.', NULL, 3, NULL, 22401, 'treadle/R-0002-count-to-two', '8dbabab338e444d64276219ce4199cf42dbc3703', '8dbabab338e444d64276219ce4199cf42dbc3703', NULL, 'babf99f2c02afb58bcb182578d4c04b9c9c777a2', 1, 1, NULL, NULL, 0, NULL, NULL, NULL, 'home:b55072c0', 'b55072c0', NULL, 0);
+INSERT INTO runs VALUES ('shop', 1, 1, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":1,"title":"Count to one","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/$TREADLE_TASK\""],"name":"script"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000,"sandbox":"auto","sandbox_read":[],"sandbox_write":["/tmp/treadle-release/test_fill_postgresql_0/scripts"]},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"89e972038c23318d26514d0e08ed71485dc48d8b","head":"89e972038c23318d26514d0e08ed71485dc48d8b","tree":"b39766e1b9638fbe23f2b6bd78f33ad52c85caba","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false,"ci_grace":60000,"criteria":"","rev":1,"hand_in":null,"hand_in_ref":null,"task_checks":[],"hidden_checks":[],"salt":"","reverts":null,"test_files":[],"test_changes":"operator"}', '17cbd683ce790bb7ef80389461985074b5fe53b6bd5b50ad8f674b728d695f8b', 1799042380999, 1799042382058, 1799042381016, 1799042382043, '6b0fe24b65d42f35', 'merged', NULL, 'It is in main as 543ef2475b.', NULL, 3, NULL, 26436, 'treadle/R-0001-count-to-one', '89e972038c23318d26514d0e08ed71485dc48d8b', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', NULL, 'b39766e1b9638fbe23f2b6bd78f33ad52c85caba', 1, 1, NULL, 1799042381974, 0, '543ef2475bd679801210a1a109bdc90f065d5dfe', '543ef2475bd679801210a1a109bdc90f065d5dfe', NULL, 'home:899a00d5', '899a00d5', NULL, 0);
+INSERT INTO runs VALUES ('shop', 2, 2, 'shop', '/tmp/treadle-release/test_fill_postgresql_0/shop/.git', 'operator', '{"task":2,"title":"Count to two","body":"","context":"","lane":{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/spent\""],"name":"spent"},"reviewers":[{"command":["sh","-c",". /tmp/treadle-release/test_fill_postgresql_0/scripts/library; cat > \"$SHOP/$TREADLE_RUN.$TREADLE_ROUND.$TREADLE_ROLE\"; . \"$SHOP/review\""],"name":"judge"}],"bench":{"checks":{"test":"! git grep --line-number BROKEN -- ''*.txt''"},"setup":null,"copy":[],"env":[],"deadline":3600000,"sandbox":"auto","sandbox_read":[],"sandbox_write":["/tmp/treadle-release/test_fill_postgresql_0/scripts"]},"target":"main","deliver":"local","merge":"auto","rounds":1,"review_bytes":200000,"jobs":4,"attempts":2,"base":"543ef2475bd679801210a1a109bdc90f065d5dfe","head":"543ef2475bd679801210a1a109bdc90f065d5dfe","tree":"babf99f2c02afb58bcb182578d4c04b9c9c777a2","branch":null,"pr":null,"touches":[],"exclusive":false,"read_only":false,"gates_only":false,"needs_plan":false,"shared":false,"ci_grace":60000,"criteria":"","rev":1,"hand_in":null,"hand_in_ref":null,"task_checks":[],"hidden_checks":[],"salt":"","reverts":null,"test_files":[],"test_changes":"operator"}', '33920f4b4831be410312d011c85aa3f7d4520ba0db0bad4d5901f2e5e4067496', 1799042382187, 1799042382464, 1799042382195, 1799042382454, '845483af5d428b85', 'failed', 'agent_error', 'spent is out of quota, and now paused.', NULL, 3, NULL, 22804, 'treadle/R-0002-count-to-two', '543ef2475bd679801210a1a109bdc90f065d5dfe', '543ef2475bd679801210a1a109bdc90f065d5dfe', NULL, 'babf99f2c02afb58bcb182578d4c04b9c9c777a2', 1, 1, NULL, NULL, 0, NULL, NULL, NULL, 'home:899a00d5', '899a00d5', NULL, 0);
 CREATE INDEX runs_by_task ON runs (project, task, num);
 CREATE INDEX runs_open ON runs (project, state) WHERE ended_at IS NULL;
 CREATE INDEX runs_by_end ON runs (project, ended_at) WHERE ended_at IS NOT NULL;
@@ -657,11 +659,12 @@ INSERT INTO run_events VALUES ('shop', 1, 14);
 INSERT INTO run_events VALUES ('shop', 1, 15);
 INSERT INTO run_events VALUES ('shop', 1, 16);
 INSERT INTO run_events VALUES ('shop', 1, 17);
-INSERT INTO run_events VALUES ('shop', 1, 19);
-INSERT INTO run_events VALUES ('shop', 2, 22);
+INSERT INTO run_events VALUES ('shop', 1, 18);
+INSERT INTO run_events VALUES ('shop', 1, 20);
 INSERT INTO run_events VALUES ('shop', 2, 23);
-INSERT INTO run_events VALUES ('shop', 2, 25);
-INSERT INTO run_events VALUES ('shop', 2, 27);
+INSERT INTO run_events VALUES ('shop', 2, 24);
+INSERT INTO run_events VALUES ('shop', 2, 26);
+INSERT INTO run_events VALUES ('shop', 2, 28);
 CREATE TABLE verdicts (
     project TEXT NOT NULL,
     subject TEXT NOT NULL, 
@@ -669,15 +672,15 @@ CREATE TABLE verdicts (
     seq BIGINT NOT NULL,
     PRIMARY KEY (project, subject, recipe, seq)
 );
-INSERT INTO verdicts VALUES ('shop', '94adaba8af4c529d04e8dabe36925eac976f20b7', '21ee90815d109dd6c7ffed66644f0950', 11);
-INSERT INTO verdicts VALUES ('shop', '94adaba8af4c529d04e8dabe36925eac976f20b7', 'a3780bdec5c18458299b709c2461ab2f', 12);
-INSERT INTO verdicts VALUES ('shop', '94adaba8af4c529d04e8dabe36925eac976f20b7', 'bb53b392ce9dd5e1176d1768139dcea0', 13);
+INSERT INTO verdicts VALUES ('shop', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', '6f721304ebc4e3cd602e615c6f357c46', 11);
+INSERT INTO verdicts VALUES ('shop', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', '0fcc4076a4c8157c03c20fcd0d85df1c', 12);
+INSERT INTO verdicts VALUES ('shop', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', 'bb53b392ce9dd5e1176d1768139dcea0', 13);
 INSERT INTO verdicts VALUES ('shop', 'babf99f2c02afb58bcb182578d4c04b9c9c777a2', 'bb53b392ce9dd5e1176d1768139dcea0', 13);
-INSERT INTO verdicts VALUES ('shop', '94adaba8af4c529d04e8dabe36925eac976f20b7', 'a644691da89752903b29d37a9b8d6ea3', 14);
-INSERT INTO verdicts VALUES ('shop', '94adaba8af4c529d04e8dabe36925eac976f20b7', '970a1348e840f152691bea76e32a2cbb', 16);
-INSERT INTO verdicts VALUES ('shop', 'babf99f2c02afb58bcb182578d4c04b9c9c777a2', '970a1348e840f152691bea76e32a2cbb', 16);
-INSERT INTO verdicts VALUES ('shop', 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '4ffc58c104c00dec6aa4991d4cfc5465', 36);
-INSERT INTO verdicts VALUES ('shop', 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '85a48e1e15054caa9a84cf55efc729f2', 37);
+INSERT INTO verdicts VALUES ('shop', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', '40efb7a34f8f2e14e611cdd3ad5c1b66', 14);
+INSERT INTO verdicts VALUES ('shop', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', 'c98de8c30914d673911ffb899e043566', 17);
+INSERT INTO verdicts VALUES ('shop', 'babf99f2c02afb58bcb182578d4c04b9c9c777a2', 'c98de8c30914d673911ffb899e043566', 17);
+INSERT INTO verdicts VALUES ('shop', 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '4ffc58c104c00dec6aa4991d4cfc5465', 37);
+INSERT INTO verdicts VALUES ('shop', 'a75a66456f695af8e4b1af8a0d0872685dce2d0a89072aa89ac543d865de20fa', '85a48e1e15054caa9a84cf55efc729f2', 38);
 CREATE TABLE launches (
     project TEXT NOT NULL,
     run BIGINT NOT NULL,
@@ -692,16 +695,16 @@ CREATE TABLE launches (
     milliseconds BIGINT,
     PRIMARY KEY (project, run, number)
 );
-INSERT INTO launches VALUES ('shop', 1, 1, 1798912456256, 'script', 'write', NULL, NULL, NULL, NULL, 11);
-INSERT INTO launches VALUES ('shop', 1, 2, 1798912456431, 'judge', 'review', NULL, NULL, NULL, NULL, 10);
-INSERT INTO launches VALUES ('shop', 2, 1, 1798912456711, 'spent', 'write', NULL, NULL, NULL, NULL, 11);
+INSERT INTO launches VALUES ('shop', 1, 1, 1799042381456, 'script', 'write', NULL, NULL, NULL, NULL, 15);
+INSERT INTO launches VALUES ('shop', 1, 2, 1799042381890, 'judge', 'review', NULL, NULL, NULL, NULL, 15);
+INSERT INTO launches VALUES ('shop', 2, 1, 1799042382412, 'spent', 'write', NULL, NULL, NULL, NULL, 12);
 CREATE TABLE paused_lanes (
     project TEXT NOT NULL,
     lane TEXT NOT NULL,
     resumes_at BIGINT NOT NULL,
     PRIMARY KEY (project, lane)
 );
-INSERT INTO paused_lanes VALUES ('shop', 'spent', 1798914256727);
+INSERT INTO paused_lanes VALUES ('shop', 'spent', 1799044182433);
 CREATE TABLE gated (
     project TEXT NOT NULL,
     task BIGINT NOT NULL,
@@ -726,16 +729,16 @@ CREATE TABLE run_logs (
     copied BIGINT NOT NULL, 
     PRIMARY KEY (project, run)
 );
-INSERT INTO run_logs VALUES ('shop', 1, '[17:54:16] round 1 of 1: script is working
-[17:54:16] committed 94adaba8af: 1 file changed
-[17:54:16] checking test
+INSERT INTO run_logs VALUES ('shop', 1, '[05:59:41] round 1 of 1: script is working
+[05:59:41] committed aa6fe09836: 1 file changed
+[05:59:41] checking test
 $ ! git grep --line-number BROKEN -- ''*.txt''
-[17:54:16] judge is reviewing
+[05:59:41] judge is reviewing
 {"verdict": "pass", "findings": []}
-[17:54:16] merged: It is in main as 8dbabab338.
+[05:59:42] merged: It is in main as 543ef2475b.
 ', 275, 275);
-INSERT INTO run_logs VALUES ('shop', 2, '[17:54:16] round 1 of 1: spent is working
-[17:54:16] failed (agent_error): spent is out of quota, and now paused.
+INSERT INTO run_logs VALUES ('shop', 2, '[05:59:42] round 1 of 1: spent is working
+[05:59:42] failed (agent_error): spent is out of quota, and now paused.
 ', 114, 114);
 CREATE TABLE run_diffs (
     project TEXT NOT NULL,
@@ -748,7 +751,7 @@ CREATE TABLE run_diffs (
     is_cut INTEGER NOT NULL, has_uncommitted INTEGER NOT NULL DEFAULT 0, since_approval TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (project, run)
 );
-INSERT INTO run_diffs VALUES ('shop', 1, '308dade0821a8e1cc261303c53c063fa1a2dc5c2', '94adaba8af4c529d04e8dabe36925eac976f20b7', '["one.txt"]', ' one.txt | 1 +
+INSERT INTO run_diffs VALUES ('shop', 1, '89e972038c23318d26514d0e08ed71485dc48d8b', 'aa6fe09836cb3a9ff1f7223889987bc579b77eca', '["one.txt"]', ' one.txt | 1 +
  1 file changed, 1 insertion(+)
 ', 'diff --git a/one.txt b/one.txt
 new file mode 100644
@@ -767,9 +770,9 @@ CREATE TABLE tokens (
     created_at BIGINT NOT NULL,
     revoked_at BIGINT
 , expires_at BIGINT, max_idle BIGINT, used_at BIGINT);
-INSERT INTO tokens VALUES ('cea53f0a57685871b4ece7893fe918587c63f8d5f54e03d96570128ff1f16ffb', 'ana', 'ana', 'agent', '["blog"]', 1798912457777, NULL, NULL, 7776000000, 1798912457796);
-INSERT INTO tokens VALUES ('df1f3f368bd36f3f27cf134c9d4b3cce25a91de021d0f7fb4b9f48ac694f4c83', 'metrics', 'metrics', 'agent', '["blog"]', 1798912457825, 1798912457833, NULL, 7776000000, NULL);
-INSERT INTO tokens VALUES ('86c0e974f994e534e1eb4f265dcf54cf0e0a59d7371aefd459a70435e5ac05e8', 'contractor', 'contractor', 'agent', '["blog"]', 1798912457842, NULL, 2113408457839, NULL, 1798912457842);
+INSERT INTO tokens VALUES ('1cb31954b1069c1d3d1aa42ff5cb83a2cf82364fa0e0b6027380a82814dddf26', 'ana', 'ana', 'agent', '["blog"]', 1799042384614, NULL, NULL, 7776000000, 1799042384684);
+INSERT INTO tokens VALUES ('e5d5dd51acff80731e45b86ee01a498690d6953496fb1271ab1284da633ff1ee', 'metrics', 'metrics', 'agent', '["blog"]', 1799042384751, 1799042384772, NULL, 7776000000, NULL);
+INSERT INTO tokens VALUES ('8585075e0432054ad75150b5cf72253215128e1b839e9a875873bab2aeaf8371', 'contractor', 'contractor', 'agent', '["blog"]', 1799042384804, NULL, 2113538384792, NULL, 1799042384804);
 CREATE TABLE logins (
     digest TEXT PRIMARY KEY,
     token TEXT NOT NULL, 
@@ -784,16 +787,16 @@ CREATE TABLE memory_files (
     content TEXT NOT NULL,
     PRIMARY KEY (project, name)
 );
-INSERT INTO memory_files VALUES ('blog', 'ana-note-posts-have-500-words-937e.md', 1798912457864, 200, '---
-id: "28a48e5f"
+INSERT INTO memory_files VALUES ('blog', 'ana-note-posts-have-500-words-bb1e.md', 1799042384864, 200, '---
+id: "3edeb7c2"
 agent: "ana"
 platform: "cli"
-timestamp: "2027-01-02T17:54:17Z"
+timestamp: "2027-01-04T05:59:44Z"
 type: "note"
 tier: "hot"
 summary: "Posts have 500 words"
 project_id: "blog"
-session_id: "sess-3dbd515e"
+session_id: "sess-5b5fe05d"
 ---
 
 No more.
@@ -859,12 +862,12 @@ CREATE TABLE hand_ins (
     commits TEXT NOT NULL, 
     PRIMARY KEY (project, seq)
 );
-INSERT INTO hand_ins VALUES ('shop', 50, 11, '02ee06c926fa3e03', 1798912457582, 'f41a142400dbd3eae0b7c48c087ea5c375b342f4', NULL, 'f41a142400db');
+INSERT INTO hand_ins VALUES ('shop', 52, 11, 'f8b48b02971ea83a', 1799042384199, '0037bc6c9e862267660b99c1ed2c9406d05cf5df', NULL, '0037bc6c9e86');
 CREATE TABLE backup_files (area TEXT, name BLOB, modified INTEGER, content BLOB);
-INSERT INTO backup_files VALUES ('settings', X'636F6E6669672E746F6D6C', 1798912455252702706, X'5B636C61696D735D0A6D696E75746573203D2034350A');
-INSERT INTO backup_files VALUES ('memory', X'6275696C6465722D7461736B2D636865636B2D7468652D63656E74732D333765622E6D64', 1798912457665137160, X'2D2D2D0A69643A20223137653438303732220A6167656E743A20226275696C646572220A706C6174666F726D3A2022636C69220A74696D657374616D703A2022323032372D30312D30325431373A35343A31375A220A747970653A20227461736B220A746965723A2022686F74220A73756D6D6172793A2022436865636B207468652063656E7473220A70726F6A6563745F69643A202273686F70220A73657373696F6E5F69643A2022736573732D3035306431323032220A7374617475733A20226F70656E220A61737369676E65645F746F3A2022616E61220A2D2D2D0A0A4279204D6F6E6461792E0A');
-INSERT INTO backup_files VALUES ('memory', X'6F70657261746F722D6465636973696F6E2D636172742D746F74616C732D6172652D696E74656765722D63656E74732D366336642E6D64', 1798912457661291524, X'2D2D2D0A69643A20226536333262313463220A6167656E743A20226F70657261746F72220A706C6174666F726D3A2022636C69220A74696D657374616D703A2022323032372D30312D30325431373A35343A31375A220A747970653A20226465636973696F6E220A746965723A2022686F74220A73756D6D6172793A20224361727420746F74616C732061726520696E74656765722063656E7473220A70726F6A6563745F69643A202273686F70220A73657373696F6E5F69643A2022736573732D3431303263633435220A746167733A205B22706179225D0A726576697365733A20226F70657261746F723A3231373537626234220A2D2D2D0A0A466C6F6174732064726966742C20696E205A6FC3AB277320636166C3A920746F6F2E0A');
-INSERT INTO backup_files VALUES ('memory', X'6F70657261746F722D6465636973696F6E2D636172742D746F74616C732D6172652D696E74656765722D63656E74732D386232642E6D64', 1798912457647067880, X'2D2D2D0A69643A20223231373537626234220A6167656E743A20226F70657261746F72220A706C6174666F726D3A2022636C69220A74696D657374616D703A2022323032372D30312D30325431373A35343A31375A220A747970653A20226465636973696F6E220A746965723A2022686F74220A73756D6D6172793A20224361727420746F74616C732061726520696E74656765722063656E7473220A70726F6A6563745F69643A202273686F70220A73657373696F6E5F69643A2022736573732D6461303936653338220A746167733A205B22706179225D0A2D2D2D0A0A466C6F6174732064726966742E0A');
-INSERT INTO backup_files VALUES ('logs', X'73686F702D6136313766322F522D303030312F6C6F67', 1798912456513758260, X'5B31373A35343A31365D20726F756E642031206F6620313A2073637269707420697320776F726B696E670A5B31373A35343A31365D20636F6D6D697474656420393461646162613861663A20312066696C65206368616E6765640A5B31373A35343A31365D20636865636B696E6720746573740A242021206769742067726570202D2D6C696E652D6E756D6265722042524F4B454E202D2D20272A2E747874270A5B31373A35343A31365D206A7564676520697320726576696577696E670A7B2276657264696374223A202270617373222C202266696E64696E6773223A205B5D7D0A5B31373A35343A31365D206D65726765643A20497420697320696E206D61696E20617320386462616261623333382E0A');
-INSERT INTO backup_files VALUES ('logs', X'73686F702D6136313766322F522D303030322F6C6F67', 1798912456741758270, X'5B31373A35343A31365D20726F756E642031206F6620313A207370656E7420697320776F726B696E670A5B31373A35343A31365D206661696C656420286167656E745F6572726F72293A207370656E74206973206F7574206F662071756F74612C20616E64206E6F77207061757365642E0A');
+INSERT INTO backup_files VALUES ('settings', X'636F6E6669672E746F6D6C', 1799042379637277500, X'5B636C61696D735D0A6D696E75746573203D2034350A');
+INSERT INTO backup_files VALUES ('memory', X'6275696C6465722D7461736B2D636865636B2D7468652D63656E74732D396165612E6D64', 1799042384403101844, X'2D2D2D0A69643A20223132336337303636220A6167656E743A20226275696C646572220A706C6174666F726D3A2022636C69220A74696D657374616D703A2022323032372D30312D30345430353A35393A34345A220A747970653A20227461736B220A746965723A2022686F74220A73756D6D6172793A2022436865636B207468652063656E7473220A70726F6A6563745F69643A202273686F70220A73657373696F6E5F69643A2022736573732D3137633834373433220A7374617475733A20226F70656E220A61737369676E65645F746F3A2022616E61220A2D2D2D0A0A4279204D6F6E6461792E0A');
+INSERT INTO backup_files VALUES ('memory', X'6F70657261746F722D6465636973696F6E2D636172742D746F74616C732D6172652D696E74656765722D63656E74732D633766312E6D64', 1799042384388187663, X'2D2D2D0A69643A20223933353464386435220A6167656E743A20226F70657261746F72220A706C6174666F726D3A2022636C69220A74696D657374616D703A2022323032372D30312D30345430353A35393A34345A220A747970653A20226465636973696F6E220A746965723A2022686F74220A73756D6D6172793A20224361727420746F74616C732061726520696E74656765722063656E7473220A70726F6A6563745F69643A202273686F70220A73657373696F6E5F69643A2022736573732D6265353836316335220A746167733A205B22706179225D0A726576697365733A20226F70657261746F723A3362616537393531220A2D2D2D0A0A466C6F6174732064726966742C20696E205A6FC3AB277320636166C3A920746F6F2E0A');
+INSERT INTO backup_files VALUES ('memory', X'6F70657261746F722D6465636973696F6E2D636172742D746F74616C732D6172652D696E74656765722D63656E74732D633837642E6D64', 1799042384361899103, X'2D2D2D0A69643A20223362616537393531220A6167656E743A20226F70657261746F72220A706C6174666F726D3A2022636C69220A74696D657374616D703A2022323032372D30312D30345430353A35393A34345A220A747970653A20226465636973696F6E220A746965723A2022686F74220A73756D6D6172793A20224361727420746F74616C732061726520696E74656765722063656E7473220A70726F6A6563745F69643A202273686F70220A73657373696F6E5F69643A2022736573732D3830656432303431220A746167733A205B22706179225D0A2D2D2D0A0A466C6F6174732064726966742E0A');
+INSERT INTO backup_files VALUES ('logs', X'73686F702D6565613931652F522D303030312F6C6F67', 1799042382058745337, X'5B30353A35393A34315D20726F756E642031206F6620313A2073637269707420697320776F726B696E670A5B30353A35393A34315D20636F6D6D697474656420616136666530393833363A20312066696C65206368616E6765640A5B30353A35393A34315D20636865636B696E6720746573740A242021206769742067726570202D2D6C696E652D6E756D6265722042524F4B454E202D2D20272A2E747874270A5B30353A35393A34315D206A7564676520697320726576696577696E670A7B2276657264696374223A202270617373222C202266696E64696E6773223A205B5D7D0A5B30353A35393A34325D206D65726765643A20497420697320696E206D61696E20617320353433656632343735622E0A');
+INSERT INTO backup_files VALUES ('logs', X'73686F702D6565613931652F522D303030322F6C6F67', 1799042382462745326, X'5B30353A35393A34325D20726F756E642031206F6620313A207370656E7420697320776F726B696E670A5B30353A35393A34325D206661696C656420286167656E745F6572726F72293A207370656E74206973206F7574206F662071756F74612C20616E64206E6F77207061757365642E0A');
 COMMIT;
