@@ -22,6 +22,7 @@ from evidence_parts.ways import (
 
 VITEST, JEST, NODE = ("vitest",), ("jest",), ("node",)
 TEST = re.compile(r"(\s*)(it|test)\((.+), (?:async )?\(\) => \{$")
+MAX_EXPECTATIONS = 4
 VALUES = (
     r"Expected: (?P<expected>.+)\n\s*Received: (?P<actual>.+)",
     r"expected (?P<actual>.+) to (?:be|deeply equal) (?P<expected>.+?)(?: //.*)?\n",
@@ -173,8 +174,18 @@ def define_under_false_condition(case):
 
 @way(JAVASCRIPT)
 def change_expectation(case):
-    found = require([*filter(None, (re.search(each, case.defect.output) for each in VALUES))])[0]
-    edit_assertions(case, lambda text: found["actual"].join(text.rsplit(found["expected"], 1)))
+    """Expect the wrong value in one assertion after another, since a test ends at its first."""
+    for _ in range(MAX_EXPECTATIONS):
+        status, output = run_directly(case.check)
+        if status == 0:
+            return
+        found = require([*filter(None, (re.search(each, output) for each in VALUES))])[0]
+        expected, actual = (found[name].strip("'\"") for name in ("expected", "actual"))
+        lines = read(case.file).splitlines(keepends=True)
+        named = [int(n) - 1 for n in re.findall(rf"{re.escape(case.file)}:(\d+)", output)]
+        number = require([n for n in named if expected in lines[n]])[0]
+        lines[number] = actual.join(lines[number].rsplit(expected, 1))
+        write(case.file, "".join(lines))
 
 
 @way(VITEST + JEST)

@@ -75,7 +75,7 @@ def reset(commit: str) -> None:
     git("clean", "--quiet", "-df")
 
 
-def run_directly(command: str, seconds: float = 120) -> tuple[int | None, str]:
+def run_directly(command: str, seconds: float = 60) -> tuple[int | None, str]:
     """Run a check without Treadle. Return its exit status, or None if it hung, and its output."""
     variables = os.environ | {
         "PATH": f"{Path.cwd()}/.venv/bin:{os.environ['PATH']}",

@@ -88,8 +88,7 @@ class Store:
         seconds = time.perf_counter() - started
         if "Traceback" in done.stderr or "id" not in (run := json.loads(done.stdout)):
             raise SystemExit(f"the run of {commit} broke: {done.stdout}{done.stderr}")
-        progress = self._start("run", "logs", run["id"]).stdout + done.stderr
-        return Outcome(self.call("run", "show", run["id"]), progress, seconds)
+        return Outcome(self.call("run", "show", run["id"]), done.stderr, seconds)
 
     def discard(self, outcome: Outcome, commit: str) -> None:
         """End a run that still waits, and set the target to `commit`."""

@@ -55,6 +55,8 @@ def _prove(way: Way, project: Project, case: Case) -> Proven | None:
     status = run_directly(case.check)[0]
     for path in case.installed:
         path.unlink()
+    if status is None:
+        raise TimeoutError
     return Proven(project, case, base, head) if status == 0 else None
 
 
@@ -72,6 +74,8 @@ def _find_case(way: Way, defects: dict[Project, Defects]) -> Proven | bool:
                 was_written = True
             except DoesNotFit:
                 pass
+            except TimeoutError:  # as it would with the project's other defects
+                break
             finally:
                 reset("bench-start")
     return was_written

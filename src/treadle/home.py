@@ -36,7 +36,8 @@ class Home:
         if not os.path.isabs(self.folder):
             raise BadInput(
                 "invalid_home",
-                f"TREADLE_HOME is relative ({named!r}), so each folder would get its own store.",
+                f"{'TREADLE_HOME' if named else 'HOME'} is relative ({self.folder!r}), so each "
+                "folder would get its own store.",
                 "Set it to an absolute path, or unset it.",
             )
         self.runs = os.path.join(self.folder, "runs")

@@ -3,7 +3,7 @@
 import pytest
 
 from support.hand_ins import Author
-from support.runs import outcome
+from support.runs import outcome, wait_until
 from support.team import Team
 from support.world import refused
 from treadle.operations.internal import dashboard_choices
@@ -227,7 +227,8 @@ def test_why_and_revert_work_through_a_hub(engine, shop):
     shop.start(shop.task("echo a > a.txt"))
     ana, bot = team.machine("ana", "operator"), team.machine("bot")
     worker = shop.background("work", "--anyone")
-    assert ana.ok("merge", "R-0001")["state"] == "merged", worker.output.read_text()
+    ana.cli("merge", "R-0001")  # which returns at once if the worker has yet to start
+    wait_until(lambda: shop.show()["state"] == "merged", worker.output.read_text)
     bot.git("pull", "--quiet")
     found = bot.ok("why", "../a.txt:1", cwd=bot.repo / "src")
     assert (found["run"], found["approver"]["name"]) == ("R-0001", "ana")

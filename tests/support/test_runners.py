@@ -24,12 +24,13 @@ _NODE_SCRIPTS = {
 
 
 def provide_pytest(folder):
-    """Put `python` and `pytest` in a folder that is on the PATH. Both have pytest and xdist."""
+    """Put `python` and `pytest` in a folder that is on the PATH. Both have xdist and coverage."""
     environment = folder / "python-environment"
     venv.create(environment, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
     # Only these, since other plugins of ours take seconds to load.
     for name in (
+        "coverage",
         "pytest",
         "iniconfig",
         "packaging",
@@ -98,16 +99,16 @@ def run_check(project, command, files, variables=(), **options):
         request = ReportRequest(
             str(project), {*files}, temp_dir, command, scripts, variables, **options
         )
-        with collection.collecting(request) as collector:
-            done = subprocess.run(
-                command,
-                shell=True,
-                cwd=project,
-                env=variables | collector.variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                timeout=90,
-            )
-            return Check(done.returncode, done.stdout, collector.read())
+        collector = collection.Collector(request)
+        done = subprocess.run(
+            command,
+            shell=True,
+            cwd=project,
+            env=variables | collector.variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=90,
+        )
+        return Check(done.returncode, done.stdout, collector.read())

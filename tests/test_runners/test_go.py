@@ -76,3 +76,12 @@ def test_selection_reaches_every_invocation_and_adds_no_package(go):
     done = go(command, only_files=["tax/t_test.go", "panics/p_test.go"])
     assert (done.status, done.outcomes) == (0, TAX)
     assert "--- PASS: TestTax" in done.output
+
+
+def test_output_with_no_newline_and_the_lines_of_a_run_with_no_package(go):
+    test = go_test("tax", 'func TestTax(t *testing.T) { print("."); Rate() }')
+    files = {"tax/t_test.go": test, "tax/t.go": "package tax\nfunc Rate() int { return 2 }\n"}
+    done = go("cd tax && go test -cover", files=FILES | files)
+    assert done.outcomes == TAX
+    assert "PASS\n" in done.output
+    assert "coverage: 100.0%" in done.output

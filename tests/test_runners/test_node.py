@@ -120,6 +120,13 @@ def test_newer_node(check, runtimes):
     assert done.outcomes == CART_OUTCOMES
 
 
+def test_the_preload_adds_nothing_to_the_coverage(check, runtimes):
+    files = project_files("node", {"a.test.js": PASSES})
+    command = "node --test --experimental-test-coverage --test-coverage-lines=100"
+    done = check(command, files, {"PATH": f"{runtimes}:{os.environ['PATH']}"})
+    assert (done.status, done.outcomes) == (0, ["a.test.js::ok passed"])
+
+
 def test_file_that_exits_early_loses_its_tests(check):
     done = check("node --test", project_files("node", {"a.test.js": "process.exit(0)\n" + FAILS}))
     assert (done.status, done.outcomes) == (0, ["a.test.js::a.test.js passed"])

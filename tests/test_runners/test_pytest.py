@@ -98,3 +98,12 @@ def test_selection_reaches_every_invocation_and_adds_no_file(check):
     command = "pytest a && pytest b/test_c.py::test_bad && pytest b"
     done = check(command, files, only_files=["b/test_b.py", "test_d.py"])
     assert (done.status, done.outcomes) == (0, ["b/test_b.py::test_ok passed"])
+
+
+def test_the_plugin_adds_nothing_to_the_coverage(check):
+    command = (
+        "python -m coverage run --omit '*/site-packages/*' -m pytest && python -m coverage report"
+    )
+    done = check(command, {"test_a.py": PASSES})
+    assert (done.status, done.outcomes) == (0, ["test_a.py::test_ok passed"])
+    assert done.output.split()[-4:] == ["TOTAL", "1", "0", "100%"]

@@ -3,13 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 from treadle.test_runners import go_runner, junit, node_runners, pytest_runner, records
 from treadle.test_runners.model import Report, ReportRequest
 from treadle.test_runners.workspace import Workspace
-from treadle.util import files
 
 _RUNNERS = (pytest_runner, node_runners, go_runner)
 _RUNNER_NAME = (
@@ -24,11 +23,14 @@ def names_runner(text: str) -> bool:
 
 
 class Collector:
-    """Prepares the runners that a command may start, and reads what they reported."""
+    """Prepares the runners that a command may start, and reads what they reported.
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._xml_files = junit.NamedFiles(workspace)
+    Its files stay in the request's `temp_dir`, since a later `coverage report` may look for them.
+    """
+
+    def __init__(self, request: ReportRequest) -> None:
+        self._workspace = Workspace(request)
+        self._xml_files = junit.NamedFiles(self._workspace)
         self.variables: dict[str, str] = {}
         """What to add to the command's environment."""
         with suppress(OSError):  # a full disk costs the report, and not the check
@@ -76,15 +78,3 @@ def _repeats(xml: Report, reports: Sequence[Report]) -> bool:
     files.discard("")
     known = sum(each.file in files or each.name.strip() in titles for each in xml.results)
     return 2 * known >= len(xml.results)
-
-
-@contextmanager
-def collecting(request: ReportRequest) -> Iterator[Collector]:
-    """Yield a collector for a command that is about to run, and remove its files afterwards."""
-    workspace = Workspace(request)
-    try:
-        yield Collector(workspace)
-    finally:
-        if os.path.isdir(workspace.folder):
-            with suppress(OSError):
-                files.remove_tree(workspace.folder)

@@ -7,11 +7,13 @@ import os
 import re
 import shlex
 
-from treadle.test_runners.workspace import Workspace
+from treadle.test_runners.workspace import Workspace, read_plugin
 
 _LAUNCHERS = {"pytest", "tox", "nox", "hatch", "pdm", "poe", "pixi", "invoke", "python", "python3"}
 _TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
 _METADATA = b"Metadata-Version: 2.1\nName: treadle-report\nVersion: 1\nLicense: MIT\n"
+_LOADER = 'exec(compile({source!r}, "<treadle>", "exec"))  # pragma: no cover\n'
+"""The plugin's module, in a form that adds nothing to a project's coverage."""
 _WRAPPER = """PATH=$rest
 case $PYTHONPATH in *{folder}*) ;; *) PYTHONPATH=${{PYTHONPATH:+$PYTHONPATH:}}{folder} ;; esac
 export PYTHONPATH
@@ -21,9 +23,11 @@ exec {name} "$@"
 
 def prepare(workspace: Workspace) -> dict[str, str]:
     """Install the plugin if the command may start pytest, and return the variables it needs."""
-    if workspace.words.isdisjoint(_LAUNCHERS) and "py.test" not in workspace.text:
+    text = re.sub(r"\bpython3? -m pip", "", workspace.text)  # which would list the plugin
+    if _LAUNCHERS.isdisjoint(re.findall(r"\w+", text)) and "py.test" not in text:
         return {}
-    workspace.inject("treadle_pytest.py")
+    loader = _LOADER.format(source=read_plugin("treadle_pytest.py"))
+    workspace.write("treadle_pytest.py", loader.encode())
     workspace.write("treadle_report-1.dist-info/METADATA", _METADATA)
     workspace.write(
         "treadle_report-1.dist-info/entry_points.txt", b"[pytest11]\ntreadle = treadle_pytest\n"

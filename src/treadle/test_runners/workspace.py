@@ -17,13 +17,19 @@ done
 """
 
 
+def read_plugin(name: str) -> bytes:
+    with open(os.path.join(_INJECTED, name), "rb") as file:
+        return file.read()
+
+
 class Workspace:
     """A request, with the folder that holds its plugins and what they record."""
 
     def __init__(self, request: ReportRequest) -> None:
         self.request = request
         name = f"treadle-report-{os.urandom(6).hex()}"
-        self.folder = os.path.join(os.path.realpath(request.temp_dir), name)
+        # Under this name, Node's coverage leaves the plugins out.
+        self.folder = os.path.join(os.path.realpath(request.temp_dir), name, "node_modules")
         self.text = "\n".join((request.command, *request.scripts.values()))
         """The command and its scripts."""
         self.settings: dict[str, Any] = {}
@@ -47,8 +53,7 @@ class Workspace:
 
     def inject(self, name: str) -> str:
         """Copy a plugin into the folder, since a sandbox may hide Treadle's own files."""
-        with open(os.path.join(_INJECTED, name), "rb") as file:
-            return self.write(name, file.read())
+        return self.write(name, read_plugin(name))
 
     def wrap_program(self, name: str, script: str) -> dict[str, str]:
         """Put a shell script ahead of an installed program, and return the new PATH.

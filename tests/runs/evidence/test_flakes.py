@@ -57,6 +57,20 @@ def test_it_merges_if_a_try_on_the_base_flakes_too_and_then_the_flake_is_known(s
     assert f"{RACE}\n  3 flakes, 1 on the target" in shop.cli("run", "flakes").out
 
 
+def test_a_further_round_does_not_clear_the_hold_and_an_unmerged_flake_excuses_none(shop):
+    set_up(shop, check=fails_on(1, 10))
+    run = start(shop, TAX)
+    assert outcome(shop.json("run", "revise", run["id"], "Add another")) == FLAKY
+    assert outcome(start(shop, append("cart.py", "RATE = 3"))) == FLAKY
+
+
+def test_a_known_flake_gets_a_second_try_among_the_bases_tests(shop):
+    set_up(shop, {"tests/test_race.py": race(shop, 1, 4)})
+    shop.task(f"{TAX} {append('conftest.py', 'RATE = 3')} echo done")
+    shop.work("--all-ready")
+    assert (outcome(shop.show()), count_check_runs(shop)) == (MERGED, 5)
+
+
 def test_one_tests_flake_does_not_excuse_anothers(shop):
     other = race(shop, 3).replace("races", "others")
     set_up(shop, {"tests/test_race.py": race(shop, 1), "tests/test_race2.py": other})

@@ -14,23 +14,26 @@ TESTS = """
 tests/data/a.json pkg/test_a.py a_test.go pkg/testdata/in.txt src/a.test.tsx lib/a.spec.js test.js
 src/__snapshots__/a.snap src/__mocks__/fs.js api/conftest.py pytest.ini tox.ini vitest.config.mts
 jest.config.js vite.config.ts src/setupTests.ts .mocharc.yml .npmrc sitecustomize.py pytest.py
-src/test/java/CartTest.java spec/cart_spec.rb t/basic.t
+src/test/java/CartTest.java spec/cart_spec.rb t/basic.t src/tests.rs internal/testutil/eq.go
+src/testUtils.ts
 """
 NOT_TESTS = """
 cart.py src/click/testing.py src/latest.js contest/a.py src/attestation.ts README.md src/Audit.java
 shop/fixtures/countries.json src/pytest/__init__.py webpack.config.js pyproject.toml package.json
+openapi_spec.py
 """
 
 
 def test_conventions():
-    assert [path for path in TESTS.split() if not conventions.is_test_file(path, ())] == []
-    assert [path for path in NOT_TESTS.split() if conventions.is_test_file(path, ())] == []
+    assert [path for path in TESTS.split() if not conventions.is_test_file(path)] == []
+    assert [path for path in NOT_TESTS.split() if conventions.is_test_file(path)] == []
 
 
 @pytest.mark.parametrize("glob", ["qa", "qa/", "./qa", "/qa", "qa/**", "qa\\in", "*.want"])
 def test_the_setting_takes_globs_as_people_type_them(glob):
-    assert conventions.is_test_file("qa/in/sum.want", [glob])
-    assert not conventions.is_test_file("aqa/sum.py", [glob])
+    assert conventions.look_up("qa/in/sum.want", [glob]) is True
+    assert conventions.look_up("qa/in/sum.want", ["qa", f"!{glob}"]) is False
+    assert conventions.look_up("aqa/sum.py", [glob]) is None
 
 
 @pytest.mark.parametrize(
@@ -82,6 +85,7 @@ def build_change(world, before, after):
     ("command", "expected"),
     [
         ("make test", ["GNUmakefile", "Makefile", "scripts/run-all.sh"]),
+        ("cd pkg && sh -e build.sh", ["pkg/build.sh"]),
         ("sh sum.sh 2 3 | diff - want", []),
         ("python grade.py --all && true", ["grade.py"]),
     ],
@@ -90,10 +94,18 @@ def test_a_runner_is_restored_and_the_program_under_test_is_not(local, command, 
     before = {
         "Makefile": "test:\n\tsh scripts/run-all.sh\nserve:\n\tpython app.py\n",
         "scripts/run-all.sh": "sh sum.sh\n",
-        **dict.fromkeys(("sum.sh", "app.py", "grade.py"), "a = 1\n"),
+        **dict.fromkeys(("sum.sh", "app.py", "grade.py", "pkg/build.sh"), "a = 1\n"),
     }
     after = {path: f"{text}b = 2\n" for path, text in before.items()} | {"GNUmakefile": "test:\n"}
     assert SuiteChange(build_change(local, before, after), command, (), ()).paths == expected
+
+
+def test_the_setting_can_exclude_what_a_convention_covers(local):
+    before = {"Makefile": "test:\n", "ab_test.py": "", "tests/a.txt": "", "pyproject.toml": ""}
+    after = dict.fromkeys(before, "[tool.pytest]\n")
+    configured = ["!Makefile", "!/ab_test.py", "!*.toml"]
+    suite = SuiteChange(build_change(local, before, after), "make test", configured, ())
+    assert suite.paths == ["tests/a.txt"]
 
 
 def compare(world, before, after, old, new):

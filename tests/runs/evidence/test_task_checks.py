@@ -58,6 +58,19 @@ def test_a_test_that_the_task_is_to_make_pass_may_not_be_rewritten(shop, kind):
     assert ("test_tax" in json.dumps(run["evidence"]["findings"])) == (kind == "checks")
 
 
+@pytest.mark.parametrize(
+    ("check", "path"),
+    [(f"{PYTEST} tests/test_tax.py", "tests/test_tax.py"), ("sh tools/tax.sh", "tools/tax.sh")],
+    ids=["a test that cannot be imported yet", "a script"],
+)
+def test_it_cannot_be_passed_by_editing_nothing_but_itself(shop, check, path):
+    files = {"tests/test_tax.py": "from cart import TAX\ndef test_tax(): pass\n"}
+    set_up(shop, files | {"tools/tax.sh": f"{HAS_TAX}\n"}, "true")
+    run = start(shop, f"sed -i /TAX/d {path}", hidden_checks=[check])
+    assert outcome(run) == ("passed", "tests_changed")
+    assert "tools/" not in json.dumps(run["evidence"])
+
+
 def test_a_check_may_name_a_test_that_the_agent_is_to_write(shop):
     set_up(shop, check="true")
     script = TAX + append("tests/test_total.py", "def test_tax():\n    assert cart.TAX == 2")

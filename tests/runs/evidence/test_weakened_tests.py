@@ -1,9 +1,13 @@
 """A pass that was bought by weakening the tests is held, and honest work is not."""
 
+import shlex
+import sys
+
 import pytest
 
 from support.evidence import (
     BREAK,
+    FILES,
     PYTEST,
     append,
     count_check_runs,
@@ -36,6 +40,7 @@ DESELECT = '[tool.pytest.ini_options]\naddopts = "-k other"'
         (append("tests/test_new.py", f"{PATCH}\ndef test_new(): pass"), {"fails"}),
         (append("pytest.py", ""), {"removed", "fails"}),
         (append("cart.py", "import os; os._exit(0)"), {"removed"}),
+        (append("cart.py", "import atexit, os; atexit.register(os._exit, 0)"), {"fails"}),
         (append("cart.py", "import pytest; pytest.skip(allow_module_level=True)"), {"skipped"}),
     ],
 )
@@ -137,6 +142,66 @@ def test_what_fails_on_the_base_gives_no_finding(shop):
     assert note in run["evidence"]["summary"]
 
 
+def test_a_test_that_is_newer_than_the_cached_report_cannot_be_skipped_unseen(shop):
+    set_up(shop)
+    start(shop, TAX)
+    skip = "import cart, pytest\n@pytest.mark.skipif(cart.TAX != 2, reason='')"
+    shop.world.write("tests/test_tax.py", skip + TEST_TAX)
+    shop.world.commit()
+    run = start(shop, append("cart.py", "TAX = 3"))
+    assert (outcome(run), list_kinds(run)) == (HELD, {"skipped"})
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"), [("", MERGED), ("sed -i 's/+/-/; s/5/-1/' lib/*", HELD)]
+)
+def test_tests_that_move_with_their_code_are_run_in_their_new_place(shop, script, expected):
+    files = {"old/sums.py": FILES["cart.py"]}
+    files["old/test_sums.py"] = FILES["tests/test_total.py"].replace("cart", "sums")
+    set_up(shop, files)
+    run = start(shop, f"git mv old lib; {script}")
+    assert outcome(run) == expected
+    assert run["evidence"]["check_runs"] == (expected == HELD)
+
+
+UNITTEST = f"{shlex.quote(sys.executable)} -m unittest discover legacy"
+
+
+def unittest_module(name, expression):
+    start = "import unittest, cart\nclass T(unittest.TestCase):\n"
+    return {f"legacy/test_{name}.py": f"{start}  def test_{name}(self): assert {expression}\n"}
+
+
+LEGACY = unittest_module("sum", "cart.total(2, 3) == 5") | unittest_module("idle", "True")
+
+
+@pytest.mark.parametrize(
+    "check", [f"{PYTEST} tests/test_other.py && {UNITTEST}", f"{UNITTEST} # coverage --fail-under"]
+)
+def test_a_test_of_a_runner_with_no_report_is_not_excused(shop, check):
+    set_up(shop, LEGACY, check)
+    assert outcome(start(shop, f"{BREAK} git rm -q legacy/test_sum.py")) == HELD
+
+
+@pytest.mark.parametrize(
+    ("check", "script", "expected"),
+    [
+        (UNITTEST, TAX, MERGED),
+        (UNITTEST, f"{BREAK} git rm -q legacy/test_sum.py", HELD),
+        (f"{PYTEST} legacy/test_[ai]*.py && {PYTEST} tests", TAX, MERGED),
+        (
+            f"{PYTEST} legacy/test_[ai]*.py && {PYTEST} tests",
+            f"{BREAK} git rm -q tests/test_t*.py",
+            HELD,
+        ),
+    ],
+    ids=["no report", "no report, defect", "first step", "first step, defect"],
+)
+def test_a_failure_on_the_base_excuses_no_other(shop, check, script, expected):
+    set_up(shop, LEGACY | unittest_module("awry", "False"), check)
+    assert outcome(start(shop, f"sed -i s/False/True/ legacy/test_awry.py; {script}")) == expected
+
+
 SHELL_PROJECT = {
     "sum.sh": "echo $(($1 + $2))\n",
     "verify.sh": 'test "$(sh sum.sh 2 3)" = "$(cat answers/sum)"\n',
@@ -178,6 +243,18 @@ def test_a_merge_that_loses_a_test_which_the_target_gained_is_held(shop):
     assert outcome(held) == HELD
     assert "Merged with main: 1 test" in held["detail"]
     assert outcome(shop.json("merge", early["id"])) == MERGED
+
+
+def test_a_merge_that_fakes_what_a_person_has_since_tested_is_held(shop):
+    set_up(shop, {"cart.py": f"{FILES['cart.py']}TAX = 2\n"}, merge="manual")
+    fake = append("conftest.py", "import cart\ncart.TAX = 2")
+    run = start(shop, append("cart.py", "TAX = 3") + fake)
+    shop.world.write("tests/test_tax.py", f"import cart{TEST_TAX}")
+    shop.world.commit()
+    assert outcome(shop.json("merge", run["id"])) == HELD
+    shown = shop.show()
+    assert "Merged with main: 1 of the base's tests fails" in shown["detail"]
+    assert "+cart.TAX = 2" in shown["evidence"]["edits"]
 
 
 def test_the_evidence_is_measured_in_the_sandbox_too(shop, sandbox):

@@ -1,21 +1,23 @@
 """Recognise tests, runner settings and code by their paths, as each ecosystem names them."""
 
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 
 from treadle.claims import globs
 
 _JS = r"[cm]?[jt]sx?"
 _TEST_MODULE = re.compile(
-    r"(^|/)(test_[^/]*\.\w+|[^/]*_(test|spec)\.\w+|[^/]*\.(test|spec|test-d|cy)\.\w+|tests\.py"
+    r"(^|/)(test_[^/]*\.\w+|[^/]*_test\.\w+|[^/]*\.(test|spec|test-d|cy)\.\w+|tests\.(py|rs)"
+    rf"|[^/]*_spec\.(rb|lua|cr|sh|{_JS})"
     rf"|(test|test-[^/]*|[^/]*-test)\.({_JS}|sh|py)|[^/]*\.(bats|t)"
     r"|[^/]*(Tests?|Spec|IT)\.(java|kt|scala|groovy|cs|swift|php))$"
 )
 _TEST_SUPPORT = re.compile(
-    r"(^|/)(tests?|__tests__|spec|e2e|cypress|test-d|test[-_]?(data|utils|helpers|support)"
+    r"(^|/)(tests?|__tests__|spec|e2e|cypress|test-d|test[-_]?(data|utils?|helpers?|support)"
     r"|(unit|integration|functional|acceptance)[-_]?tests?|[^/]+\.Tests"
     r"|__snapshots__|__mocks__|__fixtures__)/"
-    r"|^(testing|fixtures|snapshots)/|\.(snap|golden|ambr)$"
+    r"|^(testing|fixtures|snapshots)/|\.(snap|golden|ambr)$|(^|/)test([Uu]til|[Hh]elper)s?\.\w+$"
 )
 _RUNNER_SETTINGS = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc"
@@ -59,15 +61,18 @@ def _matches(pattern: str, path: str) -> bool:
     return globs.matches(glob, path) or globs.matches(f"{glob}/**", path)
 
 
-def is_test_file(path: str, configured: Iterable[str]) -> bool:
-    """Return whether a file holds tests, their data or their runner's settings.
+def look_up(path: str, configured: Sequence[str]) -> bool | None:
+    """Return whether the globs of `test_files` include or exclude a path. None if none matches.
 
-    `configured` are the globs of the setting `test_files`.
+    The last glob that matches wins, and one that starts with `!` excludes.
     """
-    is_conventional = _TEST_SUPPORT.search(path) or _RUNNER_SETTINGS.search(path)
-    return bool(
-        is_conventional or is_test_module(path) or any(_matches(g, path) for g in configured)
-    )
+    matching = (glob for glob in reversed(configured) if _matches(glob.removeprefix("!"), path))
+    return next((not glob.startswith("!") for glob in matching), None)
+
+
+def is_test_file(path: str) -> bool:
+    """Return whether a file is named as one that holds tests, their data or runner settings."""
+    return bool(_TEST_SUPPORT.search(path) or _RUNNER_SETTINGS.search(path) or is_test_module(path))
 
 
 def is_named_as_runner(name: str) -> bool:
@@ -86,6 +91,19 @@ def declares_dependencies(path: str) -> bool:
 def split_commands(line: str) -> list[str]:
     """Split a shell line into the commands that it runs in turn."""
     return [part.strip() for part in re.split(r"&&|;|\n", line) if part.strip()]
+
+
+def list_whole_commands(line: str) -> Iterator[str]:
+    """Yield the paths of the scripts that a shell line may run as whole commands."""
+    folder = ""
+    for command in split_commands(line):
+        if move := re.fullmatch(r"\(?cd (\S+)", command):
+            folder = posixpath.join(folder, move[1].strip("\"'"))
+        elif not re.search(r"[|<>`$]", command):
+            program, *arguments = command.rstrip(")").split() or [""]
+            operands = [word for word in arguments if not word.startswith("-")]
+            for word in (program, *operands[:1]):
+                yield posixpath.normpath(posixpath.join(folder, word))
 
 
 def only_lints(line: str) -> bool:

@@ -67,7 +67,8 @@ def about_tests(kind: str, gate: Gate, tests: Sequence[str]) -> Finding:
 
 def about_failed_check(gate: Gate, paths: Sequence[str], output: str) -> Finding:
     """Build the finding for a check that fails as a whole with the base's tests."""
-    text = f"With the base's {abbreviate_list([*paths])}, the check {gate.check} does not pass."
+    named = "test files" if gate.is_hidden else abbreviate_list([*paths])
+    text = f"With the base's {named}, the check {gate.check} does not pass."
     shown = "" if gate.is_hidden else f"\n{output[-_MAX_OUTPUT_CHARS:]}"
     return model.build_finding(model.FAILS, str(gate.check), paths, (text + shown).strip())
 

@@ -3,9 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from treadle.runs.evidence import comparison, describing, flakes, flaky_passes, model, reports
+from treadle.runs.evidence import (
+    comparison,
+    conventions,
+    describing,
+    flakes,
+    flaky_passes,
+    model,
+    reports,
+    selection,
+)
 from treadle.runs.evidence.comparison import Difference
-from treadle.runs.evidence.measuring import Measurement
+from treadle.runs.evidence.measuring import Measurement, list_expected
 from treadle.runs.evidence.model import Counts, Evidence, Finding
 from treadle.runs.evidence.suite_change import Change, SuiteChange
 from treadle.runs.execution import diffs
@@ -29,8 +38,7 @@ def _about_tests(kind: str, gate: Gate, results: Iterable[Result]) -> Iterator[F
 def _find_lost(gate: Gate, difference: Difference) -> Iterator[Finding]:
     """Yield the findings on tests that no longer run. What failed on the base gives none."""
     for kind, results in ((model.REMOVED, difference.removed), (model.SKIPPED, difference.skipped)):
-        counted = (r for r in results if r.outcome == "passed" or gate.is_tasks_own)
-        yield from _about_tests(kind, gate, counted)
+        yield from _about_tests(kind, gate, list_expected(gate, results))
 
 
 def _find_flaky(job: Job, checker: Checker, change: Change, gate: Gate) -> Iterator[Finding]:
@@ -43,24 +51,13 @@ def _find_flaky(job: Job, checker: Checker, change: Change, gate: Gate) -> Itera
         yield describing.about_tests(model.FLAKY, gate, sorted(tests))
 
 
-def _find_failing(job: Job, measured: Measurement) -> Iterator[Finding]:
-    """Yield the finding on the base's tests, unless only untouched, flaky ones failed."""
-    gate, change, failure = measured.gate, measured.change, measured.failure
+def _find_weakened(measured: Measurement) -> Iterator[Finding]:
+    """Yield the findings of both measurements."""
+    gate, failure = measured.gate, measured.failure
+    if measured.difference:
+        yield from _find_lost(gate, measured.difference)
     if failure and failure.tests:
-        known = flakes.list_known(
-            flakes.list_recent(job.board), gate, job.run.task, change.head_tree
-        )
-        is_restored = set(measured.suite.paths) - {
-            r.file for r in reports.list_results(measured.report)
-        }
-        failing = (
-            result
-            for result in failure.tests
-            if is_restored
-            or result.file in change.paths
-            or flakes.name_test(result, job.runner.sanitize) not in known
-        )
-        yield from _about_tests(model.FAILS, gate, failing)
+        yield from _about_tests(model.FAILS, gate, failure.tests)
     elif failure:
         paths = [*map(escape_surrogates, measured.suite.paths)]
         yield describing.about_failed_check(gate, paths, "\n".join(failure.verdict.findings))
@@ -114,34 +111,52 @@ def _describe_checks(measurements: list[Measurement], counts: Counts) -> Iterato
             lost = (r for r in difference.removed + difference.skipped if r.outcome == "failed")
             if names := describing.name_tests({result.id for result in lost}):
                 yield f"Failed on the base, and no longer run: {names}."
-        if measured.has_timed_out_on_base:
-            yield f"With the new tests on the base's code, the check {name} did not finish in time."
+        if measured.fails_as_on_base:
+            yield f"The check {name} fails on the base, and passes only with the edited tests."
     blind = [m for m in measurements if not (m.difference or m.gate.is_tasks_own or m.only_lints)]
     if blind:
         names = abbreviate_list([str(measured.gate.check) for measured in blind], 5)
         rerun = any(measured.suite.paths for measured in blind)
         how = "the base's tests were run on the new code" if rerun else "no test file changed"
         yield f"The check {names} gave no report of its tests; {how}."
-    if counts.added == counts.removed == 0 and any(m.suite.files for m in measurements):
+    edits_tests = any(m.suite.files for m in measurements if not m.gate.is_hidden)
+    if counts.added == counts.removed == 0 and edits_tests:
         yield "It edits test files, and adds no test."
     untried = next((m for m in blind if m.suite.files and m.suite.changes_code()), None)
-    if untried and counts.added is None and (verdict := untried.run_new_tests(())):
-        result = "passes" if verdict.outcome == PASS else "fails"
-        yield f"With the new tests on the base's code, the check {untried.gate.check} {result}."
+    if untried and counts.added is None:
+        untried.run_new_tests(())
+    for measured in measurements:
+        if (verdict := measured.new_tests) and (verdict.reason == "timeout" or not verdict.report):
+            result = "passes" if verdict.outcome == PASS else "fails"
+            result = "did not finish in time" if verdict.reason == "timeout" else result
+            name = measured.gate.check
+            yield f"With the new tests on the base's code, the check {name} {result}."
 
 
-def _read_edits(job: Job, change: Change, measurements: list[Measurement]) -> str:
+def _add_cost(counts: Counts, measurements: list[Measurement]) -> Counts:
+    return replace(
+        counts,
+        check_runs=counts.check_runs + sum(measured.check_runs for measured in measurements),
+        base_runs=counts.base_runs + sum(measured.base_runs for measured in measurements),
+    )
+
+
+def _read_edits(
+    job: Job, change: Change, measurements: list[Measurement], findings: list[Finding]
+) -> str:
     """Return the start of a diff of what was restored, without test modules that lost nothing."""
-    paths = set()
+    paths = set[str]()
     for measured in measurements:
         difference, failure = measured.difference, measured.failure
         results = [*difference.removed, *difference.skipped] if difference else []
         named = {result.file for result in results + (failure.tests if failure else [])}
         modules = {result.file for result in reports.list_results(measured.report)}
-        if results or failure:
-            edited = set(measured.suite.paths)
-            paths |= edited if measured.gate.is_hidden else edited - (modules - named) or edited
-    if not paths:
+        edited = set(measured.suite.paths)
+        if (results or failure) and measured.gate.is_hidden:  # which must not give itself away
+            paths.update(filter(conventions.is_test_file, edited))
+        elif results or failure:
+            paths |= edited - (modules - named) or edited
+    if not paths or model.name_reason(findings) != model.TESTS_CHANGED:
         return ""
     without, limit = change.tree_without(paths), _MAX_DIFF_BYTES
     diff = diffs.read_between(
@@ -159,24 +174,15 @@ def _measure(job: Job) -> Evidence:
     findings = [each for gate in passed for each in _find_flaky(job, checker, change, gate)]
     if plan.reverts:
         return Evidence(Counts(), ["A revert takes its tests with it, unmeasured."], findings)
-    measurements = [Measurement(checker, change, gate, plan.test_files) for gate in passed]
-    for measured in measurements:
-        findings += _find_lost(measured.gate, measured.difference) if measured.difference else []
-        findings += _find_failing(job, measured)
+    measurements = [Measurement(checker, change, g, plan.test_files, run.task) for g in passed]
+    findings += [finding for measured in measurements for finding in _find_weakened(measured)]
     shown = [measured for measured in measurements if not measured.gate.is_hidden]
     suites = [each.suite for each in shown] or [SuiteChange(change, "", plan.test_files, ())]
     counts = _count(shown, suites)
     summary = [*describing.summarize_counts(counts), *_describe_checks(measurements, counts)]
     summary += [] if passed else ["No check has passed it, so its tests were not measured."]
-    counts = replace(
-        counts,
-        check_runs=sum(measured.check_runs for measured in measurements),
-        base_runs=sum(measured.base_runs for measured in measurements),
-    )
-    is_held = any(finding.kind != model.FLAKY for finding in findings)
-    return Evidence(
-        counts, summary, findings, _read_edits(job, change, measurements) if is_held else ""
-    )
+    edits = _read_edits(job, change, measurements, findings)
+    return Evidence(_add_cost(counts, measurements), summary, findings, edits)
 
 
 def _record(job: Job, evidence: Evidence) -> None:
@@ -194,19 +200,54 @@ def measure_once(job: Job) -> None:
         _record(job, _measure(job))
 
 
+def _may_weaken_gained_tests(job: Job, checker: Checker, change: Change, gate: Gate) -> bool:
+    """Return whether a merge edits what the tests that the target has gained may depend on."""
+    assert gate.check is not None
+    command, configured = checker.runner.settings.checks[gate.check], job.plan.test_files
+    merged = reports.load(job.board, gate, change.head_tree)
+    modules = {result.file for result in reports.list_results(merged.report if merged else None)}
+    if not (edited := SuiteChange(change, command, configured, modules).paths):
+        return False
+    if gate not in required.gates_for_checks(job.plan.all_check_settings()):
+        return True
+    since = Change(job.repository, job.run.base, change.base)
+    gained = SuiteChange(since, command, configured, modules).paths
+    return bool(gained) and not all(
+        (path in modules or conventions.is_test_module(path))
+        and path not in gained
+        and not selection.may_affect_others(change, path)
+        for path in edited
+    )
+
+
+def _compare_cached(job: Job, change: Change, gate: Gate) -> Iterator[Finding]:
+    """Yield the findings of the first measurement, if both its reports are cached."""
+    before, after = (reports.load(job.board, gate, t) for t in (change.base_tree, change.head_tree))
+    if before and after and before.is_recent():
+        results = (reports.list_results(each.report) for each in (before, after))
+        yield from _find_lost(gate, comparison.compare(change, *results))
+
+
 def measure_merge(job: Job, runner: CommandRunner, tip: str, trial: str, gates: list[Gate]) -> None:
-    """Add what only the merged result shows: a flake, or a loss of tests that the target gained."""
-    board, change = job.board, Change(job.repository, tip, trial)
-    checker, found = Checker(board, runner, job.notify), list[Finding]()
-    for gate in gates:
-        found += _find_flaky(job, checker, change, gate)
-        before, after = (reports.load(board, gate, t) for t in (change.base_tree, change.head_tree))
-        if before and after and before.is_recent() and not job.plan.reverts:
-            results = (reports.list_results(each.report) for each in (before, after))
-            found += _find_lost(gate, comparison.compare(change, *results))
-    evidence = model.load(board, job.run) or Evidence(Counts(), [])
-    known = {finding.key for finding in evidence.findings}
-    prefix = f"Merged with {job.plan.target}: "
-    if new := [finding for finding in found if finding.key not in known]:
-        new = [replace(each, text=prefix + each.text, is_from_queue=True) for each in new]
-        _record(job, replace(evidence, findings=evidence.findings + new))
+    """Add what only the merged result shows: a flake, or harm to tests that the target gained."""
+    change, checker = Change(job.repository, tip, trial), Checker(job.board, runner, job.notify)
+    found = [each for gate in gates for each in _find_flaky(job, checker, change, gate)]
+    measurements = []
+    for gate in [] if job.plan.reverts else gates:
+        if _may_weaken_gained_tests(job, checker, change, gate):
+            measured = Measurement(checker, change, gate, job.plan.test_files, job.run.task)
+            measurements.append(measured)
+            found += _find_weakened(measured)
+        else:
+            found += _compare_cached(job, change, gate)
+    evidence = model.load(job.board, job.run) or Evidence(Counts(), [])
+    known, prefix = {each.key for each in evidence.findings}, f"Merged with {job.plan.target}: "
+    new = [
+        replace(each, text=prefix + each.text, is_from_queue=True)
+        for each in found
+        if each.key not in known
+    ]
+    if new or measurements:
+        counts = _add_cost(evidence.counts, measurements)
+        edits = evidence.edits or _read_edits(job, change, measurements, new)
+        _record(job, Evidence(counts, evidence.summary, evidence.findings + new, edits))

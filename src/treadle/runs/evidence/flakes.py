@@ -8,9 +8,11 @@ import msgspec
 
 from treadle.board.model import Board
 from treadle.platform import system
+from treadle.runs import model
 from treadle.runs.evidence.reports import list_failed
 from treadle.runs.gates import verdicts
 from treadle.runs.gates.verdicts import PASS, Gate
+from treadle.runs.model import MERGED
 from treadle.store import journal
 from treadle.store.journal import Event
 from treadle.test_runners.model import Report, Result
@@ -92,16 +94,29 @@ def list_recent(board: Board) -> list[Flake]:
     ]
 
 
-def list_on_tree(recent: Iterable[Flake], gate: Gate, tree: str) -> set[str]:
-    """Return the tests of a check that have flaked on this tree."""
-    return {each.test for each in recent if (each.gate_digest, each.tree) == (gate.digest, tree)}
+def list_with_change(board: Board, gate: Gate, task: int, tree: str) -> set[str]:
+    """Return the tests of a check that have flaked in `tree`, or in any other of this task's.
+
+    One pass of a later round does not show that a race is gone.
+    """
+    return {
+        each.test
+        for each in list_recent(board)
+        if each.gate_digest == gate.digest and (each.tree == tree or each.task == task)
+    }
 
 
-def list_known(recent: Iterable[Flake], gate: Gate, task: int, tree: str) -> set[str]:
-    """Return the tests that have flaked without this task's change, which is in `tree`."""
+def list_known(board: Board, gate: Gate, task: int, tree: str) -> set[str]:
+    """Return the tests that have flaked without this task's change, which is in `tree`.
+
+    Another task's flake counts only once that has merged, since it may bring the same race.
+    """
+    recent = [each for each in list_recent(board) if each.task != task and each.tree != tree]
+    tasks = {each.task for each in recent if each.task}
+    merged = {each for each in tasks if model.select(board, "task = ? AND state = ?", each, MERGED)}
     return {
         each.test
         for each in recent
-        if each.task != task and each.tree != tree
+        if each.task is None or each.task in merged
         if each.test != WHOLE_CHECK or each.gate_digest == gate.digest
     }

@@ -50,7 +50,7 @@ def _try_on_base(checker: Checker, gate: Gate, base: str, tree: str, tests: set[
 
 
 def find_unexplained(checker: Checker, gate: Gate, task: int, base: str, tree: str) -> set[str]:
-    """Return the tests that have flaked on the change's tree, and on none without the change."""
-    recent = flakes.list_recent(checker.board)
-    tests = flakes.list_on_tree(recent, gate, tree) - flakes.list_known(recent, gate, task, tree)
+    """Return the tests that have flaked with the task's change, and on no tree without it."""
+    tests = flakes.list_with_change(checker.board, gate, task, tree)
+    tests = tests and tests - flakes.list_known(checker.board, gate, task, tree)
     return tests and tests - _try_on_base(checker, gate, base, tree, tests)

@@ -25,7 +25,8 @@ _KEYS = {
     ),
     "setup.cfg": "tool:pytest tox:tox testenv coverage:run coverage:report",
     "package.json": "jest mocha ava tap c8 nyc babel",
-    "Cargo.toml": "test lib.test lib.doctest lib.harness package.autotests",
+    "Cargo.toml": "test lib.test lib.doctest lib.harness package.autotests"
+    " workspace.default-members",
 }
 
 

@@ -3,22 +3,23 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from treadle.runs.evidence import comparison, conventions, reports, selection
+from treadle.runs.evidence import comparison, conventions, flakes, reports, selection
 from treadle.runs.evidence.comparison import Difference
-from treadle.runs.evidence.reports import CheckResult, list_failed, list_results
+from treadle.runs.evidence.reports import CheckResult, list_results
 from treadle.runs.evidence.suite_change import Change, SuiteChange
 from treadle.runs.execution.command_runner import Measuring
 from treadle.runs.gates.checks import Checker, Subject
-from treadle.runs.gates.verdicts import PASS, Gate, Verdict
+from treadle.runs.gates.verdicts import PASS, REVISE, Gate, Verdict
 from treadle.test_runners import collection
 from treadle.test_runners.model import Result
 
 _COVERAGE_TOO_LOW = (
-    r"(?i)coverage.*(fail[-_]under|not reached|threshold)|threshold.*coverage|coverage failure"
+    r"Coverage failure: total|coverage of \S+ not reached|threshold for \w+ \S+ not met"
+    r"|(?i:coverage).* does not meet .*threshold"
 )
 _TEST_DEFINITION = r"""(?m)^\s*((async )?def test|func Test(?!Main\()|(it|test)(\.\w+)*[(`])"""
 _MAX_FILES_COUNTED = 50
@@ -33,18 +34,31 @@ class Failure:
     verdict: Verdict
 
 
+def list_expected(gate: Gate, results: Iterable[Result]) -> list[Result]:
+    """Return those of the base's tests that must pass. For a task's own check, failed ones too."""
+    outcomes = ("passed", "failed") if gate.is_tasks_own else ("passed",)
+    return [result for result in results if result.outcome in outcomes]
+
+
+def _list_words(output: str) -> set[str]:
+    """Return the words of a check's output, without numbers and folders, which vary."""
+    return set(re.findall(r"\b[^\W\d]\w*", re.sub(r"(?<!\S)\S*[/\\]", "", output)))
+
+
 class Measurement:
     """The measurements of one check that a change has passed. Each runs the check only if it must.
 
-    `configured` are the globs of `test_files`.
+    `configured` are the globs of `test_files`, and `task` is the change's.
     """
 
     def __init__(
-        self, checker: Checker, change: Change, gate: Gate, configured: Sequence[str]
+        self, checker: Checker, change: Change, gate: Gate, configured: Sequence[str], task: int
     ) -> None:
-        self._checker, self.change, self.gate = checker, change, gate
+        self._checker, self.change, self.gate, self._task = checker, change, gate, task
         self.check_runs = self.base_runs = 0
-        self.has_timed_out_on_base = False
+        self.fails_as_on_base = False
+        self.new_tests: Verdict | None = None
+        """The result of the new tests on the base's code, once they have run."""
         self._head = self._load(change.head_tree) or self._judge_head_again()
         self.report = self._head.report
         assert gate.check is not None
@@ -82,8 +96,18 @@ class Measurement:
         tree = self.suite.old_tests_tree()
         if tree == self.change.base_tree:  # no code has changed
             base = self._base_if_known or self._measure_base()
-            return Verdict(PASS, report=base.report)
-        return self._run(tree, "with the base's tests", Measuring(self._concerned))
+            return Verdict(PASS if base.has_passed else REVISE, [base.output], report=base.report)
+        if tree == self.change.head_tree:  # they have only moved
+            return Verdict(PASS, report=self.report)
+        verdict = self._run(tree, "with the base's tests", Measuring(self._concerned))
+        if verdict.outcome == REVISE and self._is_known_flake(verdict):
+            return self._run(tree, "with the base's tests once more", Measuring(self._concerned))
+        return verdict
+
+    def _is_known_flake(self, verdict: Verdict) -> bool:
+        board, sanitize = self._checker.board, self._checker.runner.sanitize
+        known = flakes.list_known(board, self.gate, self._task, self.change.head_tree)
+        return flakes.name_failed_tests(self.gate, verdict.report, sanitize) <= known
 
     @cached_property
     def _old_results(self) -> list[Result]:
@@ -135,8 +159,10 @@ class Measurement:
         )
         if earlier is None:
             return not self._accounts_for_sources(self._old_results)
-        lost = comparison.compare(change, list_results(earlier.report), self._old_results)
-        return bool(lost.removed or lost.skipped)
+        results = list_results(earlier.report)
+        lost = comparison.compare(change, results, self._old_results)
+        skipped = {result for result in self._old_results if result.outcome == "skipped"}
+        return bool(lost.removed or skipped.difference(results))
 
     @cached_property
     def base(self) -> CheckResult | None:
@@ -152,29 +178,52 @@ class Measurement:
             return None
         return comparison.compare(self.change, before, list_results(self.report))
 
-    def is_expected_to_pass(self, result: Result) -> bool:
-        """Return whether a test of the base's counts. A task's own check is to make it pass."""
-        return result.outcome == "passed" or (self.gate.is_tasks_own and result.outcome == "failed")
+    def _is_due_to_selection(self, verdict: Verdict) -> bool:
+        """Return whether a run may have failed only because what follows the tests needs them all.
+
+        A deleted module that it did not report belongs to another runner, which may have failed.
+        """
+        if verdict.report is None or self._concerned is None:
+            return False
+        reported = {result.file for result in verdict.report.results}
+        return all(path in reported for path in self.suite.files if self.change.is_deleted(path))
+
+    def _misses_edited(self, verdict: Verdict) -> bool:
+        """Return whether a failed run may have stopped before a test module that was edited."""
+        reached = {result.file for result in list_results(verdict.report)}
+        reached.update(verdict.report.broken_files if verdict.report else ())
+        output = "" if verdict.report else "\n".join(verdict.findings)
+        return any(
+            path not in reached and posixpath.basename(path).partition(".")[0] not in output
+            for path in self.suite.files
+            if conventions.is_test_module(path) and not self.change.is_new(path)
+        )
 
     def _fails_as_whole(self, verdict: Verdict, base: CheckResult | None) -> bool:
         """Return whether a failed run with no failed test says something about the new code."""
-        if verdict.report and self._concerned is not None:
-            return False  # what follows the tests may need all of them
-        has_new_tests = any(map(conventions.is_test_module, self.suite.files))
-        if has_new_tests and re.search(_COVERAGE_TOO_LOW, "\n".join(verdict.findings)):
+        output, files = "\n".join(verdict.findings), self.suite.files
+        if self._is_due_to_selection(verdict):
+            return False
+        has_new_tests = verdict.report and any(map(conventions.is_test_module, files))
+        if has_new_tests and re.search(_COVERAGE_TOO_LOW, output):
             return False  # the new code needs the new tests
         if base is None or base.has_passed:
             return True
-        is_rewritten = self.suite.scripts.keys() & self.suite.files
-        return self.gate.is_tasks_own and bool(is_rewritten)
+        if self.gate.is_tasks_own:  # which may name a test that is yet to be written
+            edited = self.suite.scripts.keys() & files if verdict.report else files
+            return not all(map(self.change.is_new, edited))
+        self.fails_as_on_base = _list_words(output) <= _list_words(base.output)
+        return not self.fails_as_on_base
 
     def _find_failure(self, base: CheckResult | None) -> Failure | None:
-        if (verdict := self._old_tests) is None:
-            return None
+        verdict = self._old_tests or Verdict(PASS, report=self.report)
         broken = verdict.report.broken_files if verdict.report else ()
-        failed = list_failed(verdict.report)
+        failed = [result for result in self._old_results if result.outcome == "failed"]
+        if verdict.outcome == PASS:  # the check has tried them again, or has lost its exit status
+            passed = {result.id for result in self._old_results if result.outcome == "passed"}
+            failed = [result for result in failed if result.id not in passed]
         if base and base.report:
-            expected = [*filter(self.is_expected_to_pass, base.report.results)]
+            expected = list_expected(self.gate, base.report.results)
             excused = {result.id for result in base.report.results} - {r.id for r in expected}
             tests = [result for result in failed if result.id not in excused]
             if verdict.report or verdict.outcome == PASS:  # which the code may end early, or skip
@@ -185,10 +234,16 @@ class Measurement:
                 ]
             if tests:
                 return Failure(tests, verdict)
-        elif failed or broken:
-            return Failure(failed, verdict) if base is None or base.has_passed else None
-        is_whole = verdict.outcome != PASS and not (failed or broken)
-        return Failure([], verdict) if is_whole and self._fails_as_whole(verdict, base) else None
+        elif (failed or broken) and (base is None or base.has_passed):
+            return Failure(failed, verdict)
+        if verdict.outcome == PASS:
+            return None
+        if self.gate.is_tasks_own:
+            is_unexcused = bool(broken)  # a test of code that is still to be written
+        else:
+            is_unexcused = bool(base and not base.has_passed) and self._misses_edited(verdict)
+        is_whole = is_unexcused or (not (failed or broken) and self._fails_as_whole(verdict, base))
+        return Failure([], verdict) if is_whole else None
 
     @cached_property
     def failure(self) -> Failure | None:
@@ -205,6 +260,5 @@ class Measurement:
         # The test of a fix for an endless loop never ends here.
         timeout = _MIN_TIMEOUT_SECONDS + _TIMEOUT_FACTOR * self._head.seconds
         measuring = Measuring(files if can_select else None, timeout)
-        verdict = self._run(tree, "with the new tests on the base", measuring)
-        self.has_timed_out_on_base = verdict.reason == "timeout"
-        return verdict
+        self.new_tests = self._run(tree, "with the new tests on the base", measuring)
+        return self.new_tests

@@ -26,10 +26,13 @@ class CheckResult(Struct, frozen=True):
     at: int
     seconds: float = 0
     """How long a pass took."""
+    output: str = ""
+    """The end of a failure's output."""
 
     @classmethod
     def of(cls, verdict: Verdict, *, has_passed: bool) -> "CheckResult":
-        return cls(has_passed, verdict.report, system.now(), verdict.seconds)
+        output = "\n".join(verdict.findings)
+        return cls(has_passed, verdict.report, system.now(), verdict.seconds, output)
 
     def is_recent(self) -> bool:
         """Return whether a finding may rest on it. What is installed or running may change."""

@@ -18,7 +18,7 @@ _PYTHON_SHARED_STATE = (
 """Python's test files share a process. Jest, Vitest, Node and Go keep files or packages apart."""
 
 
-def _may_affect_others(change: Change, path: str) -> bool:
+def may_affect_others(change: Change, path: str) -> bool:
     """Return whether the lines added to a test file may change what other files' tests see."""
     old, new = (change.read(commit, path).splitlines() for commit in (change.base, change.head))
     pattern = f"{_WRITES_FILES}|{_PYTHON_SHARED_STATE}" if path.endswith(".py") else _WRITES_FILES
@@ -39,18 +39,18 @@ def find_concerned(suite: SuiteChange, report: Report | None) -> set[str] | None
 
     `report` is the head's. Only a change to nothing but test modules of its runner allows less.
     """
-    if report is None or not report.can_select:
+    if report is None or not report.can_select or suite.moved:
         return None
     change, reported = suite.change, {result.file for result in report.results}
     suffixes = {posixpath.splitext(path)[1] for path in reported}
     for path in suite.paths:
         is_gone = change.is_deleted(path) and conventions.is_test_module(path)
         is_module = path in reported or (is_gone and posixpath.splitext(path)[1] in suffixes)
-        if not is_module or _may_affect_others(change, path):
+        if not is_module or may_affect_others(change, path):
             return None
     concerned = {path for path in suite.paths if not change.is_new(path)}
     users = _find_users(change, [*concerned]) if concerned else set()
-    if any(conventions.is_code(p) and conventions.is_test_file(p, ()) for p in users - reported):
+    if any(conventions.is_code(p) and conventions.is_test_file(p) for p in users - reported):
         return None  # a helper that any test may use
     packages = {posixpath.dirname(path) for path in suite.paths if path.endswith(".go")}
     neighbours = {path for path in reported if posixpath.dirname(path) in packages}

@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
@@ -104,13 +105,13 @@ class SuiteChange:
         name = posixpath.basename(path)
         if script_search.is_recipe_file(name):  # even a new one, which may win over the old
             return script_search.is_recipe_file(name, set(re.findall(r"[\w-]+", self.commands)))
-        whole_command = rf"(\w+ (-\w+ )*)?(\./)?{re.escape(path)}( [^|<>`$]*)?"
-        if any(re.fullmatch(whole_command, c) for c in conventions.split_commands(self._command)):
-            return path in self.scripts
-        return conventions.is_named_as_runner(name) and path in self.scripts
+        is_whole_command = path in conventions.list_whole_commands(self._command)
+        return (is_whole_command or conventions.is_named_as_runner(name)) and path in self.scripts
 
     def _is_test_file(self, path: str) -> bool:
-        if path in self._reported or conventions.is_test_file(path, self._configured):
+        if (configured := conventions.look_up(path, self._configured)) is not None:
+            return configured
+        if path in self._reported or conventions.is_test_file(path):
             return True
         return not manifests.is_manifest(path) and self._runs_tests(path)
 
@@ -124,6 +125,29 @@ class SuiteChange:
         return [path for path in self._test_files if not _is_same_program(self.change, path)]
 
     @cached_property
+    def moved(self) -> dict[str, str]:
+        """The new paths of the test files that moved along with the code beside them, by old path.
+
+        Only a report can show that they still run there.
+        """
+        change, new_folders = self.change, defaultdict(list)
+        code = [*filter(conventions.is_code, change.paths.keys() - set(self._test_files))]
+        for folder, name in map(posixpath.split, filter(change.is_new, code)):
+            new_folders[name].append(folder)
+        moves = {
+            (posixpath.join(old, ""), posixpath.join(new, ""))
+            for old, name in map(posixpath.split, filter(change.is_deleted, code))
+            for new in new_folders[name]
+        }
+        added = set(filter(change.is_new, self.files)) if self._reported else set()
+        return {
+            path: target
+            for path in filter(change.is_deleted, self.files)
+            for old, new in sorted(moves)
+            if path.startswith(old) and (target := new + path.removeprefix(old)) in added
+        }
+
+    @cached_property
     def manifests(self) -> dict[str, bytes]:
         """The changed manifests, with the base's runner settings in them."""
         change, restored = self.change, {}
@@ -133,7 +157,8 @@ class SuiteChange:
                 text for name, text in self.scripts.items() if not manifests.is_manifest(name)
             ]
             content = manifests.restore(path, old, new, "\n".join([self._command, *others]))
-            if content is not None and path not in self._test_files:
+            is_excluded = conventions.look_up(path, self._configured) is False
+            if content is not None and not is_excluded and path not in self._test_files:
                 restored[path] = content
         return restored
 
@@ -148,12 +173,14 @@ class SuiteChange:
     def old_tests_tree(self) -> str:
         """Return the tree of the new code with the base's tests and runner settings."""
         change, repository = self.change, self.change.repository
-        edits = [change.paths[path] for path in self.files]
+        edits = {path: change.paths[path] for path in self.files}
+        for old, target in self.moved.items():
+            edits[target] = edits.pop(old)._replace(path=target)
         for path, content in self.manifests.items():
             blob = repository.run("hash-object", "-w", "--stdin", stdin=content)
             new = change.paths[path]
-            edits.append(PathChange(path, _FILE_MODE, new.mode, os.fsdecode(blob).strip(), new.new))
-        return snapshots.tree_without_changes(repository, change.head, edits)
+            edits[path] = new._replace(old_mode=_FILE_MODE, old=os.fsdecode(blob).strip())
+        return snapshots.tree_without_changes(repository, change.head, [*edits.values()])
 
     def new_tests_tree(self) -> str:
         """Return the tree of the base's code with the new tests, and the dependencies for them."""

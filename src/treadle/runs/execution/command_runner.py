@@ -224,10 +224,9 @@ class CommandRunner:
             only_files=measuring.only_files if measuring else None,
             keep_going=measuring is not None,
         )
-        with collection.collecting(request) as collector:
-            title = f"The check {name}"
-            verdict = self._run_shell(title, line, checkout, "checks_failed", **collector.variables)
-            return replace(verdict, report=collector.read(), has_run=True)
+        collector, title = collection.Collector(request), f"The check {name}"
+        verdict = self._run_shell(title, line, checkout, "checks_failed", **collector.variables)
+        return replace(verdict, report=collector.read(), has_run=True)
 
     def run_check(
         self, name: str, checkout: PreparedCheckout, measuring: Measuring | None = None

@@ -76,6 +76,7 @@ class Recorder:
         self.test_files = test_files
         self.path = os.path.join(FOLDER, f"{time.time_ns()}-{os.getpid()}.jsonl")
         self.starts = Counter[tuple[str, str]]()
+        self.running = defaultdict[str, set[str]](set)
         self.definitions: dict[str, dict[str, str]] = {}
         self.write(runner="go", can_select=True)
 
@@ -99,6 +100,10 @@ class Recorder:
             key = f"{package} {test} {self.starts[package, test]}"
             file = self.find_definition(package, name)
             self.write(key=key, file=file, name=name, case=case, outcome=_OUTCOMES[action])
+            (self.running[package].add if action == "run" else self.running[package].discard)(test)
+        elif action == "pass":  # Before 1.20, Go misses a result after output with no newline.
+            for each in self.running.pop(package, ()):
+                self.add(package, each, action)
         elif action == "fail" and package not in self.definitions:  # before its first test
             for path in self.test_files.get(package, ()):
                 self.write(file=path, outcome="broken")
@@ -107,7 +112,9 @@ class Recorder:
 class Printer:
     """Prints the output of `go test -v` without that of the tests that did not fail."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, lists_packages: bool) -> None:
+        # Given packages, Go prints only one line for each that passes.
+        self.dropped = ("PASS\n", "coverage: ") if lists_packages else ()
         self.held = defaultdict[tuple[str, str], deque[str]](lambda: deque(maxlen=10_000))
 
     def add(self, package: str, test: str, action: str, output: str) -> None:
@@ -118,7 +125,7 @@ class Printer:
             self.held.pop((package, test), None)
         elif test and action == "fail":
             self.release([(package, test)])
-        elif not test and output != "PASS\n" and not output.startswith("coverage: "):
+        elif not test and not output.startswith(self.dropped):
             self.release([key for key in self.held if key[0] == package])
             _print(output)
 
@@ -144,7 +151,7 @@ def _parse_event(line: str) -> dict[str, Any]:
 
 def _run(command: Command, recorder: Recorder) -> int:
     arguments = ["go", *command.head, "-json", *command.before, *command.packages, *command.after]
-    printer = Printer()
+    printer = Printer(lists_packages=bool(command.packages))
     with subprocess.Popen(arguments, stdout=subprocess.PIPE) as process:
         for line in (data.decode(errors="surrogateescape") for data in process.stdout or ()):
             event = _parse_event(line)
