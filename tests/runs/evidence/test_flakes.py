@@ -64,6 +64,13 @@ def test_a_further_round_does_not_clear_the_hold_and_an_unmerged_flake_excuses_n
     assert outcome(start(shop, append("cart.py", "RATE = 3"))) == FLAKY
 
 
+def test_the_flake_of_a_merged_run_does_not_hold_its_revert(shop):
+    set_up(shop, check=fails_on(1))
+    run = start(shop, TAX)
+    assert outcome(shop.json("merge", run["id"])) == MERGED
+    assert outcome(shop.json("revert", run["id"])["run"]) == MERGED
+
+
 def test_a_known_flake_gets_a_second_try_among_the_bases_tests(shop):
     set_up(shop, {"tests/test_race.py": race(shop, 1, 4)})
     shop.task(f"{TAX} {append('conftest.py', 'RATE = 3')} echo done")

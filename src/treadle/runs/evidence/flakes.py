@@ -94,16 +94,22 @@ def list_recent(board: Board) -> list[Flake]:
     ]
 
 
-def list_with_change(board: Board, gate: Gate, task: int, tree: str) -> set[str]:
-    """Return the tests of a check that have flaked in `tree`, or in any other of this task's.
+def _find_last_merge(board: Board, task: int) -> int:
+    """Return when the task's work was last merged, or 0."""
+    merged = model.select(board, "task = ? AND state = ?", task, MERGED)
+    return max((run.ended_at or 0 for run in merged), default=0)
 
-    One pass of a later round does not show that a race is gone.
-    """
-    return {
-        each.test
-        for each in list_recent(board)
-        if each.gate_digest == gate.digest and (each.tree == tree or each.task == task)
-    }
+
+def list_on_tree(board: Board, gate: Gate, tree: str) -> set[str]:
+    """Return the tests of a check that have flaked on this tree."""
+    return {f.test for f in list_recent(board) if (f.gate_digest, f.tree) == (gate.digest, tree)}
+
+
+def list_unmerged(board: Board, gate: Gate, task: int) -> set[str]:
+    """Return the tests of a check that have flaked with work of this task's that has not merged."""
+    recent = [f for f in list_recent(board) if (f.gate_digest, f.task) == (gate.digest, task)]
+    since = _find_last_merge(board, task) if recent else 0
+    return {each.test for each in recent if each.at > since}
 
 
 def list_known(board: Board, gate: Gate, task: int, tree: str) -> set[str]:
@@ -112,11 +118,10 @@ def list_known(board: Board, gate: Gate, task: int, tree: str) -> set[str]:
     Another task's flake counts only once that has merged, since it may bring the same race.
     """
     recent = [each for each in list_recent(board) if each.task != task and each.tree != tree]
-    tasks = {each.task for each in recent if each.task}
-    merged = {each for each in tasks if model.select(board, "task = ? AND state = ?", each, MERGED)}
+    merges = {other: _find_last_merge(board, other) for other in {f.task for f in recent} if other}
     return {
         each.test
         for each in recent
-        if each.task is None or each.task in merged
+        if each.task is None or each.at <= merges[each.task]
         if each.test != WHOLE_CHECK or each.gate_digest == gate.digest
     }

@@ -1,7 +1,10 @@
 """Decide whether a check that passed only at a later try may have been made flaky by the change."""
 
+from collections.abc import Set
+
 from treadle.runs.evidence import flakes, reports
 from treadle.runs.evidence.flakes import WHOLE_CHECK
+from treadle.runs.evidence.suite_change import Change
 from treadle.runs.execution.command_runner import Measuring
 from treadle.runs.gates import checks
 from treadle.runs.gates.checks import Checker
@@ -49,8 +52,14 @@ def _try_on_base(checker: Checker, gate: Gate, base: str, tree: str, tests: set[
     return flaky
 
 
-def find_unexplained(checker: Checker, gate: Gate, task: int, base: str, tree: str) -> set[str]:
-    """Return the tests that have flaked with the task's change, and on no tree without it."""
-    tests = flakes.list_with_change(checker.board, gate, task, tree)
-    tests = tests and tests - flakes.list_known(checker.board, gate, task, tree)
-    return tests and tests - _try_on_base(checker, gate, base, tree, tests)
+def find_unexplained(
+    checker: Checker, gate: Gate, task: int, change: Change, earlier: Set[str]
+) -> set[str]:
+    """Return the tests that have flaked with the task's change, and on no tree without it.
+
+    `earlier` are those that flaked with the same change, on other trees.
+    """
+    board, tree = checker.board, change.head_tree
+    tests = flakes.list_on_tree(board, gate, tree) | earlier
+    tests = tests and tests - flakes.list_known(board, gate, task, tree)
+    return tests and tests - _try_on_base(checker, gate, change.base, tree, tests)
