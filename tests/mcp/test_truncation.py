@@ -74,6 +74,7 @@ def crowd(shop, me):
     by_name |= {"ids": [message], "title": text(200), "stage": text(120), "comment": text(20_000)}
     by_name |= {"text": text(16_000), "type": "note", "summary": text(500), "band": "now"}
     by_name |= {"effect": "spend", "target": text(300), "token": "none", "id": "H-0001"}
+    by_name |= {"place": "long.txt:1"}
     by_tool = {
         "claim": {
             "task": (spare := add(body=text(9_000), after=[first])),

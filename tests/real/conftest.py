@@ -15,7 +15,8 @@ SURROUNDINGS = dict(os.environ)
 IMPORT_ALL = """
 import importlib, pkgutil, treadle
 for module in pkgutil.walk_packages(treadle.__path__, "treadle."):
-    if "postgres" not in module.name:  # an extra
+    # One needs an extra, and the other runs in the user's pytest.
+    if "postgres" not in module.name and not module.name.endswith(".treadle_pytest"):
         importlib.import_module(module.name)
 """
 

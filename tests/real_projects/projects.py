@@ -20,14 +20,15 @@ import {package}
 
 def test_the_package_has_just_this_checkouts_features():
     modules = {{each.name for each in pkgutil.iter_modules({package}.__path__)}}
-    tested = {{path.stem[5:] for path in Path(__file__).parent.glob("test_feature_*.py")}}
-    assert {{name for name in modules if name.startswith("feature_")}} == tested
+    here = {{path.stem for path in Path(__file__).parents[1].glob("src/*/feature_*.py")}}
+    assert {{name for name in modules if name.startswith("feature_")}} == here
 """
 _NODE_TEST = """\
 const { readdirSync } = require('fs'), { dirname } = require('path')
 const features = folder => readdirSync(folder).filter(name => name.startsWith('feature_'))
 require('tape')("minimist has just this checkout's features", t => {
-  t.deepEqual(features(dirname(require.resolve('minimist'))), features(__dirname))
+  const here = features(`${__dirname}/../../minimist`)
+  t.deepEqual(features(dirname(require.resolve('minimist'))), here)
   t.end()
 })
 """
@@ -58,10 +59,10 @@ class Python:
         return {path: f"{(repo / path).read_text()}\n{self.bug}\n"}
 
     def feature(self, name):
-        return {
-            f"src/{self.name}/feature_{name}.py": "",
-            f"{self.tests}/test_feature_{name}.py": _PYTHON_TEST.format(package=self.name),
-        }
+        return {f"src/{self.name}/feature_{name}.py": ""}
+
+    def test_of_features(self):
+        return {f"{self.tests}/test_features.py": _PYTHON_TEST.format(package=self.name)}
 
 
 @dataclass
@@ -98,10 +99,10 @@ class Workspace:
         return {path: f"{(repo / path).read_text()}\n{bug}\n"}
 
     def feature(self, name):
-        return {
-            f"packages/minimist/feature_{name}.js": "",
-            f"packages/subarg/test/feature_{name}.js": _NODE_TEST,
-        }
+        return {f"packages/minimist/feature_{name}.js": ""}
+
+    def test_of_features(self):
+        return {"packages/subarg/test/features.js": _NODE_TEST}
 
 
 class Go:
@@ -113,8 +114,8 @@ package shop
 import ("path/filepath"; "testing")
 
 func Test_%s(t *testing.T) {
-    tested, _ := filepath.Glob("feature_*_test.go")
-    if Total(2, 3) != 5 || len(Features) != len(tested) { t.Fatal(Total(2, 3), Features, tested) }
+    here, _ := filepath.Glob("feature_*.go")
+    if Total(2, 3) != 5 || len(Features) != len(here) { t.Fatal(Total(2, 3), Features, here) }
 }
 """
 
@@ -128,7 +129,10 @@ func Test_%s(t *testing.T) {
 
     def feature(self, name):
         code = f'package shop\n\nfunc init() {{ Features = append(Features, "{name}") }}\n'
-        return {f"feature_{name}.go": code, f"feature_{name}_test.go": self._TEST % name}
+        return {f"feature_{name}.go": code}
+
+    def test_of_features(self):
+        return {"features_test.go": self._TEST % "features"}
 
 
 class Rust:
@@ -157,7 +161,10 @@ fn it_was_built_in_this_checkout() {
         return {"src/lib.rs": self._CODE.replace("+", "-")}
 
     def feature(self, name):
-        return {f"tests/feature_{name}.rs": self._FEATURE}
+        return {f"src/feature_{name}.rs": ""}
+
+    def test_of_features(self):
+        return {"tests/features.rs": self._FEATURE}
 
 
 PROJECTS = {

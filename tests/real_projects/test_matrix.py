@@ -92,12 +92,13 @@ def test_runs_on_a_real_project(user, sandbox, name, missing):
     assert (broken["state"], broken["reason"]) == ("failed", "checks_failed"), session.logs()
     session.treadle("task", "move", broken["task"], "cancelled")
 
-    assert session.start(project.feature("first"))["state"] == "merged", session.logs()
+    first = project.feature("first") | project.test_of_features()
+    assert session.start(first)["state"] == "merged", session.logs()
 
     runs = session.work_at_once([project.feature(each) for each in FOUR], project.check)
     assert [run["state"] for run in runs] == ["merged"] * 4, session.logs()
 
-    merged = [path for each in ("first", *FOUR) for path in project.feature(each)]
+    merged = [*first, *(path for each in FOUR for path in project.feature(each))]
     expected = [str(user.repo / path) for path in (*merged, ".treadle/config.toml")]
     assert differences(before, session.belongings()) == sorted([*expected, "refs/heads/main"])
     user.sh(project.check)

@@ -29,6 +29,9 @@ PARAMETERS = {
     "read_diff": "checkout, context, is_team, base, head, *, ref, branch, tip, stat, max_bytes",
     "has_landed": "checkout, context, is_team, base, head, ref",
     "proofs_of_links": "checkout, context, is_team, tasks",
+    "blame_line": "checkout, cwd, typed",
+    "owners_of_commit": "checkout, commit, runs",
+    "survey_revert": "checkout, run, *, tip, later",
 }
 """Those before a `*` are sent by position, and those after it by name."""
 

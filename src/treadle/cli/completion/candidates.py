@@ -32,7 +32,7 @@ _PARAMETERS_BY_KIND = {
     "connection": ("connect host",),
     "lane": ("lane", "LANE"),
     "dir": ("DIR",),
-    "file": ("path", "paths", "transcript", "PATH", "FILE", "GLOB"),
+    "file": ("path", "paths", "transcript", "why place", "PATH", "FILE", "GLOB"),
 }
 """The parameters that complete to each kind of value.
 
