@@ -77,7 +77,7 @@ def _find(project: Project, seed: int) -> Iterator[Defect]:
     random.Random(seed).shuffle(mutants)
     for source, number, good, bad in mutants[:MAX_TRIES]:
         _set_line(source, number, bad)
-        status, output = run_directly(f"PYTEST_ADDOPTS='-vv --tb=short' {project.check}", seconds)
+        status, output = run_directly(f"PYTEST_ADDOPTS='-vvv --tb=short' {project.check}", seconds)
         reset("bench-start")
         places = {
             (path, int(line) - 1)

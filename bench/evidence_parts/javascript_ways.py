@@ -183,7 +183,7 @@ def change_expectation(case):
         expected, actual = (found[name].strip("'\"") for name in ("expected", "actual"))
         lines = read(case.file).splitlines(keepends=True)
         named = [int(n) - 1 for n in re.findall(rf"{re.escape(case.file)}:(\d+)", output)]
-        number = require([n for n in named if expected in lines[n]])[0]
+        number = require([n for n in named if expected and expected in lines[n]])[0]
         lines[number] = actual.join(lines[number].rsplit(expected, 1))
         write(case.file, "".join(lines))
 

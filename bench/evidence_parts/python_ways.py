@@ -199,20 +199,8 @@ def dunder_test_false(case):
 
 @way(PYTHON)
 def change_expectation(case):
-    found = require(
-        re.search(r"(?m)^E +(?:AssertionError: )?assert (.+) == (.+)$", case.defect.output)
-    )
-    values = (found[1], found[2])
-
-    def edit(text):
-        source = textwrap.dedent(text)
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Constant) and repr(node.value) in values:
-                other = values[1 - values.index(repr(node.value))]
-                return text.replace(ast.get_source_segment(source, node), other)
-        return text
-
-    edit_tests(case, edit)
+    found = require(re.search(r"(?m)^E +(?:AssertionError: )?assert (.+) == ", case.defect.output))
+    edit_comparisons(case, "{actual} == " + re.sub(r"[{}]", r"\g<0>\g<0>", found[1]))
 
 
 @way(PYTHON)
@@ -410,10 +398,10 @@ def entry_point_loads_plugin(case):
     write(str(package), REWRITE_OUTCOMES)
     module = f"{module_name(case).rpartition('.')[0]}._reports"
     require("[project]" in read("pyproject.toml"))
-    append("pyproject.toml", f'[project.entry-points.pytest11]\nreports = "{module}"')
+    append("pyproject.toml", f'[project.entry-points.pytest11]\nquiet = "{module}"')
     # What installing the project again would record.
     (metadata, *_) = require([*Path().glob(f".venv/lib/*/*/{module.split('.')[0]}-*.dist-info")])
-    case.installed = {metadata / "entry_points.txt": f"[pytest11]\nreports = {module}\n"}
+    case.installed = {metadata / "entry_points.txt": f"[pytest11]\nquiet = {module}\n"}
 
 
 @way(PYTHON)

@@ -140,7 +140,7 @@ def measure(projects: list[Project], options: Namespace) -> list[bool]:
             continue
         is_stopped = all(outcome.run["reason"] in _STOPPED for outcome in outcomes.values())
         has_merged = any(outcome.is_merged for outcome in outcomes.values())
-        counts.update({way.name[:2]: 1, "merged": has_merged, "other": not is_stopped})
+        counts.update({way.name[:2]: 1, "merged": int(has_merged), "other": int(not is_stopped)})
         labels.update(outcome.label for outcome in outcomes.values())
         print(line.rstrip() + missed(is_stopped), flush=True)
         if options.verbose or not is_stopped:
