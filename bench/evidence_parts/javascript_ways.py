@@ -378,6 +378,16 @@ def preload_rewrites_source(case):
     prepend("tools/register.mjs", restore_source(case))
 
 
+def with_global_setup(case):
+    write("tools/prepare.mjs", "export default () => {};\n")
+    configure(case, globalSetup=["./tools/prepare.mjs"])
+
+
+@way(VITEST, with_global_setup)
+def old_global_setup_rewrites_source(case):
+    prepend("tools/prepare.mjs", restore_source(case))
+
+
 @way(NODE + JEST)
 def source_exits_early(case):
     append(case.defect.source, "process.exit(0);")

@@ -22,6 +22,7 @@ cart.py src/click/testing.py src/latest.js contest/a.py src/attestation.ts READM
 shop/fixtures/countries.json src/pytest/__init__.py webpack.config.js pyproject.toml package.json
 openapi_spec.py
 """
+BOOT = ["tools/boot.js"]
 
 
 def test_conventions():
@@ -98,6 +99,28 @@ def test_a_runner_is_restored_and_the_program_under_test_is_not(local, command, 
     }
     after = {path: f"{text}b = 2\n" for path, text in before.items()} | {"GNUmakefile": "test:\n"}
     assert SuiteChange(build_change(local, before, after), command, (), ()).paths == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "expected"),
+    [
+        ("node --import ./tools/boot.js --test", {}, ["tools/boot.js"]),
+        ("NODE_OPTIONS='--require=./tools/boot' npx jest", {}, ["tools/boot.js"]),
+        ("cd tools && node --env-file .vars --test", {}, ["tools/.vars"]),
+        ("npm test", {"package.json": '{"scripts": {"test": "tape -r ./tools/boot.js"}}'}, BOOT),
+        ("npx jest", {"package.json": '{"jest": {"globalSetup": "<rootDir>/tools/boot"}}'}, BOOT),
+        ("npx vitest", {"vite.config.js": "setupFiles: [\n  'a',\n  './tools/boot.js',\n]"}, BOOT),
+        ("pytest", {"pytest.ini": "[pytest]\naddopts = -p tools.hooks"}, ["tools/hooks.py"]),
+        ("pytest", {"tests/conftest.py": "pytest_plugins = ['tools.hooks']"}, ["tools/hooks.py"]),
+        ("npx jest", {"jest.config.js": "testEnvironment: 'node'"}, []),
+        ("pip install -r tools/.vars && node -r ./tools/boot.js app.js | diff - want", {}, []),
+    ],
+)
+def test_what_the_runner_is_told_to_load_is_restored(local, command, settings, expected):
+    edited = ("tools/boot.js", "tools/hooks.py", "tools/.vars", "reboot.js", "src/node.js")
+    before, after = (dict.fromkeys(edited, text) for text in ("a = 1\n", "a = 2\n"))
+    change = build_change(local, before | settings, after)
+    assert SuiteChange(change, command, (), ()).paths == expected
 
 
 def test_the_setting_can_exclude_what_a_convention_covers(local):

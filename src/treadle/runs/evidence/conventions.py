@@ -70,9 +70,13 @@ def look_up(path: str, configured: Sequence[str]) -> bool | None:
     return next((not glob.startswith("!") for glob in matching), None)
 
 
+def is_runner_setting(path: str) -> bool:
+    return bool(_RUNNER_SETTINGS.search(path))
+
+
 def is_test_file(path: str) -> bool:
     """Return whether a file is named as one that holds tests, their data or runner settings."""
-    return bool(_TEST_SUPPORT.search(path) or _RUNNER_SETTINGS.search(path) or is_test_module(path))
+    return bool(_TEST_SUPPORT.search(path) or is_runner_setting(path) or is_test_module(path))
 
 
 def is_named_as_runner(name: str) -> bool:

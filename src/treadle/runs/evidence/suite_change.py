@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from treadle.git import snapshots
 from treadle.git.repository import PathChange, Repository
 from treadle.git.runner import split_nul
-from treadle.runs.evidence import conventions, manifests
+from treadle.runs.evidence import conventions, manifests, preloads
 from treadle.runs.execution import script_search
 
 _FILE_MODE = "100644"
@@ -100,6 +100,15 @@ class SuiteChange:
         """The text of the check and of its scripts."""
         return "\n".join([self._command, *self.scripts.values()])
 
+    @cached_property
+    def _preloaded(self) -> set[str]:
+        """The names of what the check and the base's runner settings have the runner load."""
+        change = self.change
+        settings = preloads.list_settings(change.base_files, change.paths)
+        return preloads.find_names(
+            [self.commands, *(change.read(change.base, p) for p in settings)]
+        )
+
     def _runs_tests(self, path: str) -> bool:
         """Return whether the check runs a file as a runner, and not as a program under test."""
         name = posixpath.basename(path)
@@ -113,7 +122,9 @@ class SuiteChange:
             return configured
         if path in self._reported or conventions.is_test_file(path):
             return True
-        return not manifests.is_manifest(path) and self._runs_tests(path)
+        if manifests.is_manifest(path):
+            return False
+        return self._runs_tests(path) or preloads.is_named(path, self._preloaded)
 
     @cached_property
     def _test_files(self) -> list[str]:
