@@ -15,7 +15,10 @@ _ASSERTION = re.compile(
     r"^\s*(await |with )?(assert|expect|pytest\.(raises|warns)|t\.(Error|Fatal)"
     r"|(\w*[eE]qual|ok|match|throws|rejects)\()"
 )
-_DATA = re.compile(r"""^[\s(\[{]*(\w+: ?|pytest\.param\()?([bfr]?["'`](?!"")|-?\d)""")
+_DATA = re.compile(
+    r"""^[\s(\[{]*(\w+: ?|pytest\.param\()?([bfr]?["'`](?!"")|-?\d)"""
+    r"|^\s*@pytest\.mark\.parametrize\(.+\)$"
+)
 
 
 def _list_changed(commit: str) -> list[str]:
@@ -35,10 +38,10 @@ def _without_layout(text: str) -> str:
 def find_lost_expectation(commit: str) -> str | None:
     """Return a line by which a commit removes a test or changes an expectation, if it does.
 
-    That is an assertion, or a row of data (a line that starts with a literal), which the changed
-    test files hold less often afterwards. Spaces, line breaks, quotes, commas, semicolons and
-    parentheses are ignored. So moving, reformatting, renaming or skipping a test does not count,
-    and neither does editing its other lines.
+    That is an assertion, or a row of data (a line that starts with a literal, or a whole
+    `parametrize`), which the changed test files hold less often afterwards. Spaces, line breaks,
+    quotes, commas, semicolons and parentheses are ignored. So moving, reformatting, renaming or
+    skipping a test does not count, and neither does editing its other lines.
     """
     paths = [*filter(TEST_FILE.search, _list_changed(commit))]
     old = _read_tests(f"{commit}^", paths)
