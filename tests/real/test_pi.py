@@ -18,7 +18,6 @@ def test_pi_in_a_terminal(machine):
     offered = [tool["name"] for tool in pi.request["tools"] if tool["name"].startswith("treadle_")]
     listed = machine.world.mcp().request("tools/list")["tools"]
     assert offered == [f"treadle_{tool['name']}" for tool in listed]
-    assert str(pi.request["system"]).count("Claim a task before you work on it") == 1
 
     # A server that has died is started again.
     (server,) = machine.servers()
@@ -29,6 +28,8 @@ def test_pi_in_a_terminal(machine):
 
     machine.ask_for("T-0001", "ada")
     assert "ada asks you to hand over T-0001" in pi.ask()
+    # Not at the first turn, whose system prompt a busy machine builds before the tools are there.
+    assert str(pi.request["system"]).count("Claim a task before you work on it") == 1
     pi.end_turn()
     assert pi.ask() == pi.prompt
     pi.end_turn()

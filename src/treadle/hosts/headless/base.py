@@ -232,6 +232,10 @@ class HeadlessHost:
         """Return whether the host runs the agent's commands in its own sandbox."""
         return False
 
+    def required_folders(self) -> list[str]:
+        """Return the folders that the host needs, and cannot create inside Treadle's sandbox."""
+        return []
+
     def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
         """Return the user's folders that the host must write to, even in Treadle's sandbox."""
         return []

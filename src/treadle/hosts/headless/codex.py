@@ -220,6 +220,10 @@ class HeadlessCodex(HeadlessHost):
     def has_sandbox(self, role: Role) -> bool:
         return True
 
+    def required_folders(self) -> list[str]:
+        """Return the folder for its daemon's socket, without which its own sandbox cannot start."""
+        return [f"/tmp/codex-daemon-{os.getuid()}"] if sys.platform == "linux" else []
+
     def state_folders(self, request: LaunchRequest) -> list[StateFolder]:
         logins = ["auth.json", ".credentials.json"]
         return [StateFolder(_codex_home(request), logins, ["sessions"], _DISCARDED_STATE)]
