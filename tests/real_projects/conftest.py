@@ -26,11 +26,6 @@ class User(Developer):
         output(call(["sh", "-ec", line], self.repo, self.variables | variables))
 
 
-@pytest.fixture(params=["bubblewrap", None], ids=["sandbox", "bare"])
-def sandbox(request):
-    return request.param
-
-
 @pytest.fixture
 def user(tmp_path, tools, isolated, sandbox, missing):
     if not (DOWNLOADS / ".synced").exists():

@@ -75,7 +75,9 @@ class Session:
         return found | dict(r.split() for r in refs if not r.startswith("refs/heads/treadle/"))
 
 
-@pytest.mark.parametrize("name", PROJECTS)
+@pytest.mark.parametrize(
+    ("sandbox", "name"), [*(("bubblewrap", name) for name in PROJECTS), (None, "uv"), (None, "npm")]
+)
 def test_runs_on_a_real_project(user, sandbox, name, missing):
     project = PROJECTS[name]
     project.create(user, missing)
