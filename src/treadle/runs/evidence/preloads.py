@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
 
 from treadle.runs.evidence import conventions, manifests
 
@@ -19,10 +20,8 @@ _SETTING = re.compile(
 
 def list_settings(files: Iterable[str], changed: Iterable[str]) -> Iterator[str]:
     """Yield the runner settings among `files` that are above a changed file, or in `tests`."""
-    folders = {"", "test", "tests"}
-    for path in changed:
-        while path := posixpath.dirname(path):
-            folders.add(path)
+    above = (str(folder) for path in changed for folder in PurePosixPath(path).parents)
+    folders = {"", "test", "tests", *above}
     for path in files:
         if posixpath.dirname(path) in folders and (
             conventions.is_runner_setting(path) or manifests.is_manifest(path)

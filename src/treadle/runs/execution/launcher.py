@@ -129,9 +129,11 @@ def _sandboxed(
 ) -> Iterator[tuple[Policy | None, Callable[[], None]]]:
     """Yield the lane's policy, if it gets one, and a function that syncs its host's logins."""
     host = lane.adapter()
-    folders = host.state_folders(request) if request.is_sandboxed else []
-    for path in host.required_folders() if request.is_sandboxed else []:
-        os.makedirs(path, 0o700, exist_ok=True)
+    folders = []
+    if request.is_sandboxed:
+        folders = host.state_folders(request)
+        for path in host.required_folders():
+            os.makedirs(path, 0o700, exist_ok=True)
     logins = [
         *host.cloud_logins(request),
         *sandboxing.named_credentials(env_vars.lane_variables(lane)),
